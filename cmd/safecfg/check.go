@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/survey"
+	"github.com/safecfg/safecfg/cmd/safecfg/internal/check"
 )
 
 func checkCommand() *cobra.Command {
@@ -30,14 +30,14 @@ on errors, not on warnings alone.`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	const byContent = "auto"
-	kind := choiceFlag(cmd, cmd.Flags(), "kind", "", "what the named files are, and the YAML and JSON in folders", byContent, string(survey.Hiera),
-		string(survey.Kubeconfig), string(survey.StaticPod), string(survey.Kubeadm), string(survey.Service), string(survey.Script))
+	kind := choiceFlag(cmd, cmd.Flags(), "kind", "", "what the named files are, and the YAML and JSON in folders", byContent, string(check.Hiera),
+		string(check.Kubeconfig), string(check.StaticPod), string(check.Kubeadm), string(check.Service), string(check.Script))
 	showSkipped := cmd.Flags().Bool("show-skipped", false, "list the skipped files, and why")
 	cmd.RunE = action(func(cmd *cobra.Command, paths []string) error {
 		if slices.Contains(paths, "") { // what an unset variable leaves
 			return usagef("a PATH is empty")
 		}
-		report := survey.Run(paths, survey.Kind(strings.TrimPrefix(*kind, byContent)), cmd.InOrStdin())
+		report := check.Run(paths, check.Kind(strings.TrimPrefix(*kind, byContent)), cmd.InOrStdin())
 		result := checkResult{Problems: inOurWords(report.Problems), Checked: report.Checked, Skipped: len(report.Skipped)}
 		if *showSkipped {
 			result.SkippedFiles = report.Skipped
@@ -62,13 +62,13 @@ on errors, not on warnings alone.`,
 
 // A checkResult is what --output json prints for check.
 type checkResult struct {
-	Problems []safecfg.Problem   `json:"problems"`
-	Errors   int                 `json:"errors"`
-	Warnings int                 `json:"warnings"`
-	Checked  map[survey.Kind]int `json:"checked"`
-	Skipped  int                 `json:"skipped"`
+	Problems []safecfg.Problem  `json:"problems"`
+	Errors   int                `json:"errors"`
+	Warnings int                `json:"warnings"`
+	Checked  map[check.Kind]int `json:"checked"`
+	Skipped  int                `json:"skipped"`
 
-	SkippedFiles []survey.Skip `json:"skippedFiles,omitempty"`
+	SkippedFiles []check.Skip `json:"skippedFiles,omitempty"`
 }
 
 func (r checkResult) String() string {

@@ -1,4 +1,4 @@
-package survey
+package check
 
 import (
 	"bytes"
@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/safecfg/safecfg/cmd/safecfg/internal/sweep"
 	"github.com/safecfg/safecfg/internal/lazy"
-	"github.com/safecfg/safecfg/internal/sweep"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest"
 )

@@ -1,4 +1,4 @@
-package survey
+package check
 
 import (
 	"errors"
@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/cmd/safecfg/internal/sweep"
 	"github.com/safecfg/safecfg/hiera"
 	"github.com/safecfg/safecfg/internal/atomicfile"
-	"github.com/safecfg/safecfg/internal/sweep"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/kubeconfig"
 	"github.com/safecfg/safecfg/manifest"

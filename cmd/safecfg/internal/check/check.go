@@ -1,7 +1,7 @@
-// Package survey walks files and folders, tells which kind of configuration each
+// Package check walks files and folders, tells which kind of configuration each
 // file is, and has the package that knows that kind check it. It holds no rule
 // about what a good file is.
-package survey
+package check
 
 import (
 	"cmp"
@@ -15,8 +15,8 @@ import (
 	"sync/atomic"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/cmd/safecfg/internal/sweep"
 	"github.com/safecfg/safecfg/internal/atomicfile"
-	"github.com/safecfg/safecfg/internal/sweep"
 	"github.com/safecfg/safecfg/manifest"
 )
 
