@@ -38,7 +38,7 @@ on errors, not on warnings alone.`,
 			return usagef("a PATH is empty")
 		}
 		report := check.Run(paths, check.Kind(strings.TrimPrefix(*kind, byContent)), cmd.InOrStdin())
-		result := checkResult{Problems: inOurWords(report.Problems), Checked: report.Checked, Skipped: len(report.Skipped)}
+		result := checkResult{Problems: append([]safecfg.Problem{}, report.Problems...), Checked: report.Checked, Skipped: len(report.Skipped)}
 		if *showSkipped {
 			result.SkippedFiles = report.Skipped
 		}

@@ -60,29 +60,7 @@ func problemsOf(err error) []safecfg.Problem {
 			p.File, p.Message = pathErr.Path, pathErr.Err.Error()
 		}
 	}
-	return inOurWords([]safecfg.Problem{p})
-}
-
-// inOurWords puts the command's verbs where a remedy names calls of the library.
-func inOurWords(problems []safecfg.Problem) []safecfg.Problem {
-	verbs := strings.NewReplacer(
-		"KeepIdentity and SetEndpoint do", "safecfg manifest keep-identity does",
-		"KeepIdentity", "safecfg manifest keep-identity",
-		"ResetFlag", "safecfg manifest remove --reset",
-		"call SetEndpoint", "set localAPIEndpoint",
-		"call SetEnv", "run safecfg manifest set --env",
-		"call SetIdentity", "run safecfg manifest set-identity",
-		"SetEnv", "safecfg manifest set --env",
-		"SetFileFlag", "safecfg manifest set --mount",
-		"SetFlag", "safecfg manifest set",
-		"SetMount", "safecfg manifest mount",
-	)
-	reworded := make([]safecfg.Problem, len(problems))
-	for i, p := range problems {
-		p.Remedy = verbs.Replace(p.Remedy)
-		reworded[i] = p
-	}
-	return reworded
+	return []safecfg.Problem{p}
 }
 
 // formatProblems gives each problem a line as compilers do, and the way out below.

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +18,7 @@ import (
 func writing(cmd *cobra.Command, body func(cmd *cobra.Command, args []string) error) *cobra.Command {
 	cmd.Flags().Bool("dry-run", false, "say what would change, and write nothing")
 	cmd.Flags().Bool("diff", false, "show the change as a unified diff, with credentials redacted")
+	allowFlag(cmd, "make the edit although it brings in a problem with this `code`")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		if args[0] == "" || args[0] == "-" {
 			return usagef("FILE must name a file, which is edited in place")
@@ -23,6 +26,24 @@ func writing(cmd *cobra.Command, body func(cmd *cobra.Command, args []string) er
 		return body(cmd, args)
 	})
 	return cmd
+}
+
+func allowFlag(cmd *cobra.Command, usage string) { cmd.Flags().StringSlice("allow", nil, usage) }
+
+// allowed returns the codes that --allow names.
+func allowed(cmd *cobra.Command) []safecfg.Code {
+	names, _ := cmd.Flags().GetStringSlice("allow") // none, for a command without the flag
+	codes := make([]safecfg.Code, len(names))
+	for i, name := range names {
+		codes[i] = safecfg.Code(name)
+	}
+	return codes
+}
+
+// interruptible returns a context that a signal ends, where it would have ended the
+// program and left the locks behind. A signal that was ignored, as by nohup, stays so.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}, signal.Ignored)...)
 }
 
 func isSet(cmd *cobra.Command, flag string) bool { return cmd.Flag(flag).Value.String() == "true" }
@@ -52,36 +73,19 @@ var errDryRun = errors.New("dry run")
 // write edits the file at path and reports the result. A dry run takes the same
 // way, up to the write, so that it is refused for the same reasons.
 func write[F file](cmd *cobra.Command, edit editFunc[F], path string, change func(F) error) error {
-	return writeAndReport(cmd, edit, path, func(f F) ([]safecfg.Problem, error) { return nil, change(f) })
-}
-
-// writeAndWarn also reports the warnings that the change brings in. A flag that its
-// program does not list is one: it may be new, or misspelt and fatal.
-func writeAndWarn[F file](cmd *cobra.Command, edit editFunc[F], path string, change func(F) error) error {
-	type fault struct {
-		path string
-		code safecfg.Code
-	}
-	return writeAndReport(cmd, edit, path, func(f F) ([]safecfg.Problem, error) {
-		known := map[fault]bool{}
-		for _, p := range f.Check() {
-			known[fault{p.Path, p.Code}] = true
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	result := editResult{DryRun: isSet(cmd, "dry-run")}
+	changes, err := edit(ctx, path, func(f F) error {
+		if f, ok := any(f).(interface{ Allow(...safecfg.Code) }); ok {
+			f.Allow(allowed(cmd)...)
 		}
 		if err := change(f); err != nil {
-			return nil, err
-		}
-		return slices.DeleteFunc(f.Check(), func(p safecfg.Problem) bool { return known[fault{p.Path, p.Code}] }), nil
-	})
-}
-
-func writeAndReport[F file](cmd *cobra.Command, edit editFunc[F], path string, change func(F) ([]safecfg.Problem, error)) error {
-	result := editResult{DryRun: isSet(cmd, "dry-run"), Changes: []safecfg.Change{}}
-	changes, err := edit(cmd.Context(), path, func(f F) error {
-		warnings, err := change(f)
-		if err != nil {
 			return err
 		}
-		result.Problems = inOurWords(warnings)
+		if f, ok := any(f).(interface{ Warnings() []safecfg.Problem }); ok {
+			result.Problems = f.Warnings()
+		}
 		if isSet(cmd, "diff") {
 			result.Diff = f.Diff()
 		}
@@ -91,15 +95,26 @@ func writeAndReport[F file](cmd *cobra.Command, edit editFunc[F], path string, c
 		if _, err := f.Bytes(); err != nil {
 			return err
 		}
-		result.Changes = append(result.Changes, f.Changes()...)
+		result.Changes = f.Changes()
 		return errDryRun
 	})
 	if err != nil && !errors.Is(err, errDryRun) {
 		return err
 	}
 	result.Changes = append(result.Changes, changes...)
-	result.Changed = len(result.Changes) > 0
+	return report(cmd, result, path)
+}
 
+// writeAndWarn is write.
+func writeAndWarn[F file](cmd *cobra.Command, edit editFunc[F], path string, change func(F) error) error {
+	return write(cmd, edit, path, change)
+}
+
+// report prints what an edit of the thing with the given name did, and its warnings.
+func report(cmd *cobra.Command, result editResult, name string) error {
+	if result.Changed = len(result.Changes) > 0; !result.Changed {
+		result.Changes = []safecfg.Change{} // not null, in JSON
+	}
 	fmt.Fprint(cmd.ErrOrStderr(), formatProblems(result.Problems))
 	text := result.Diff
 	if text == "" {
@@ -113,7 +128,7 @@ func writeAndReport[F file](cmd *cobra.Command, edit editFunc[F], path string, c
 	default:
 		text += "changed: "
 	}
-	return printResult(cmd, result, text+path+"\n")
+	return printResult(cmd, result, text+name+"\n")
 }
 
 // each calls do for the items in order, until it fails.

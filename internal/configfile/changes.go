@@ -167,7 +167,12 @@ func (c *comparison) compareItems(at *step, old, now *yamledit.Node) {
 		}
 		return &step{from: at, name: label, item: true}
 	}
-	recorded := len(c.changes)
+	// Items that stay may have changed places, which no entry of its own would show.
+	if !slices.IsSorted(slices.DeleteFunc(slices.Clone(origin), func(i int) bool { return i < 0 })) {
+		if c.record(at, old, now); after[0].Label() == "" && after[len(after)-1].Label() == "" {
+			return // an index would say nothing more
+		}
+	}
 	for i, item := range before {
 		if !taken[i] {
 			c.record(place(item, i), item, nil)
@@ -179,9 +184,6 @@ func (c *comparison) compareItems(at *step, old, now *yamledit.Node) {
 		} else if !equal[i] {
 			c.compare(place(item, j), before[i], item)
 		}
-	}
-	if len(c.changes) == recorded && !slices.IsSorted(origin) {
-		c.record(at, old, now)
 	}
 }
 

@@ -11,14 +11,19 @@ import (
 )
 
 // Diff returns a redacted unified diff from the file that was read to the result.
-// It is empty if nothing changed, or if the result cannot be written.
+// It is empty only if nothing changed. Where the edits cannot be written into the
+// text, it gives the reason and the changes.
 func (f *File) Diff() string {
 	if !f.touched() {
 		return ""
 	}
 	now, err := f.settled()
 	if err != nil {
-		return ""
+		lines := []string{"cannot be written: " + err.Error()}
+		for _, change := range f.Changes() {
+			lines = append(lines, change.String())
+		}
+		return strings.Join(lines, "\n") + "\n"
 	}
 	original := f.base.Original()
 	// The comparison finds values that are secret only for what they replace.

@@ -1,19 +1,19 @@
 // Package configfile gives every kind of file the same verbs: Parse, Load, Edit,
-// Replace, Bytes, Check, Changes and Diff. A public package describes its kind
-// of file in a [Format], wraps a [File], and adds the verbs of its own subject.
+// Replace, Bytes, Check, Changes, Diff, Allow and Warnings. A public package
+// describes its kind of file in a [Format], wraps a [File], and adds the verbs of
+// its own subject.
 package configfile
 
 import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/atomicfile"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -42,6 +42,10 @@ type Format struct {
 	// If it is nil, Check serves.
 	Verify func(*File) []safecfg.Problem
 
+	// Guard judges a change by the states before and after it, and finds what is
+	// wrong in neither alone: a door opened, data stranded. It may be nil.
+	Guard func(before, after *File) []safecfg.Problem
+
 	Redaction Redaction
 }
 
@@ -57,7 +61,8 @@ func (format Format) checkSize(name string, data []byte) error {
 	}
 }
 
-// A File is a parsed file and the edits made to it.
+// A File is a parsed file and the edits made to it. A nil File stands for the
+// zero value of a public one: its verbs fail as [File.Ready] does, or do nothing.
 type File struct {
 	// Doc is the file as it now is. Replace puts another here, so keep no node
 	// across a call of that.
@@ -68,8 +73,21 @@ type File struct {
 	Path, Resolved string
 	Info           fs.FileInfo
 
-	format Format
-	base   *yamledit.Doc // what was read, with any edits from before a Replace
+	format  Format
+	base    *yamledit.Doc // what was read, with any edits from before a Replace
+	allowed []safecfg.Code
+}
+
+// Ready returns an error if f is nil.
+func (f *File) Ready() error {
+	if f == nil {
+		return notRead()
+	}
+	return nil
+}
+
+func notRead() safecfg.Problem {
+	return problem.New(safecfg.ErrInvalidValue, "", "the File is nil or was never read", "get one from Parse, Load or Edit")
 }
 
 // Parse reads a file from memory.
@@ -135,6 +153,9 @@ func NilEdit(path string) error {
 // Replace makes f a copy of other, edits included. If adjust is not nil, it may
 // edit the copy first, or refuse it.
 func (f *File) Replace(other *File, adjust func(next *File) error) error {
+	if f == nil || other == nil {
+		return notRead()
+	}
 	data, err := other.Doc.Bytes()
 	if err != nil {
 		return err
@@ -143,7 +164,7 @@ func (f *File) Replace(other *File, adjust func(next *File) error) error {
 	if err != nil {
 		return err
 	}
-	if next.Resolved = f.Resolved; adjust != nil {
+	if next.Resolved, next.allowed = f.Resolved, f.allowed; adjust != nil {
 		if err := adjust(next); err != nil {
 			return err
 		}
@@ -152,7 +173,7 @@ func (f *File) Replace(other *File, adjust func(next *File) error) error {
 	return nil
 }
 
-func (f *File) touched() bool { return f.Doc != f.base || f.Doc.Edited() }
+func (f *File) touched() bool { return f != nil && (f.Doc != f.base || f.Doc.Edited()) }
 
 // with returns f as it would be if it held doc.
 func (f *File) with(doc *yamledit.Doc) *File {
@@ -163,99 +184,3 @@ func (f *File) with(doc *yamledit.Doc) *File {
 
 // Original returns the file as it was read.
 func (f *File) Original() *File { return f.with(f.base.Original()) }
-
-// settled returns f parsed anew, so that its lines are those of the result.
-func (f *File) settled() (*File, error) {
-	if !f.Doc.Edited() {
-		return f, nil
-	}
-	data, err := f.Doc.Bytes()
-	if err != nil {
-		return nil, err
-	}
-	doc, err := yamledit.Parse(f.Path, data, f.format.Dialect)
-	return f.with(doc), err
-}
-
-// Bytes returns the verified result. It refuses one with an error that the file
-// did not have when it was read.
-func (f *File) Bytes() ([]byte, error) {
-	data, err := f.Doc.Bytes()
-	if err != nil || !f.touched() {
-		return data, err
-	}
-	if err := f.format.checkSize(f.Path, data); err != nil {
-		return nil, err
-	}
-	if err := f.newErrors(); err != nil {
-		return nil, err
-	}
-	return data, nil
-}
-
-// newErrors returns the errors that the file did not have. An edit can change an
-// old error's path, by a rename, but the nodes keep their lines until the text is
-// parsed again. After Replace only the paths are left to go by.
-func (f *File) newErrors() error {
-	verify := f.format.Verify
-	if verify == nil {
-		verify = f.format.Check
-	}
-	errorsOf := func(f *File) []safecfg.Problem {
-		return slices.DeleteFunc(verify(f), func(p safecfg.Problem) bool { return p.Severity != safecfg.Error })
-	}
-	now := errorsOf(f)
-	if len(now) == 0 {
-		return nil
-	}
-	old := errorsOf(f.Original())
-	if f.Doc == f.base {
-		old, now = unmatched(old, now, func(p safecfg.Problem) safecfg.Problem {
-			return safecfg.Problem{Code: p.Code, Line: p.Line, Column: p.Column, Message: p.Message}
-		})
-	}
-	_, now = unmatched(old, now, func(p safecfg.Problem) safecfg.Problem { return safecfg.Problem{Code: p.Code, Path: p.Path} })
-	return JoinErrors(now)
-}
-
-// JoinErrors joins those of the problems that are errors.
-func JoinErrors(problems []safecfg.Problem) error {
-	var errs []error
-	for _, p := range problems {
-		if p.Severity == safecfg.Error {
-			errs = append(errs, p)
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// unmatched pairs off the problems of a and b that have one id, and returns the rest.
-func unmatched(a, b []safecfg.Problem, id func(safecfg.Problem) safecfg.Problem) (restA, restB []safecfg.Problem) {
-	surplus := map[safecfg.Problem]int{}
-	for _, p := range a {
-		surplus[id(p)]++
-	}
-	for _, p := range b {
-		if surplus[id(p)]--; surplus[id(p)] < 0 {
-			restB = append(restB, p)
-		}
-	}
-	for _, p := range a {
-		if surplus[id(p)]--; surplus[id(p)] >= 0 {
-			restA = append(restA, p)
-		}
-	}
-	return restA, restB
-}
-
-// Check returns the faults of the file as it now is, in the order of their lines.
-func (f *File) Check() []safecfg.Problem {
-	var problems []safecfg.Problem
-	now, err := f.settled()
-	if p := (safecfg.Problem{}); errors.As(err, &p) {
-		now, problems = f, append(problems, p)
-	}
-	problems = append(problems, f.format.Check(now)...)
-	slices.SortStableFunc(problems, func(a, b safecfg.Problem) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
-	return problems
-}

@@ -67,6 +67,7 @@ func TestChanges(t *testing.T) {
 		{"items by name", "- {name: a, v: 1}\n- {name: b}", "- {name: c}\n- {name: a, v: 2}", "- [b]: {name: b}|+ [c]: {name: c}|~ [a].v: 1 -> 2"},
 		{"items by value", "[a, b]", "[x, a, b]", "+ [0]: x"},
 		{"order alone", "l: [a, b]", "l: [b, a]", "~ l: [a, b] -> [b, a]"},
+		{"order and an item", "l: [1, 2, 3]", "l: [3, 2, 1, 4]", "~ l: [1, 2, 3] -> [3, 2, 1, 4]"},
 		{"layout alone", "a: 1", "a:  1", "~ (file): old layout -> new layout"},
 		{"encoding alone", "\ufeffa: 1", "a: 1", "~ (file): old encoding -> new encoding"},
 		{"keys that are not strings", "yes: a", "yes: b", "~ yes: a -> b"},
@@ -179,5 +180,47 @@ func TestAnOldErrorMayMove(t *testing.T) {
 	}
 	if _, err := f.Bytes(); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAnAllowedErrorBecomesAWarning(t *testing.T) {
+	const door safecfg.Code = "door"
+	guarded := format()
+	guarded.Guard = func(before, after *configfile.File) []safecfg.Problem {
+		if before.Doc.Root().Get("lock") != nil && after.Doc.Root().Get("lock") == nil {
+			return []safecfg.Problem{after.Doc.Root().Problem(door, "the lock is gone", "keep it")}
+		}
+		return nil
+	}
+	f, err := configfile.Parse(guarded, []byte("lock: x\nold: bad\n"))
+	if err == nil {
+		err = errors.Join(f.Doc.Root().Delete("lock"), put("new", "bad")(f))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, code := range []safecfg.Code{door, safecfg.ErrInvalidValue} {
+		if _, err := f.Bytes(); !errors.Is(err, code) || len(f.Warnings()) != i {
+			t.Errorf("before %s is allowed: %v, and warnings %v", code, err, f.Warnings())
+		}
+		f.Allow(code)
+	}
+	if _, err := f.Bytes(); err != nil || len(f.Warnings()) != 2 {
+		t.Errorf("with both allowed: %v, and warnings %v", err, f.Warnings())
+	}
+}
+
+func TestANilFileFailsWithoutPanic(t *testing.T) {
+	var f *configfile.File
+	f.Allow(safecfg.ErrInvalidValue)
+	f.Reveal()
+	_, err := f.Bytes()
+	for _, err := range []error{err, f.Ready(), f.Check()[0], f.Replace(parse(t, ""), nil), parse(t, "").Replace(f, nil)} {
+		if !errors.Is(err, safecfg.ErrInvalidValue) {
+			t.Errorf("got %v", err)
+		}
+	}
+	if f.Changes() != nil || f.Warnings() != nil || f.Diff() != "" {
+		t.Error("a nil File has changes")
 	}
 }

@@ -26,7 +26,11 @@ type Redaction struct {
 }
 
 // Reveal makes changes and diffs show every value and comment.
-func (f *File) Reveal() { f.format.Redaction = Redaction{} }
+func (f *File) Reveal() {
+	if f != nil {
+		f.format.Redaction = Redaction{}
+	}
+}
 
 // A redactor applies a Redaction to the nodes of some documents.
 type redactor struct {

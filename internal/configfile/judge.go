@@ -1,0 +1,106 @@
+package configfile
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+// Allow makes errors with these codes warnings, for the edits made to f.
+func (f *File) Allow(codes ...safecfg.Code) {
+	if f != nil {
+		f.allowed = append(slices.Clip(f.allowed), codes...)
+	}
+}
+
+// Allows reports whether the caller has allowed code.
+func (f *File) Allows(code safecfg.Code) bool { return slices.Contains(f.Allowed(), code) }
+
+// Allowed returns the codes that the caller has allowed.
+func (f *File) Allowed() []safecfg.Code {
+	if f == nil {
+		return nil
+	}
+	return f.allowed
+}
+
+// Bytes returns the verified result. It refuses one with an error that the edits
+// brought in, unless its code is allowed.
+func (f *File) Bytes() ([]byte, error) {
+	if f == nil {
+		return nil, notRead()
+	}
+	data, err := f.Doc.Bytes()
+	if err != nil || !f.touched() {
+		return data, err
+	}
+	if err := f.format.checkSize(f.Path, data); err != nil {
+		return nil, err
+	}
+	verify := f.format.Verify
+	if verify == nil {
+		verify = f.format.Check
+	}
+	if err := f.broughtIn(verify, safecfg.Error).Err(); err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+// Warnings returns the warnings that the edits brought in, and as warnings the
+// errors that were allowed. Their lines are those of the file as it was read.
+func (f *File) Warnings() []safecfg.Problem {
+	if !f.touched() {
+		return nil
+	}
+	return f.broughtIn(f.format.Check, safecfg.Warning)
+}
+
+// broughtIn returns the problems of one severity that are due to the edits: those
+// that check finds now and did not before, and the guard's.
+func (f *File) broughtIn(check func(*File) []safecfg.Problem, severity safecfg.Severity) problem.List {
+	find := func(in *File) problem.List { return problem.List(check(in)).Allow(f.allowed).Only(severity) }
+	found := find(f)
+	if len(found) > 0 {
+		found = found.Since(find(f.Original()))
+	}
+	if f.format.Guard != nil {
+		found.Add(problem.List(f.format.Guard(f.Original(), f)).Allow(f.allowed).Only(severity)...)
+	}
+	return found
+}
+
+// Check returns the faults of the file as it now is, in the order of their lines.
+func (f *File) Check() []safecfg.Problem {
+	if f == nil {
+		return []safecfg.Problem{notRead()}
+	}
+	var problems []safecfg.Problem
+	now, err := f.settled()
+	if p := (safecfg.Problem{}); errors.As(err, &p) {
+		now, problems = f, append(problems, p)
+	}
+	problems = append(problems, f.format.Check(now)...)
+	slices.SortStableFunc(problems, func(a, b safecfg.Problem) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	return problems
+}
+
+// settled returns f parsed anew, so that its lines are those of the result.
+func (f *File) settled() (*File, error) {
+	if !f.Doc.Edited() {
+		return f, nil
+	}
+	data, err := f.Doc.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	doc, err := yamledit.Parse(f.Path, data, f.format.Dialect)
+	return f.with(doc), err
+}
+
+// JoinErrors joins those of the problems that are errors.
+func JoinErrors(problems []safecfg.Problem) error { return problem.List(problems).Err() }
