@@ -2,10 +2,10 @@
 // whoever else writes and whenever the process dies.
 //
 // [Update] locks, reads, calls the edit, writes a temporary file, syncs it,
-// renames it over the old one and syncs the folder. The lock and the temporary
+// renames it over the old one and syncs the directory. The lock and the temporary
 // file are beside the file, and their names begin with a dot, which hides them
 // from the kubelet. A writer that is killed leaves them behind, and the next one
-// removes them.
+// removes them. A [Batch] does the same for several files.
 //
 // A symbolic link is followed and stays a link. The new file has the mode, owner
 // and group of the old one; on Linux also its ACL, SELinux label and other

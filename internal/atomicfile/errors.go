@@ -34,7 +34,7 @@ func notRegular(path string, mode fs.FileMode) error {
 	kind := "a special file"
 	switch {
 	case mode.IsDir():
-		kind = "a folder"
+		kind = "a directory"
 	case mode&fs.ModeNamedPipe != 0:
 		kind = "a pipe"
 	case mode&fs.ModeSocket != 0:
@@ -71,9 +71,9 @@ func remedyFor(err error) string {
 	case isAny(err, fs.ErrNotExist, syscall.ENOTDIR, syscall.ELOOP, syscall.ENAMETOOLONG, errTooManyLinks):
 		return "check the path and any links in it"
 	case isAny(err, fs.ErrPermission):
-		return "run as the owner of the file and its folder, or as root"
+		return "run as the owner of the file and its directory, or as root"
 	case isAny(err, syscall.EROFS):
-		return "mount the file's whole folder writable, or edit the file where it comes from"
+		return "mount the file's whole directory writable, or edit the file where it comes from"
 	case isAny(err, syscall.ENOSPC, syscall.EDQUOT):
 		return "free some space and try again"
 	default:

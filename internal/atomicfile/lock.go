@@ -27,8 +27,8 @@ type lock struct {
 	kubectl fs.FileInfo // nil unless kubectl's lock is held too
 }
 
-// tryLock takes the lock of path, and kubectl's too if asked, without waiting.
-func tryLock(path string, kubectl bool) (*lock, error) {
+// tryLock takes the lock of path without waiting.
+func tryLock(path string) (*lock, error) {
 	name := lockName(path)
 	if err := createLock(name); err != nil {
 		return nil, err
@@ -54,16 +54,10 @@ func tryLock(path string, kubectl bool) (*lock, error) {
 		_ = l.flock.Unlock()
 		return nil, busyError{lock: name}
 	}
-	if kubectl {
-		if err := l.excludeKubectl(); err != nil {
-			l.release()
-			return nil, err
-		}
-	}
 	return l, nil
 }
 
-// createLock makes the lock file unless it exists. Whoever may write its folder,
+// createLock makes the lock file unless it exists. Whoever may write its directory,
 // and nobody else, can open it: the former must be able to recover it, and the
 // latter could block every edit by holding it.
 func createLock(name string) error {
@@ -72,8 +66,8 @@ func createLock(name string) error {
 	}
 	// The lock works without any of this, which a full disk may refuse.
 	prepare := func(f *os.File) {
-		if folder, err := os.Stat(filepath.Dir(name)); err == nil {
-			shareWithWriters(f, folder)
+		if directory, err := os.Stat(filepath.Dir(name)); err == nil {
+			shareWithWriters(f, directory)
 		}
 		_, _ = f.WriteString(marker)
 	}

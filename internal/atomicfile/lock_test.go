@@ -102,7 +102,7 @@ func TestAKilledWriterLeavesAWholeFileAndBlocksNobody(t *testing.T) {
 		}
 		size = len(data)
 		must(t, Update(t.Context(), path, kubeconfig(), appending("")))
-		wantFolder(t, filepath.Dir(path), "config")
+		wantDirectory(t, filepath.Dir(path), "config")
 	}
 	if stale == 0 {
 		t.Error("no kill fell inside an edit")
@@ -138,7 +138,7 @@ func TestAnothersLockIsNeverBroken(t *testing.T) {
 				t.Errorf("the error is not a Problem of the file: %#v", err)
 			}
 			wantContent(t, path, "old")
-			wantFolder(t, filepath.Dir(path), "config", "config.lock")
+			wantDirectory(t, filepath.Dir(path), "config", "config.lock")
 		})
 	}
 }
@@ -158,7 +158,7 @@ func TestTheFileIsReadOnlyOnceKubectlHasFinished(t *testing.T) {
 func TestTheWaitEndsWithoutADeadline(t *testing.T) {
 	path := newFile(t, "")
 	must(t, Update(t.Context(), path, kubeconfig(), during(func() {
-		_, err := waitForClaim(t.Context(), path, kubeconfig(), time.Millisecond)
+		_, err := new(Batch).acquire(t.Context(), kubeconfig(), time.Millisecond, path)
 		wantError(t, err, safecfg.ErrLocked, lockName(path))
 	})))
 }
@@ -167,7 +167,7 @@ func TestOnlyKubectlsLockIsVisible(t *testing.T) {
 	path := newFile(t, "")
 	dir := filepath.Dir(path)
 	must(t, Update(t.Context(), path, Options{MaxSize: 9}, during(func() {
-		wantFolder(t, dir, ".config.safecfg.lock", "config")
+		wantDirectory(t, dir, ".config.safecfg.lock", "config")
 	})))
 	must(t, Update(t.Context(), path, kubeconfig(), during(func() {
 		wantContent(t, path+".lock", marker)

@@ -30,7 +30,7 @@ func TestReadRefuses(t *testing.T) {
 		says       string
 	}{
 		{"a missing file", filepath.Join(t.TempDir(), "none"), fs.ErrNotExist, "check the path"},
-		{"a folder", t.TempDir(), safecfg.ErrNotRegular, "a folder"},
+		{"a directory", t.TempDir(), safecfg.ErrNotRegular, "a directory"},
 		{"a large file", huge, safecfg.ErrLimit, "1 MiB"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

@@ -1,7 +1,6 @@
 package atomicfile
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,112 +11,127 @@ import (
 	"github.com/safecfg/safecfg"
 )
 
-// A snapshot is a file as it was read. Its info is nil if it was missing.
-type snapshot struct {
-	data []byte
-	info fs.FileInfo
+// A Write is the replacement of one file.
+type Write struct {
+	Path        string // absolute, with links followed
+	Old, New    []byte
+	OldInfo     fs.FileInfo // nil if the file was missing
+	KubectlLock bool
+
+	name        string // the file as the caller gave it, for errors
+	remove      bool
+	permissions Permissions
+	temp        fs.FileInfo // the new file, once it is prepared
 }
 
-// stillAt compares content, as an edit of the same length within one tick of the
-// file system's clock changes nothing else.
-func (s snapshot) stillAt(path string) bool {
-	if s.info == nil {
-		return !exists(path)
+// prepare writes the new file beside the old one.
+func (w *Write) prepare() error {
+	if w.temp != nil || w.remove {
+		return nil
 	}
-	now, err := os.Lstat(path)
-	return err == nil && os.SameFile(now, s.info) && now.Size() == int64(len(s.data)) &&
-		now.Mode() == s.info.Mode() && sameOwner(now, s.info) && startsWith(path, s.data)
-}
-
-// replace puts data in the place of old, durably and in one step.
-func (c *claim) replace(old snapshot, data []byte, createMode fs.FileMode) error {
-	if old.info != nil && hardLinks(old.info) > 1 {
-		return problem(c.name, safecfg.ErrNotRegular,
-			fmt.Sprintf("the file has %d hard links, and replacing this one would leave the others with the old content", hardLinks(old.info)),
+	if w.OldInfo != nil && hardLinks(w.OldInfo) > 1 {
+		return problem(w.name, safecfg.ErrNotRegular,
+			fmt.Sprintf("the file has %d hard links, and replacing this one would leave the others with the old content", hardLinks(w.OldInfo)),
 			"make the others symbolic links or copies")
 	}
-	temp := tempName(c.target)
-	f, err := createPrivate(temp, c.target)
-	if err != nil {
-		return failed(c.name, "create "+temp, err)
+	if err := foreseeRename(w.Path); err != nil {
+		return w.notReplaced(err)
 	}
-	info, err := f.Stat()
+	temp := tempName(w.Path)
+	f, err := createPrivate(temp, w.Path)
 	if err != nil {
-		err = failed(c.name, "create "+temp, err)
+		return failed(w.name, "create "+temp, err)
+	}
+	if w.temp, err = f.Stat(); err != nil {
+		err = failed(w.name, "create "+temp, err)
 	} else {
-		err = c.fill(f, data, old.info, createMode)
+		err = w.fill(f)
 	}
 	if closeErr := f.Close(); err == nil && closeErr != nil {
-		err = failed(c.name, "write the new file", closeErr)
-	}
-
-	// If our lock was removed by hand, the temporary file may now be another's.
-	if info != nil && !names(temp, info) {
-		return changedMeanwhile(c.name)
-	}
-	if !old.stillAt(c.target) {
-		err = changedMeanwhile(c.name)
-	}
-	if err == nil {
-		err = c.install(temp)
+		err = failed(w.name, "write the new file", closeErr)
 	}
 	if err != nil {
-		_ = os.Remove(temp)
-		return err
+		w.discard()
 	}
-	return c.sync()
+	return err
 }
 
 // fill writes and syncs the new file. It becomes readable by others only once it
 // has the old file's owner and ACL, so at no time by anyone who could not read that.
-func (c *claim) fill(f *os.File, data []byte, old fs.FileInfo, mode fs.FileMode) error {
-	if _, err := f.Write(data); err != nil {
-		return failed(c.name, "write the new file", err)
+func (w *Write) fill(f *os.File) error {
+	if _, err := f.Write(w.New); err != nil {
+		return failed(w.name, "write the new file", err)
 	}
-	if old != nil {
-		if err := keepOwner(f, old); err != nil {
-			return failed(c.name, "keep the file's owner and group", err)
+	if err := setOwner(f, w.permissions); err != nil {
+		return failed(w.name, "give the new file its owner and group", err)
+	}
+	if w.OldInfo != nil {
+		if err := keepAttributes(f, w.Path); err != nil {
+			return failed(w.name, "keep the file's extended attributes", err)
 		}
-		if err := keepAttributes(f, c.target); err != nil {
-			return failed(c.name, "keep the file's extended attributes", err)
-		}
-		mode = old.Mode()
 	}
 	// Some file systems have one mode for all files, and refuse any chmod.
-	if info, err := f.Stat(); err != nil || info.Mode() != mode {
-		if err := f.Chmod(mode); err != nil {
-			return failed(c.name, "set the file's mode", err)
+	if info, err := f.Stat(); err != nil || info.Mode() != w.permissions.Mode {
+		if err := f.Chmod(w.permissions.Mode); err != nil {
+			return failed(w.name, "set the file's mode", err)
 		}
 	}
 	if err := f.Sync(); err != nil {
-		return failed(c.name, "write the new file", err)
+		return failed(w.name, "write the new file", err)
 	}
 	return nil
 }
 
-func (c *claim) install(temp string) error {
-	err := rename(temp, c.target)
-	switch {
-	case err == nil:
-		return nil
-	case isAny(err, syscall.EBUSY, syscall.EXDEV):
-		return causedProblem{problem(c.name, safecfg.ErrNotRegular,
-			"the file is a mount point, such as a bind mount, so a rename cannot replace it",
-			"mount its folder instead, or edit the file that is mounted here"), err}
-	default:
-		return failed(c.name, "replace the file", err)
+// undisturbed reports whether the old file is as it was read, and the new one still
+// ours: if our lock was removed by hand, it may be another's. It compares content,
+// as an edit of the same length within one tick of the clock changes nothing else.
+func (w *Write) undisturbed() bool {
+	if w.temp != nil && !names(tempName(w.Path), w.temp) {
+		return false
 	}
+	if w.OldInfo == nil {
+		return !exists(w.Path)
+	}
+	now, err := os.Lstat(w.Path)
+	return err == nil && os.SameFile(now, w.OldInfo) && now.Size() == int64(len(w.Old)) &&
+		PermissionsOf(now) == PermissionsOf(w.OldInfo) && startsWith(w.Path, w.Old)
 }
 
-// sync makes the rename, and any new folder, survive a power cut.
-func (c *claim) sync() error {
-	err := syncFolder(filepath.Dir(c.target))
-	for _, dir := range c.folders {
-		err = cmp.Or(err, syncFolder(filepath.Dir(dir)))
+// install puts the new file in the place of the old one, durably and in one step.
+func (w *Write) install() error {
+	if w.remove {
+		if err := os.Remove(w.Path); err != nil {
+			return failed(w.name, "remove the file", err)
+		}
+	} else if err := rename(tempName(w.Path), w.Path); err != nil {
+		return w.notReplaced(err)
 	}
-	// Not every file system can sync a folder, nor every writer open one.
-	if err == nil || isAny(err, syscall.EINVAL, errors.ErrUnsupported, fs.ErrPermission) {
-		return nil
+	w.temp = nil
+	return SyncDirectory(filepath.Dir(w.Path))
+}
+
+func (w *Write) notReplaced(err error) error {
+	if isAny(err, syscall.EBUSY, syscall.EXDEV) {
+		return causedProblem{problem(w.name, safecfg.ErrNotRegular,
+			"the file is a mount point, such as a bind mount, so a rename cannot replace it",
+			"mount its directory instead, or edit the file that is mounted here"), err}
 	}
-	return failed(c.name, "sync the folder, so the edit is in place but may not survive a power cut", err)
+	return failed(w.name, "replace the file", err)
+}
+
+// discard removes the new file, if it was prepared and is still ours.
+func (w *Write) discard() {
+	if temp := tempName(w.Path); w.temp != nil && names(temp, w.temp) {
+		_ = os.Remove(temp)
+	}
+	w.temp = nil
+}
+
+// SyncDirectory makes a rename in dir survive a power cut.
+func SyncDirectory(dir string) error {
+	// Not every file system can sync a directory, nor every writer open one.
+	if err := syncDirectory(dir); err != nil && !isAny(err, syscall.EINVAL, errors.ErrUnsupported, fs.ErrPermission) {
+		return failed(dir, "sync the directory, so what was written there may not survive a power cut", err)
+	}
+	return nil
 }

@@ -29,14 +29,14 @@ func absolute(path string) (string, error) {
 }
 
 // resolve follows the links in the absolute path. It returns the name that was
-// given and the name that this leads to, each in its real folder; they differ if
-// the last element is a link. The file, and the folders above it, may be missing,
-// except a folder that a link leads to: that is likely a disk that is not mounted.
+// given and the name that this leads to, each in its real directory; they differ if
+// the last element is a link. The file, and the directories above it, may be missing,
+// except a directory that a link leads to: that is likely a disk that is not mounted.
 func resolve(path string) (given, target string, err error) {
 	if strings.HasSuffix(path, separator+".") {
 		return "", "", fs.ErrNotExist
 	}
-	if given, err = inRealFolder(path); err != nil {
+	if given, err = inRealDirectory(path); err != nil {
 		return "", "", err
 	}
 	target = given
@@ -61,8 +61,8 @@ func resolve(path string) (given, target string, err error) {
 	return "", "", errTooManyLinks
 }
 
-// inRealFolder follows the links in all but the last element of path.
-func inRealFolder(path string) (string, error) {
+// inRealDirectory follows the links in all but the last element of path.
+func inRealDirectory(path string) (string, error) {
 	dir, name := filepath.Split(path)
 	if name == "" || name == ".." {
 		return "", fs.ErrNotExist
@@ -71,7 +71,7 @@ func inRealFolder(path string) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		dir = strings.TrimRight(dir, separator)
 		if _, notLink := os.Readlink(dir); notLink != nil {
-			resolved, err = inRealFolder(dir)
+			resolved, err = inRealDirectory(dir)
 		}
 	}
 	return filepath.Join(resolved, name), err

@@ -23,14 +23,14 @@ func TestLinksAreFollowedAndStay(t *testing.T) {
 		{name: "a link", links: map[string]string{"a": "real/config"}, path: "a", target: "real/config"},
 		{name: "a chain", links: map[string]string{"a": "real/deep/b", "real/deep/b": "../config"}, path: "a", target: "real/config"},
 		{name: "a dangling link", links: map[string]string{"a": "real/new"}, path: "a", target: "real/new"},
-		{name: "a linked folder", links: map[string]string{"a": "real"}, path: "a/new/config", target: "real/new/config"},
+		{name: "a linked directory", links: map[string]string{"a": "real"}, path: "a/new/config", target: "real/new/config"},
 		{name: "dots after a link", links: map[string]string{"a": "real/deep"}, path: "a/../config", target: "real/config"},
 		{name: "dots in a link", links: map[string]string{"a": "b/../config", "b": "real/deep"}, path: "a", target: "real/config"},
 		{name: "a loop", links: map[string]string{"a": "b", "b": "a"}, path: "a", err: syscall.ELOOP},
-		{name: "a link into a missing folder", links: map[string]string{"a": "disk/config"}, path: "a", err: fs.ErrNotExist},
-		{name: "a link to a missing folder", links: map[string]string{"a": "disk"}, path: "a/config", err: fs.ErrNotExist},
-		{name: "a missing folder's name", path: "new/", err: fs.ErrNotExist},
-		{name: "a missing folder's dot", path: "new/.", err: fs.ErrNotExist},
+		{name: "a link into a missing directory", links: map[string]string{"a": "disk/config"}, path: "a", err: fs.ErrNotExist},
+		{name: "a link to a missing directory", links: map[string]string{"a": "disk"}, path: "a/config", err: fs.ErrNotExist},
+		{name: "a missing directory's name", path: "new/", err: fs.ErrNotExist},
+		{name: "a missing directory's dot", path: "new/.", err: fs.ErrNotExist},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			root := filepath.Dir(newFile(t, ""))
@@ -66,5 +66,5 @@ func TestEveryNameOfAFileIsLocked(t *testing.T) {
 		wantError(t, Update(briefly(t), path, Options{MaxSize: 9}, appending("other")), safecfg.ErrLocked)
 	})))
 	wantAlone(t, path, "new")
-	wantFolder(t, dir, "link")
+	wantDirectory(t, dir, "link")
 }

@@ -5,6 +5,7 @@ package atomicfile
 import (
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 )
 
@@ -14,32 +15,56 @@ func createPrivate(path, _ string) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
-func owner(info fs.FileInfo) (uid, gid int) {
+// PermissionsOf returns those of the file that info describes.
+func PermissionsOf(info fs.FileInfo) Permissions {
 	stat := info.Sys().(*syscall.Stat_t)
-	return int(stat.Uid), int(stat.Gid)
+	return Permissions{info.Mode(), int(stat.Uid), int(stat.Gid)}
 }
 
-func sameOwner(a, b fs.FileInfo) bool {
-	aUser, aGroup := owner(a)
-	bUser, bGroup := owner(b)
-	return aUser == bUser && aGroup == bGroup
-}
-
-func keepOwner(f *os.File, old fs.FileInfo) error {
+func setOwner(f *os.File, want Permissions) error {
 	info, err := f.Stat()
-	if err != nil || sameOwner(info, old) {
+	if err != nil {
 		return err
 	}
-	return f.Chown(owner(old))
+	if have := PermissionsOf(info); (want.Owner < 0 || want.Owner == have.Owner) && (want.Group < 0 || want.Group == have.Group) {
+		return nil
+	}
+	return f.Chown(want.Owner, want.Group)
 }
 
-// shareWithWriters opens f, as far as it may, to those who can write the folder.
-func shareWithWriters(f *os.File, folder fs.FileInfo) {
-	writers := folder.Mode() & 0o022
-	if _, gid := owner(folder); keepOwner(f, folder) != nil && f.Chown(-1, gid) != nil && writers&0o002 == 0 {
-		writers = 0 // f's group is not the folder's
+// inherit gives f the owner and group of dir as far as it may, and reports whether
+// it has the group.
+func inherit(f *os.File, dir fs.FileInfo) bool {
+	p := PermissionsOf(dir)
+	return setOwner(f, p) == nil || f.Chown(-1, p.Group) == nil
+}
+
+// shareWithWriters opens f, as far as it may, to those who can write the directory.
+func shareWithWriters(f *os.File, dir fs.FileInfo) {
+	writers := dir.Mode() & 0o022
+	if !inherit(f, dir) && writers&0o002 == 0 {
+		writers = 0
 	}
 	_ = f.Chmod(0o600 | writers | writers<<1)
+}
+
+// followParent opens a new directory to those who can use its parent. One that
+// anybody may write, such as /tmp, passes on only the right to read.
+func followParent(dir string) error {
+	parent, err := os.Stat(filepath.Dir(dir))
+	if err != nil {
+		return err
+	}
+	f, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return err
+	}
+	defer f.Close() //nolint:errcheck // nothing was written
+	mode := 0o700 | parent.Mode()&(fs.ModePerm|fs.ModeSetgid)
+	if mode&0o002 != 0 || !inherit(f, parent) {
+		mode &^= 0o022
+	}
+	return f.Chmod(mode)
 }
 
 func hardLinks(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Nlink) }
@@ -49,7 +74,7 @@ func inUse(error) bool { return false }
 
 func rename(from, to string) error { return os.Rename(from, to) }
 
-func syncFolder(path string) error {
+func syncDirectory(path string) error {
 	dir, err := os.Open(path)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@
 package atomicfile
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,6 +24,7 @@ func wantMode(t *testing.T, path string, want fs.FileMode) {
 func TestModesDoNotDependOnTheUmask(t *testing.T) {
 	for _, umask := range []int{0, 0o077} {
 		path := filepath.Join(t.TempDir(), "new", "config")
+		must(t, os.Chmod(filepath.Dir(filepath.Dir(path)), 0o750))
 		opts := Options{MaxSize: 99, CreateMode: 0o640}
 		func() {
 			defer syscall.Umask(syscall.Umask(umask))
@@ -47,10 +49,10 @@ func TestTheTemporaryFileStartsPrivate(t *testing.T) {
 	wantMode(t, tempName(path), 0o600)
 }
 
-func TestOnlyTheFoldersWritersCanOpenTheLock(t *testing.T) {
-	for folder, want := range map[fs.FileMode]fs.FileMode{0o755: 0o600, 0o775: 0o660, 0o777: 0o666} {
+func TestOnlyTheDirectorysWritersCanOpenTheLock(t *testing.T) {
+	for directory, want := range map[fs.FileMode]fs.FileMode{0o755: 0o600, 0o775: 0o660, 0o777: 0o666} {
 		path := newFile(t, "")
-		must(t, os.Chmod(filepath.Dir(path), folder))
+		must(t, os.Chmod(filepath.Dir(path), directory))
 		must(t, Update(t.Context(), path, kubeconfig(), during(func() { wantMode(t, lockName(path), want) })))
 	}
 }
@@ -61,9 +63,9 @@ func TestAChmodDuringTheEditIsNotUndone(t *testing.T) {
 	wantMode(t, path, 0o400)
 }
 
-func TestAReadOnlyFolderAllowsOnlyAnEditThatChangesNothing(t *testing.T) {
+func TestAReadOnlyDirectoryAllowsOnlyAnEditThatChangesNothing(t *testing.T) {
 	if os.Geteuid() == 0 {
-		t.Skip("root may write any folder")
+		t.Skip("root may write any directory")
 	}
 	path := newFile(t, "old")
 	must(t, os.Chmod(filepath.Dir(path), 0o500))
@@ -79,7 +81,7 @@ func TestAPipeIsRefusedWithoutBlocking(t *testing.T) {
 	_, _, err := Read(path, 9)
 	wantError(t, err, safecfg.ErrNotRegular, path, "a pipe")
 	wantError(t, Update(t.Context(), path, kubeconfig(), appending("new")), safecfg.ErrNotRegular, path, "a pipe")
-	wantFolder(t, filepath.Dir(path), "config")
+	wantDirectory(t, filepath.Dir(path), "config")
 }
 
 func TestHardLinksAreNotSplit(t *testing.T) {
@@ -106,4 +108,63 @@ func TestALinkInThePlaceOfOurFilesIsNotWrittenThrough(t *testing.T) {
 	wantError(t, Update(briefly(t), path, kubeconfig(), appending("newer")), safecfg.ErrLocked, lockName(path), "remove the lock")
 	wantContent(t, path, "oldnew")
 	wantAlone(t, victim, "victim")
+}
+
+func TestANewDirectoryFollowsItsParent(t *testing.T) {
+	for _, tt := range []struct{ parent, file, want fs.FileMode }{
+		{0o750 | fs.ModeSetgid, 0o640, 0o750 | fs.ModeSetgid},
+		{0o775, 0o640, 0o775},
+		{0o777 | fs.ModeSticky, 0o640, 0o755},
+		{0o755, 0o600, 0o700},
+	} {
+		parent := t.TempDir()
+		if os.Geteuid() == 0 {
+			must(t, os.Chown(parent, 12, 34))
+		}
+		must(t, os.Chmod(parent, tt.parent))
+		must(t, Update(t.Context(), filepath.Join(parent, "a/b/config"), Options{MaxSize: 9, CreateMode: tt.file}, appending("x")))
+		dir := filepath.Join(parent, "a/b")
+		wantMode(t, dir, tt.want)
+		if got, want := PermissionsOf(stat(t, dir)), PermissionsOf(stat(t, parent)); tt.file != 0o600 && (got.Owner != want.Owner || got.Group != want.Group) {
+			t.Errorf("under %v: got %v", want, got)
+		}
+	}
+}
+
+func TestAFormatChoosesThePermissions(t *testing.T) {
+	want := Permissions{0o440, os.Geteuid(), os.Getegid()}
+	if want.Owner == 0 {
+		want.Owner, want.Group = 12, 34
+	}
+	opts := kubeconfig()
+	opts.Permissions = func(p *Permissions) { *p = want }
+	for _, path := range []string{newFile(t, ""), filepath.Join(t.TempDir(), "missing")} {
+		must(t, Update(t.Context(), path, opts, appending("x")))
+		if got := PermissionsOf(stat(t, path)); got != want {
+			t.Errorf("%s has %v, want %v", path, got, want)
+		}
+	}
+}
+
+func TestOneRefusalStopsAWholeBatchAndItsDryRun(t *testing.T) {
+	first, second := newFile(t, "old"), newFile(t, "old")
+	must(t, os.Link(second, filepath.Join(t.TempDir(), "other")))
+	for _, ctx := range []context.Context{t.Context(), DryRun(t.Context())} {
+		wantError(t, appendToAll(ctx, "new", first, second), safecfg.ErrNotRegular, "2 hard links")
+		wantAlone(t, first, "old")
+		wantAlone(t, second, "old")
+	}
+}
+
+func TestABatchKnowsOneFileByTwoNames(t *testing.T) {
+	path, link := newFile(t, ""), filepath.Join(t.TempDir(), "link")
+	must(t, os.Symlink(path, link))
+	must(t, appendToAll(t.Context(), "x", path, link))
+	wantAlone(t, path, "xx")
+
+	ctx, b := Begin(t.Context())
+	defer b.Release()
+	must(t, Update(ctx, path, kubeconfig(), during(func() {
+		wantError(t, Update(ctx, link, kubeconfig(), appending("lost")), safecfg.ErrInvalidValue, link)
+	})))
 }

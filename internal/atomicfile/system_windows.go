@@ -34,8 +34,11 @@ func createPrivate(path, replaces string) (*os.File, error) {
 // Access lists, not owners, decide who may use a file, and a FileInfo tells
 // neither the owner nor the links.
 
-func sameOwner(_, _ fs.FileInfo) bool        { return true }
-func keepOwner(*os.File, fs.FileInfo) error  { return nil }
+// PermissionsOf returns those of the file that info describes.
+func PermissionsOf(info fs.FileInfo) Permissions { return Permissions{info.Mode(), -1, -1} }
+
+func setOwner(*os.File, Permissions) error   { return nil }
+func followParent(string) error              { return nil }
 func shareWithWriters(*os.File, fs.FileInfo) {}
 func hardLinks(fs.FileInfo) int              { return 1 }
 
@@ -59,5 +62,5 @@ func rename(from, to string) error {
 	}
 }
 
-// syncFolder has nothing to do, as rename writes through.
-func syncFolder(string) error { return nil }
+// syncDirectory has nothing to do, as rename writes through.
+func syncDirectory(string) error { return nil }

@@ -15,16 +15,14 @@ import (
 	"github.com/safecfg/safecfg"
 )
 
-type editFunc = func(string, []byte, fs.FileInfo) ([]byte, error)
-
 func kubeconfig() Options { return Options{MaxSize: 1 << 20, CreateMode: 0o600, KubectlLock: true} }
 
-func appending(text string) editFunc {
+func appending(text string) Edit {
 	return func(_ string, data []byte, _ fs.FileInfo) ([]byte, error) { return []byte(string(data) + text), nil }
 }
 
 // during is an edit that runs f, then appends "new".
-func during(f func()) editFunc {
+func during(f func()) Edit {
 	return func(path string, data []byte, info fs.FileInfo) ([]byte, error) {
 		f()
 		return appending("new")(path, data, info)
@@ -38,7 +36,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// newFile makes a file named config, alone in a folder that has no link above it.
+// newFile makes a file named config, alone in a directory that has no link above it.
 func newFile(t *testing.T, content string) string {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
@@ -62,7 +60,7 @@ func wantContent(t *testing.T, path, want string) {
 	}
 }
 
-func wantFolder(t *testing.T, dir string, want ...string) {
+func wantDirectory(t *testing.T, dir string, want ...string) {
 	t.Helper()
 	entries, err := os.ReadDir(dir)
 	must(t, err)
@@ -78,7 +76,7 @@ func wantFolder(t *testing.T, dir string, want ...string) {
 func wantAlone(t *testing.T, path, content string) {
 	t.Helper()
 	wantContent(t, path, content)
-	wantFolder(t, filepath.Dir(path), filepath.Base(path))
+	wantDirectory(t, filepath.Dir(path), filepath.Base(path))
 }
 
 func TestUpdateReplacesTheFile(t *testing.T) {
@@ -109,7 +107,7 @@ func TestAnEditThatGoesWrongLeavesNoTrace(t *testing.T) {
 	defer cancel()
 	path := newFile(t, "old")
 	for _, tt := range []struct {
-		edit editFunc
+		edit Edit
 		want error
 	}{
 		{func(string, []byte, fs.FileInfo) ([]byte, error) { return []byte("new"), errEdit }, errEdit},
@@ -138,7 +136,7 @@ func TestAMissingFile(t *testing.T) {
 		dir := t.TempDir()
 		path := filepath.Join(dir, name)
 		wantError(t, Update(t.Context(), path, Options{MaxSize: 9}, appending("new")), fs.ErrNotExist, path)
-		wantFolder(t, dir)
+		wantDirectory(t, dir)
 
 		must(t, Update(t.Context(), path, kubeconfig(), func(_ string, data []byte, info fs.FileInfo) ([]byte, error) {
 			if data != nil || info != nil {
@@ -146,7 +144,7 @@ func TestAMissingFile(t *testing.T) {
 			}
 			return data, nil
 		}))
-		wantFolder(t, dir)
+		wantDirectory(t, dir)
 
 		must(t, Update(t.Context(), path, kubeconfig(), appending("new")))
 		wantAlone(t, path, "new")
@@ -159,7 +157,7 @@ func TestWhatIsNoFileIsRefusedBeforeTheEdit(t *testing.T) {
 	wantError(t, Update(t.Context(), dir, kubeconfig(), never), safecfg.ErrNotRegular, dir)
 	wantError(t, Update(t.Context(), "", kubeconfig(), never), fs.ErrNotExist)
 	wantError(t, Update(t.Context(), newFile(t, "12"), Options{MaxSize: 1}, never), safecfg.ErrLimit)
-	wantFolder(t, dir)
+	wantDirectory(t, dir)
 }
 
 func TestAChangeByAWriterThatIgnoresTheLockIsKept(t *testing.T) {
@@ -183,6 +181,6 @@ func TestAChangeByAWriterThatIgnoresTheLockIsKept(t *testing.T) {
 	t.Run("removing it", func(t *testing.T) {
 		path := newFile(t, "old")
 		wantError(t, Update(t.Context(), path, kubeconfig(), during(func() { must(t, os.Remove(path)) })), safecfg.ErrLocked)
-		wantFolder(t, filepath.Dir(path))
+		wantDirectory(t, filepath.Dir(path))
 	})
 }

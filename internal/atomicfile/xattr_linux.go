@@ -32,7 +32,7 @@ func keepAttributes(f *os.File, path string) error {
 		}
 	}
 	// Last, as it may take away our right to set the others. And also if the old
-	// file has none, as f may have inherited one from the folder.
+	// file has none, as f may have inherited one from the directory.
 	return keepAttribute(int(f.Fd()), path, aclAttribute)
 }
 

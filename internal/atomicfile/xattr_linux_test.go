@@ -49,7 +49,7 @@ func TestExtendedAttributesAreKept(t *testing.T) {
 	}
 }
 
-func TestTheFoldersDefaultACLAddsNoReader(t *testing.T) {
+func TestTheDirectorysDefaultACLAddsNoReader(t *testing.T) {
 	path := newFile(t, "old")
 	setAttribute(t, filepath.Dir(path), "system.posix_acl_default", aclWithReader(t))
 	must(t, Update(t.Context(), path, kubeconfig(), appending("new")))

@@ -10,7 +10,7 @@ func TestAPreparedFileIsNamedLastAndReplacesNothing(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "lock")
 	prepared := false
 	created := createPrepared(path, func(f *os.File) {
-		wantFolder(t, filepath.Dir(path))
+		wantDirectory(t, filepath.Dir(path))
 		_, err := f.WriteString("first")
 		must(t, err)
 		prepared = true
