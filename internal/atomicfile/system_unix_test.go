@@ -125,7 +125,7 @@ func TestANewDirectoryFollowsItsParent(t *testing.T) {
 		must(t, Update(t.Context(), filepath.Join(parent, "a/b/config"), Options{MaxSize: 9, CreateMode: tt.file}, appending("x")))
 		dir := filepath.Join(parent, "a/b")
 		wantMode(t, dir, tt.want)
-		if got, want := PermissionsOf(stat(t, dir)), PermissionsOf(stat(t, parent)); tt.file != 0o600 && (got.Owner != want.Owner || got.Group != want.Group) {
+		if got, want := PermissionsOf(stat(t, dir)), PermissionsOf(stat(t, parent)); tt.want != 0o700 && tt.parent&0o002 == 0 && (got.Owner != want.Owner || got.Group != want.Group) {
 			t.Errorf("under %v: got %v", want, got)
 		}
 	}
