@@ -85,6 +85,7 @@ func TestPastALimitComesARefusal(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"size":           strings.Repeat("\n", 128<<20+1),
+		"values":         strings.Repeat("- 1\n", 5<<20),
 		"201 levels":     "a: " + strings.Repeat("[", 200) + strings.Repeat("]", 200),
 		"endless levels": strings.Repeat("- ", 1<<20),
 		"alias bomb":     bomb("[*a%d, *a%[2]d]"),

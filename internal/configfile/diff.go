@@ -17,7 +17,7 @@ func (f *File) Diff() string {
 	if !f.touched() {
 		return ""
 	}
-	now, err := f.settled()
+	original, now, lineInFile, err := f.sides()
 	if err != nil {
 		lines := []string{"cannot be written: " + err.Error()}
 		for _, change := range f.Changes() {
@@ -25,15 +25,30 @@ func (f *File) Diff() string {
 		}
 		return strings.Join(lines, "\n") + "\n"
 	}
-	original := f.base.Original()
 	// The comparison finds values that are secret only for what they replace.
-	m := masker{redactor: compareDocs(f.format.Redaction, original, now.Doc).redactor, numbers: map[string]int{}}
-	before, after := m.mask(original), m.mask(now.Doc)
+	m := masker{redactor: compareDocs(f.format.Redaction, original, now).redactor, numbers: map[string]int{}}
+	before, after := m.mask(original), m.mask(now)
 	context := 3
 	if m.NoContext {
 		context = 0
 	}
-	return serial().ReplaceAllString(unified(cmp.Or(f.Path, "file"), before, after, context), "")
+	return serial().ReplaceAllString(unified(cmp.Or(f.Path, "file"), before, after, context, lineInFile), "")
+}
+
+// sides returns the two texts to compare. With no context to show, that need be
+// only the lines around the edits.
+func (f *File) sides() (before, after *yamledit.Doc, lineInFile func(int) int, err error) {
+	if f.format.Redaction.NoContext && f.Doc == f.base {
+		if _, err := f.Doc.Bytes(); err != nil {
+			return nil, nil, nil, err
+		}
+		return f.Doc.Excerpts()
+	}
+	now, err := f.settled()
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	return f.base.Original(), now.Doc, func(line int) int { return line }, nil
 }
 
 // A masker redacts whole files before they are compared. Each hidden line gets a

@@ -2,7 +2,9 @@ package configfile_test
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -222,5 +224,49 @@ func TestANilFileFailsWithoutPanic(t *testing.T) {
 	}
 	if f.Changes() != nil || f.Warnings() != nil || f.Diff() != "" {
 		t.Error("a nil File has changes")
+	}
+}
+
+// A diff with no context is made from excerpts. One of a replaced file is not.
+func TestADiffOfExcerptsIsThatOfTheWholeFile(t *testing.T) {
+	bare := format()
+	bare.Redaction.NoContext = true
+	r := rand.New(rand.NewPCG(2, 3))
+	for range 300 {
+		var text strings.Builder
+		for i := range 40 {
+			shapes := []string{"k@: v@\n", "# note @\nk@: v@\n\n", "k@: |\n  one@\n  two@\n", "k@:\n  a: a@\n  b: b@\n  token: c@\n  d: d@\n", "k@:\n- a@\n- b@\n"}
+			text.WriteString(strings.ReplaceAll(shapes[r.IntN(len(shapes))], "@", fmt.Sprintf("%02d", i)))
+		}
+		edited, err1 := configfile.Parse(bare, []byte(text.String()))
+		whole, err2 := configfile.Parse(bare, []byte(text.String()))
+		err := errors.Join(err1, err2)
+		for i := range 1 + r.IntN(4) {
+			root, key := edited.Doc.Root(), fmt.Sprintf("k%02d", r.IntN(45))
+			switch value := yamledit.String(fmt.Sprint("new", i)); {
+			case r.IntN(3) == 0:
+				err = errors.Join(err, root.Delete(key))
+			case root.Get(key).Kind() == yamledit.Mapping:
+				err = errors.Join(err, root.Get(key).Put("token", value))
+			default:
+				err = errors.Join(err, root.Put(key, value))
+			}
+		}
+		if err := errors.Join(err, whole.Replace(edited, nil)); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(whole.Diff(), edited.Diff()); diff != "" {
+			t.Fatalf("%s\n%s", text.String(), diff)
+		}
+	}
+}
+
+func TestDiffSaysWhyAnEditCannotBeWritten(t *testing.T) {
+	f := parse(t, "a: x\n")
+	if err := put("b", strings.Repeat(",", yamledit.MaxValues+1))(f); err != nil {
+		t.Fatal(err)
+	}
+	if got := f.Diff(); !strings.HasPrefix(got, "cannot be written: ") || !strings.Contains(got, "[limit]\n+ b: ") {
+		t.Errorf("got %.200q", got)
 	}
 }

@@ -9,8 +9,9 @@ import (
 )
 
 // unified returns a unified diff of two texts. The library's own formatter
-// misnumbers a hunk that has no context.
-func unified(name, before, after string, context int) string {
+// misnumbers a hunk that has no context. If both texts leave out the same lines,
+// lineInFile gives the real index of one of the first.
+func unified(name, before, after string, context int, lineInFile func(int) int) string {
 	old, now := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
 	diffs := diffLines(old, now)
 	if len(diffs) == 0 {
@@ -32,7 +33,8 @@ func unified(name, before, after string, context int) string {
 		}
 		first, last := diffs[0], diffs[size-1]
 		above, below := min(context, first.Start), min(context, len(old)-last.End)
-		fmt.Fprintf(&out, "@@ -%s +%s @@\n", span(first.Start-above, last.End+below), span(first.ReplStart-above, last.ReplEnd+below))
+		left := lineInFile(first.Start) - first.Start
+		fmt.Fprintf(&out, "@@ -%s +%s @@\n", span(left+first.Start-above, left+last.End+below), span(left+first.ReplStart-above, left+last.ReplEnd+below))
 		at := first.Start - above
 		for _, d := range diffs[:size] {
 			write(" ", old[at:d.Start])

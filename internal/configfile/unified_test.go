@@ -34,7 +34,7 @@ func TestThousandsOfChangesShowNoUnchangedLine(t *testing.T) {
 		fmt.Fprintf(&before, "same%d\nold%[1]d\n", i)
 		fmt.Fprintf(&after, "same%d\nnew%[1]d\n", i)
 	}
-	if diff := unified("f", before.String(), after.String(), 0); strings.Contains(diff, "same") || strings.Count(diff, "+new") != 3000 {
+	if diff := unified("f", before.String(), after.String(), 0, func(line int) int { return line }); strings.Contains(diff, "same") || strings.Count(diff, "+new") != 3000 {
 		t.Errorf("got %.200s", diff)
 	}
 }

@@ -32,7 +32,7 @@ type Dialect struct {
 	SortKeys bool
 
 	// IndentSequences sets dashes in from their key, where the file has no
-	// sequence to take the habit from.
+	// sequence to take that from.
 	IndentSequences bool
 
 	// LikeKubeadm quotes and folds strings as kubeadm does, not portably. A

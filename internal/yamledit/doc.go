@@ -27,6 +27,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // A Doc is a file of one or more YAML documents, and the edits made to it.
@@ -131,5 +132,7 @@ func (d *Doc) AppendDocument(v Value) error {
 }
 
 func (d *Doc) problem(code safecfg.Code, message, remedy string) safecfg.Problem {
-	return safecfg.Problem{File: d.name, Code: code, Severity: safecfg.Error, Message: message, Remedy: remedy}
+	p := problem.New(code, "", message, remedy)
+	p.File = d.name
+	return p
 }

@@ -1,6 +1,9 @@
 package yamledit
 
-import "slices"
+import (
+	"slices"
+	"sort"
+)
 
 // verifyExcerpt verifies the result less its runs of untouched entries, which
 // saves most of a second parse.
@@ -11,28 +14,58 @@ import "slices"
 // all comments and blank lines between, and so meets the same text as it does in
 // the whole file.
 func (d *Doc) verifyExcerpt(s *splicer) bool {
-	if len(d.aliases) > 0 { // their anchors could be cut
+	if len(d.aliases) > 0 { // there is no excerpt
 		return false
 	}
-	e := excerpt{locator: s.locator, splices: slices.Clone(s.splices), skip: map[*Node]*Node{}}
+	e := excerpt{locator: s.locator, skip: map[*Node]*Node{}}
 	for _, root := range d.roots {
 		e.shorten(root)
 	}
-	text, ok := apply(nil, d.text, e.splices, s.out.eol)
+	text, ok := apply(nil, d.text, slices.Concat(s.splices, e.cuts), s.out.eol)
 	if ok {
 		_, ok = d.verify(string(text), e.skip)
 	}
 	return ok
 }
 
+// Excerpts returns the file without and with its edits, both less the same runs of
+// untouched lines, so that a diff of a large file costs little. The function turns
+// an index of a line of before into that of the line in the whole file. No list
+// loses an item, and a file with aliases loses nothing.
+func (d *Doc) Excerpts() (before, after *Doc, lineInFile func(int) int, err error) {
+	s := newSplicer(d)
+	e := excerpt{locator: s.locator, skip: map[*Node]*Node{}, linesOnly: true}
+	for _, root := range d.roots {
+		e.shorten(root)
+	}
+	parse := func(splices []splice) (*Doc, error) {
+		text, ok := apply(nil, d.text, splices, s.out.eol)
+		if !ok {
+			return nil, d.layoutProblem(nil)
+		}
+		return Parse(d.name, text, d.dialect)
+	}
+	if before, err = parse(e.cuts); err == nil {
+		after, err = parse(slices.Concat(s.splices, e.cuts))
+	}
+	starts, left := []int{0}, []int{0} // from each line of the excerpt on, how many are left out above it
+	for _, c := range e.cuts {
+		above := left[len(left)-1]
+		starts, left = append(starts, e.lineOf(c.from)-above), append(left, above+e.lineOf(c.to)-e.lineOf(c.from))
+	}
+	return before, after, func(line int) int { return line + left[sort.SearchInts(starts, line+1)-1] }, err
+}
+
 type excerpt struct {
 	*locator
-	splices []splice
-	skip    map[*Node]*Node
+	cuts []splice
+	skip map[*Node]*Node
+
+	linesOnly bool // cut only whole lines of mappings in block style
 }
 
 func (e *excerpt) shorten(n *Node) {
-	if n.parsed() == nil {
+	if n.parsed() == nil || len(n.doc.aliases) > 0 { // their anchors could be cut
 		return
 	}
 	for child := n.first; child != nil; child = child.next {
@@ -41,7 +74,7 @@ func (e *excerpt) shorten(n *Node) {
 				child = child.next
 			}
 			e.skip[run] = child
-			e.splices = append(e.splices, splice{from: e.entryStart(n.src, int(run.slot)), to: e.entryStart(n.src, int(child.slot))})
+			e.cuts = append(e.cuts, splice{from: e.entryStart(n.src, int(run.slot)), to: e.entryStart(n.src, int(child.slot))})
 		}
 		e.shorten(child)
 	}
@@ -49,6 +82,9 @@ func (e *excerpt) shorten(n *Node) {
 
 // mayCutFrom reports whether no edit is next to the start of the entry n.
 func (e *excerpt) mayCutFrom(n *Node) bool {
+	if y := n.parent.src; e.linesOnly && (n.key == nil || isFlow(y) || !e.beginsLine(e.entryStart(y, int(n.slot)))) {
+		return false
+	}
 	if n.prev != nil {
 		return adjoin(n.prev, n)
 	}

@@ -12,12 +12,35 @@ const (
 	// MaxDepth is how deeply collections may nest, through aliases too.
 	MaxDepth = 200
 
+	// MaxValues is how many keys and values a file may hold. Each takes the parser
+	// some 600 bytes.
+	MaxValues = 4_000_000
+
 	// Aliases may add MaxSize bytes to a file, each value counting as its text
 	// and this much more.
 	nodeWeight = 64
 
 	tooDeep = "collections nest more than 200 levels deep"
 )
+
+// countValues estimates the keys and values in text without parsing it, by the
+// marks that stand between them. Those in strings and comments count too.
+func countValues[T string | []byte](text T) int {
+	count := 0
+	for i := 1; i < len(text); i++ {
+		switch c, spaced := text[i-1], text[i] <= ' '; {
+		case c == ',', c == '[', c == '{', c == '-' && spaced:
+			count++
+		case c == ':' && (spaced || i > 1 && text[i-2] == '"'), c == '?' && spaced:
+			count += 2
+		}
+	}
+	return count
+}
+
+func (d *Doc) tooManyValues() error {
+	return d.problem(safecfg.ErrLimit, "the file has more than 4 million keys and values, counted by its dashes, colons, commas and brackets", "split it")
+}
 
 // extent is the size of a node with its aliases expanded.
 type extent struct{ weight, height int }

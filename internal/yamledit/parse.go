@@ -32,7 +32,10 @@ func Parse(name string, data []byte, dialect Dialect) (*Doc, error) {
 		return nil, d.problem(safecfg.ErrSyntax, err.Error(), "save the file as UTF-8")
 	}
 	d.text = text
-	if d.parsed, err = dialect.parse(d.text); err != nil {
+	if len(text) > MaxValues && countValues(text) > MaxValues {
+		return nil, d.tooManyValues()
+	}
+	if d.parsed, err = dialect.parse(d.text, decodeStubbed(d.text)); err != nil {
 		return nil, d.syntaxProblem(err)
 	}
 	if err := d.checkLimits(); err != nil {
@@ -60,12 +63,13 @@ func (d *Doc) flowRoot() bool {
 // those without counting them, which would put every position after it out.
 var errMark = errors.New("found a byte order mark inside the text")
 
-// parse returns the top node of each document.
-func (d *Dialect) parse(text string) (roots []*yaml.Node, err error) {
+// parse returns the top node of each document. It runs the parser on the text
+// unless it is given the result.
+func (d *Dialect) parse(text string, roots []*yaml.Node) (_ []*yaml.Node, err error) {
 	if strings.Contains(text, bom) || strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
 		return nil, errMark
 	}
-	if roots = decodeStubbed(text); roots == nil {
+	if roots == nil {
 		roots, err = decode(strings.NewReader(text))
 	}
 	if err != nil && !d.JSONAsYAML && json.Valid([]byte(text)) {

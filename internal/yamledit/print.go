@@ -13,7 +13,7 @@ func Marshal(v Value, dialect Dialect) ([]byte, error) {
 	if err := (&Node{doc: &Doc{}}).accepts(v); err != nil {
 		return nil, err
 	}
-	p := printer{habits: defaultHabits(&dialect), dialect: &dialect, buf: make([]byte, 0, v.size())}
+	p := printer{layout: defaultLayout(&dialect), dialect: &dialect, buf: make([]byte, 0, v.size())}
 	p.document(v)
 	return append(p.buf, p.eol...), nil
 }
@@ -34,7 +34,7 @@ func (v *Value) isBlock() bool { return len(v.entries) > 0 }
 // A printer writes new text. Its methods begin where the cursor is, and leave
 // the last line unfinished.
 type printer struct {
-	habits
+	layout
 	dialect *Dialect
 	json    bool
 	buf     []byte

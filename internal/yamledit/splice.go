@@ -49,7 +49,7 @@ type splicer struct {
 
 func newSplicer(d *Doc) *splicer {
 	l := newLocator(d.text)
-	s := &splicer{locator: l, out: printer{habits: learnHabits(d, l), dialect: &d.dialect, json: d.json}}
+	s := &splicer{locator: l, out: printer{layout: learnLayout(d, l), dialect: &d.dialect, json: d.json}}
 	for i, root := range d.roots {
 		if root.src != nil {
 			s.visit(root)

@@ -8,7 +8,8 @@ import (
 )
 
 // The parser spends much of its time copying words and guessing their types. So it
-// is shown an empty string for each, and the words are put back afterwards.
+// is shown an empty string for each, and the words are put back afterwards. Only
+// the first reading of a file does this; an edit is verified without it.
 //
 // What looks like a word on its line may be part of something larger. The parser
 // is the judge of that: unless it finds each stub to be a whole scalar, its result
@@ -50,37 +51,60 @@ func stubWords(text string) ([]byte, []word) {
 	}
 	lines := strings.Count(text, "\n") + 1
 	s := stubber{out: make([]byte, 0, min(len(text), 24*lines)), words: make([]word, 0, min(2*lines, len(text)/4))}
-	blockAt := -1 // the indentation of a line that opens a block scalar
+	valueAt := -1 // lines deeper than this go on with the value above, and hold no words
 	offset := 0
 	for line := range strings.Lines(text) {
 		s.line, s.lineStart = s.line+1, len(s.out)
 		body := strings.TrimRight(line, " \r\n")
-		start := len(body) - len(strings.TrimLeft(body, " "))
+		start := indentOf(body)
 		s.bodyEnd, offset = offset+len(body), offset+len(line)
 		if hasExplicitKey(body[start:]) {
 			return nil, nil
 		}
-		if body == "" || blockAt >= 0 && start > blockAt {
+		if body == "" || body[start] == '#' || valueAt >= 0 && start > valueAt {
 			s.out = append(s.out, line...)
 			continue
 		}
-		if last := strings.TrimRight(body, "+-"); strings.HasSuffix(last, "|") || strings.HasSuffix(last, ">") {
-			blockAt = start
-		} else {
-			blockAt = -1
-		}
-		for strings.HasPrefix(body[start:], "- ") {
-			start += len("- ")
+		owner := -1 // the column of the dash or key whose value is on this line
+		for ; strings.HasPrefix(body[start:], "- "); start += len("- ") {
+			owner = start
 		}
 		s.out = append(s.out, line[:start]...)
-		rest, wasKey := s.scalar(body[start:])
-		// After a quoted key, a plain word is likely to be in JSON's brackets.
-		if wasKey && (body[start] != '"' || strings.HasPrefix(rest, `"`)) {
-			rest, _ = s.scalar(rest)
+		rest, quoted := body[start:], strings.HasPrefix(body[start:], `"`)
+		if size := wordSize(rest); 0 < size && size < maxKey && (rest[size:] == ":" || strings.HasPrefix(rest[size:], ": ")) {
+			owner, rest = start, s.stub(rest, size)
+			colon := min(len(rest), len(": "))
+			s.out, rest = append(s.out, rest[:colon]...), rest[colon:]
+		}
+		if valueAt = -1; !opensCollection(rest, quoted) {
+			valueAt = owner
+		}
+		// A plain word may run on into the next line, or after a quoted key be in JSON's brackets.
+		size := wordSize(rest)
+		whole := size > 0 && (rest[0] == '"' || rest[0] == '\'' || owner >= 0 && !quoted && indentOf(text[offset:]) <= owner)
+		if after := rest[size:]; whole && (after == "" || after == "," || strings.HasPrefix(after, " #")) {
+			rest = s.stub(rest, size)
 		}
 		s.out = append(s.out, line[len(body)-len(rest):]...)
 	}
 	return s.out, s.words
+}
+
+// indentOf returns the indentation of the first line of text that is not blank.
+func indentOf(text string) int {
+	indent := 0
+	for i := 0; i < len(text) && text[i] <= ' ' && text[i] != '\t'; i++ {
+		if indent++; text[i] != ' ' {
+			indent = 0
+		}
+	}
+	return indent
+}
+
+// opensCollection reports whether entries of their own may follow a line that has
+// this after its key.
+func opensCollection(rest string, quotedKey bool) bool {
+	return rest == "" || rest[0] == '#' || rest[0] == '&' && !strings.Contains(rest, " ") || quotedKey && (rest == "{" || rest == "[")
 }
 
 // hasExplicitKey finds a line such as "? key". If that has no value, the parser
@@ -97,21 +121,12 @@ type stubber struct {
 	bodyEnd   int // in the text, where the line ends less its trailing space
 }
 
-// scalar stubs the word that text begins with, if that is a key or the last value
-// on its line, and returns what is left.
-func (s *stubber) scalar(text string) (rest string, isKey bool) {
-	size := wordSize(text)
-	rest = text[size:]
-	isKey = (rest == ":" || strings.HasPrefix(rest, ": ")) && size < maxKey
-	if size == 0 || !isKey && rest != "" && rest != "," && !strings.HasPrefix(rest, " #") {
-		return text, false
-	}
-	s.words = append(s.words, word{int32(s.bodyEnd - len(text)), int32(s.bodyEnd - len(rest)), s.line, int32(len(s.out) - s.lineStart + 1)})
+// stub stubs the word of the given size that text begins with, and returns what is left.
+func (s *stubber) stub(text string, size int) string {
+	from := s.bodyEnd - len(text)
+	s.words = append(s.words, word{int32(from), int32(from + size), s.line, int32(len(s.out) - s.lineStart + 1)})
 	s.out = append(s.out, stub...)
-	if rest, isKey = strings.CutPrefix(rest, ": "); isKey {
-		s.out = append(s.out, ": "...)
-	}
-	return rest, isKey
+	return text[size:]
 }
 
 // wordSize returns the length of the word that text begins with, or 0. A word is

@@ -12,13 +12,14 @@ var stubTests = map[string]bool{
 	"platform::key: [a, b]\nlong-key-name:\n- --flag=[::1]:80#x\n": true,
 	"{\n  \"long-key-name\": \"QUJDQUJD\",\n  \"b\": 1\n}\r\n":     true,
 	"long-key-name: |\n  another-key: some-text\nk: last-value":    true,
-	"k: two-lines\n  of-one-text\n":                                false,
-	"k: [\n  one,two,three\n]\n":                                   false,
-	"k: word\n  - and more\n":                                      false,
-	"word\n%YAML 1.1\n---\nk: v\n":                                 false,
-	"k: [\n  a: b,c\n]\n":                                          false,
+	"k: two-lines\n  of-one-text\nl: some words\n\n  more\n":       true,
+	"k: [\n  one,two,three\n]\n":                                   true,
+	"k: word\n  - and more\nl:\n  two\n  lines\n":                  true,
+	"word\n%YAML 1.1\n---\nk: v\n":                                 true,
+	"k: [\na: b,c\n]\n":                                            false,
 	"? - word\n":                                                   false,
-	"k: 'quoted\n  long-key-name: x\n'\n":                          false,
+	"k: 'quoted\nlong-key-name: x\n'\n":                            false,
+	"k: 'quoted\n  long-key-name: x\n  '\n":                        true,
 }
 
 func TestStubsAreTakenOnlyForWholeScalars(t *testing.T) {

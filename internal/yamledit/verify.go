@@ -30,6 +30,9 @@ func (d *Doc) Bytes() ([]byte, error) {
 	if len(out) > MaxSize {
 		return nil, d.problem(safecfg.ErrLimit, fmt.Sprintf("the file would be larger than %d MiB", MaxSize>>20), "split it")
 	}
+	if len(text) > MaxValues && countValues(text) > MaxValues {
+		return nil, d.tooManyValues()
+	}
 	if d.json && !json.Valid(text) {
 		return nil, d.layoutProblem(nil)
 	}
@@ -64,7 +67,7 @@ func (d *Doc) layoutProblem(at *Node) error {
 // they part. A key of skip is the first of a run of entries that text leaves out,
 // and its value the entry after them.
 func (d *Doc) verify(text string, skip map[*Node]*Node) (*Node, bool) {
-	roots, err := d.dialect.parse(text)
+	roots, err := d.dialect.parse(text, nil) // without stubs, or a fault of theirs would confirm itself
 	if err != nil || len(roots) != len(d.roots) {
 		return nil, err == nil && len(roots) == 0 && len(d.roots) == 1 && d.roots[0].IsNull()
 	}

@@ -6,8 +6,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// habits are the choices of layout that new text copies from the file.
-type habits struct {
+// A layout is the line ends, indentation and spacing that new text copies from the file.
+type layout struct {
 	eol        string
 	indent     int    // of a mapping under its key
 	dashIndent int    // of a sequence under its key
@@ -16,17 +16,17 @@ type habits struct {
 	jsonIndent string // one level, or "" if the file is not JSON spread over lines
 }
 
-func defaultHabits(d *Dialect) habits {
-	h := habits{eol: "\n", indent: 2, dashWidth: 2, gap: " "}
+func defaultLayout(d *Dialect) layout {
+	h := layout{eol: "\n", indent: 2, dashWidth: 2, gap: " "}
 	if d.IndentSequences {
 		h.dashIndent = h.indent
 	}
 	return h
 }
 
-// learnHabits takes each habit from the first place in the file that shows it.
-func learnHabits(d *Doc, l *locator) habits {
-	h := defaultHabits(&d.dialect)
+// learnLayout takes each choice from the first place in the file that shows it.
+func learnLayout(d *Doc, l *locator) layout {
+	h := defaultLayout(&d.dialect)
 	if i := strings.IndexAny(d.text, "\r\n"); i >= 0 {
 		h.eol = d.text[i : i+breakAt(d.text, i)]
 	}
@@ -34,7 +34,7 @@ func learnHabits(d *Doc, l *locator) habits {
 		h.learnJSON(d.parsed[0], l)
 		return h
 	}
-	s := survey{indent: -1, dashIndent: -1, dashWidth: -1}
+	s := indentsSeen{indent: -1, dashIndent: -1, dashWidth: -1}
 	s.visit(d.parsed)
 	if s.indent > 0 {
 		h.indent, h.dashIndent = s.indent, min(h.dashIndent, 1)*s.indent
@@ -48,7 +48,7 @@ func learnHabits(d *Doc, l *locator) habits {
 	return h
 }
 
-func (h *habits) learnJSON(root *yaml.Node, l *locator) {
+func (h *layout) learnJSON(root *yaml.Node, l *locator) {
 	if len(root.Content) == 0 {
 		h.jsonIndent = "  "
 		return
@@ -61,10 +61,10 @@ func (h *habits) learnJSON(root *yaml.Node, l *locator) {
 	}
 }
 
-// survey holds the habits seen so far, and -1 for the others.
-type survey struct{ indent, dashIndent, dashWidth int }
+// indentsSeen holds the indents seen so far, and -1 for the others.
+type indentsSeen struct{ indent, dashIndent, dashWidth int }
 
-func (s *survey) visit(nodes []*yaml.Node) {
+func (s *indentsSeen) visit(nodes []*yaml.Node) {
 	// The column of a node with an anchor or tag is theirs, and tells nothing.
 	bare := func(y *yaml.Node) bool { return isBlockCollection(y) && y.Anchor == "" && y.Style == 0 }
 	for _, y := range nodes {
