@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"slices"
@@ -12,6 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/atomicfile"
+	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 // writing makes cmd a command that edits the file in its first argument.
@@ -20,8 +24,8 @@ func writing(cmd *cobra.Command, body func(cmd *cobra.Command, args []string) er
 	cmd.Flags().Bool("diff", false, "show the change as a unified diff, with credentials redacted")
 	allowFlag(cmd, "make the edit although it brings in a problem with this `code`")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		if args[0] == "" || args[0] == "-" {
-			return usagef("FILE must name a file, which is edited in place")
+		if args[0] == "" {
+			return errNoFile
 		}
 		return body(cmd, args)
 	})
@@ -68,41 +72,77 @@ type file interface {
 // An editFunc is the Edit of any of the packages.
 type editFunc[F file] func(context.Context, string, func(F) error) ([]safecfg.Change, error)
 
-var errDryRun = errors.New("dry run")
+// stdinPath stands for standard input, where a file is named.
+const stdinPath = "-"
+
+var errNoFile = usageError{errors.New("FILE must name a file, which is edited in place")}
 
 // write edits the file at path and reports the result. A dry run takes the same
-// way, up to the write, so that it is refused for the same reasons.
+// way, up to the rename, so that it is refused for the same reasons.
 func write[F file](cmd *cobra.Command, edit editFunc[F], path string, change func(F) error) error {
+	if path == stdinPath {
+		return errNoFile
+	}
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
 	result := editResult{DryRun: isSet(cmd, "dry-run")}
-	changes, err := edit(ctx, path, func(f F) error {
-		if f, ok := any(f).(interface{ Allow(...safecfg.Code) }); ok {
-			f.Allow(allowed(cmd)...)
-		}
-		if err := change(f); err != nil {
-			return err
-		}
-		if f, ok := any(f).(interface{ Warnings() []safecfg.Problem }); ok {
-			result.Problems = f.Warnings()
-		}
-		if isSet(cmd, "diff") {
-			result.Diff = f.Diff()
-		}
-		if !result.DryRun {
-			return nil
-		}
-		if _, err := f.Bytes(); err != nil {
-			return err
-		}
-		result.Changes = f.Changes()
-		return errDryRun
-	})
-	if err != nil && !errors.Is(err, errDryRun) {
+	if result.DryRun {
+		ctx = atomicfile.DryRun(ctx)
+	}
+	changes, err := edit(ctx, path, func(f F) error { return apply(cmd, f, change, &result) })
+	if err != nil {
 		return err
 	}
-	result.Changes = append(result.Changes, changes...)
+	result.Changes = changes
 	return report(cmd, result, path)
+}
+
+// writeOrPipe is write for a verb that also works in a pipe. For the path "-" it
+// edits standard input, prints the result, and reports on standard error.
+func writeOrPipe[F file](cmd *cobra.Command, edit editFunc[F], parse func([]byte) (F, error), path string, change func(F) error) error {
+	if path != stdinPath {
+		return write(cmd, edit, path, change)
+	}
+	stdout := cmd.OutOrStdout()
+	data, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), yamledit.MaxSize+1)) // parse refuses one byte too many
+	if err != nil {
+		return err
+	}
+	f, err := parse(data)
+	if err != nil {
+		cmd.SetIn(bytes.NewReader(data)) // the caller may try another kind of file
+		return err
+	}
+	cmd.SetOut(cmd.ErrOrStderr())
+	result := editResult{DryRun: isSet(cmd, "dry-run")}
+	if err := apply(cmd, f, change, &result); err != nil {
+		return err
+	}
+	if data, err = f.Bytes(); err == nil && !result.DryRun {
+		_, err = stdout.Write(data)
+	}
+	if err != nil {
+		return err
+	}
+	result.Changes = f.Changes()
+	return report(cmd, result, path)
+}
+
+// apply makes the change as the flags say, and notes its warnings and its diff.
+func apply[F file](cmd *cobra.Command, f F, change func(F) error, result *editResult) error {
+	if f, ok := any(f).(interface{ Allow(...safecfg.Code) }); ok {
+		f.Allow(allowed(cmd)...)
+	}
+	if err := change(f); err != nil {
+		return err
+	}
+	if f, ok := any(f).(interface{ Warnings() []safecfg.Problem }); ok {
+		result.Problems = f.Warnings()
+	}
+	if isSet(cmd, "diff") {
+		result.Diff = f.Diff()
+	}
+	return nil
 }
 
 // writeAndWarn is write.
@@ -144,6 +184,9 @@ func each[T any](items []T, do func(T) error) error {
 // mustExist is for the verbs that have nothing to do in a new file, where a
 // misspelt path would pass for success.
 func mustExist(path string) error {
+	if path == stdinPath {
+		return errNoFile
+	}
 	_, err := os.Stat(path)
 	return err
 }

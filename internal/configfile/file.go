@@ -28,6 +28,10 @@ type Format struct {
 	// file is an error.
 	CreateMode fs.FileMode
 
+	// Permissions may change the mode, owner and group that Edit is about to give
+	// a changed file. It may be nil.
+	Permissions func(*File, *atomicfile.Permissions)
+
 	// KubectlLock makes Edit take kubectl's lock as well.
 	KubectlLock bool
 
@@ -55,10 +59,7 @@ func (format Format) checkSize(name string, data []byte) error {
 	if int64(len(data)) <= format.maxSize() {
 		return nil
 	}
-	return safecfg.Problem{
-		File: name, Code: safecfg.ErrLimit, Severity: safecfg.Error,
-		Message: fmt.Sprintf("the file is past its limit of %d MiB", format.maxSize()>>20), Remedy: "make it smaller",
-	}
+	return problem.InFile(name, safecfg.ErrLimit, fmt.Sprintf("the file is past its limit of %d MiB", format.maxSize()>>20), "make it smaller")
 }
 
 // A File is a parsed file and the edits made to it. A nil File stands for the
@@ -121,9 +122,12 @@ func open(format Format, path string, data []byte, info fs.FileInfo) (*File, err
 func Edit(ctx context.Context, format Format, path string, edit func(*File) error) ([]safecfg.Change, error) {
 	var changes []safecfg.Change
 	options := atomicfile.Options{MaxSize: format.maxSize(), CreateMode: format.CreateMode, KubectlLock: format.KubectlLock}
-	err := atomicfile.Update(ctx, path, options, func(resolved string, data []byte, info fs.FileInfo) ([]byte, error) {
-		f, err := open(format, path, data, info)
-		if err != nil {
+	var f *File
+	if format.Permissions != nil {
+		options.Permissions = func(p *atomicfile.Permissions) { format.Permissions(f, p) }
+	}
+	err := atomicfile.Update(ctx, path, options, func(resolved string, data []byte, info fs.FileInfo) (_ []byte, err error) {
+		if f, err = open(format, path, data, info); err != nil {
 			return nil, err
 		}
 		f.Resolved = resolved
@@ -144,10 +148,7 @@ func Edit(ctx context.Context, format Format, path string, edit func(*File) erro
 
 // NilEdit returns the error for a public Edit that is given no function.
 func NilEdit(path string) error {
-	return safecfg.Problem{
-		File: path, Code: safecfg.ErrInvalidValue, Severity: safecfg.Error,
-		Message: "the edit function is nil", Remedy: "give one, or use Load to read the file",
-	}
+	return problem.InFile(path, safecfg.ErrInvalidValue, "the edit function is nil", "give one, or use Load to read the file")
 }
 
 // Replace makes f a copy of other, edits included. If adjust is not nil, it may

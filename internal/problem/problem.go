@@ -13,6 +13,13 @@ func New(code safecfg.Code, path, message, remedy string) safecfg.Problem {
 	return safecfg.Problem{Path: path, Code: code, Severity: safecfg.Error, Message: message, Remedy: remedy}
 }
 
+// InFile is [New] for a problem with a file as a whole.
+func InFile(file string, code safecfg.Code, message, remedy string) safecfg.Problem {
+	p := New(code, "", message, remedy)
+	p.File = file
+	return p
+}
+
 // A List collects problems. It can be assigned to and from a []safecfg.Problem.
 type List []safecfg.Problem
 

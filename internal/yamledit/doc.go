@@ -132,7 +132,5 @@ func (d *Doc) AppendDocument(v Value) error {
 }
 
 func (d *Doc) problem(code safecfg.Code, message, remedy string) safecfg.Problem {
-	p := problem.New(code, "", message, remedy)
-	p.File = d.name
-	return p
+	return problem.InFile(d.name, code, message, remedy)
 }
