@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // The codes of this package. Text that is no list or mask at all gives
@@ -12,21 +13,18 @@ import (
 const (
 	ErrAmbiguous   safecfg.Code = "ambiguous-cpu-list" // programs disagree on the list, or it depends on the machine
 	ErrTooFewCores safecfg.Code = "too-few-cores"      // more cores were asked for than there are
+	ErrEmpty       safecfg.Code = "empty-cpu-list"     // no CPU is left, which readers take for no limit
 	ErrOverlap     safecfg.Code = "cpu-overlap"        // a CPU is both reserved and isolated
 	ErrOffline     safecfg.Code = "cpu-offline"        // a CPU is offline, or the machine has no such CPU
 	ErrSplitCore   safecfg.Code = "split-core"         // a set holds only some threads of a core
 )
 
-func problem(code safecfg.Code, cause, remedy string) safecfg.Problem {
-	return safecfg.Problem{Code: code, Severity: safecfg.Error, Message: cause, Remedy: remedy}
-}
-
 func invalid(cause, remedy string) safecfg.Problem {
-	return problem(safecfg.ErrInvalidValue, cause, remedy)
+	return problem.New(safecfg.ErrInvalidValue, "", cause, remedy)
 }
 
 func pastLimit(what string) safecfg.Problem {
-	return problem(safecfg.ErrLimit, what+" is past the limit", fmt.Sprintf("use CPU numbers up to %d", MaxCPU))
+	return problem.New(safecfg.ErrLimit, "", what+" is past the limit", fmt.Sprintf("use CPU numbers up to %d", MaxCPU))
 }
 
 // excerpt quotes text for a message, cut short if it is long.

@@ -14,14 +14,13 @@
 // get a spelling that is safe without: 0-0,20. So do JSON and text. In a
 // template, use [Quote].
 //
-// A Set is also a flag.Value, and can be a field of a custom resource, where
-// controller-gen makes it a string. To add a marker such as MaxLength to that
-// field, repeat kubebuilder:validation:Type=string beside it.
+// A Set is also a flag.Value. For a field of a custom resource use [List], which
+// keeps the spelling that the resource's author chose.
 //
 // # Lists and masks
 //
-// [Parse] reads the lists of the kernel, Kubernetes, systemd, taskset, Nova and
-// libvirt, and refuses one that they read differently. [ParseMask] and [Set.Mask]
+// [Parse] reads the lists of the kernel, Kubernetes, systemd, taskset, tuned, Nova
+// and libvirt, and refuses one that they read differently. [ParseMask] and [Set.Mask]
 // are for hexadecimal masks. Neither form is ever guessed from the other.
 //
 // # Whole cores
@@ -32,7 +31,8 @@
 //	topology, err := cpuset.ReadTopology(os.DirFS("/sys"))
 //	...
 //	reserved, err := topology.Reserve(2) // 0-1,20-21
-//	isolated := topology.Online.Difference(reserved)
+//	...
+//	isolated, err := topology.Rest(reserved)
 //
 // [Topology.Check] finds the faults of a split that was made elsewhere.
 package cpuset

@@ -1,6 +1,7 @@
 package cpuset_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"log"
 	"os"
@@ -33,6 +34,18 @@ func ExampleParse() {
 	// Output:
 	// 4-5,7 <nil>
 	// part "7-4" of CPU list "0,7-4" runs backwards; put the lower CPU first [invalid-value]
+}
+
+func ExampleList() {
+	var spec struct {
+		Reserved cpuset.List `json:"reserved"`
+	}
+	if err := json.Unmarshal([]byte(`{"reserved":"20,0"}`), &spec); err != nil {
+		log.Fatal(err)
+	}
+	reserved, err := spec.Reserved.Parse()
+	fmt.Println(spec.Reserved, reserved, err)
+	// Output: 20,0 0,20 <nil>
 }
 
 func ExampleParseMask() {

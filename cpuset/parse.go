@@ -5,15 +5,17 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // Parse reads a CPU list in any spelling that has one meaning:
 //
-//	0-3,8      the kernel's and Kubernetes' list; it may end in a comma or newline
+//	0-3,8      the kernel's and Kubernetes' list; extra commas do not count
 //	0 1 4-5    systemd's
 //	0-10:2     taskset's: every second CPU
 //	0-15:2/4   the kernel's: the first two of every four
-//	0-7,^3     Nova's and libvirt's: all but CPU 3
+//	0-7,^3     Nova's and libvirt's: all but CPU 3; tuned also writes !3
+//	domain,2-7 the kernel's isolcpus, whose flags do not count
 //	"0-1"      any of these inside one pair of quotes
 //
 // The empty string is the empty set.
@@ -25,7 +27,7 @@ func Parse(s string) (Set, error) {
 	var buf scratch
 	listed, excluded := buf.bitmap(), bitmap(nil)
 	list := unwrap(s)
-	for i := 0; i < len(list); {
+	for i := skipSeparators(list, skipFlags(list)); i < len(list); {
 		// Nearly every part is a CPU or a range that a comma ends, and needs no scanner.
 		first, end := digits(list, i)
 		last, plain := first, isCPU(list[i:end], first)
@@ -36,12 +38,12 @@ func Parse(s string) (Set, error) {
 		if plain && excluded == nil && (end == len(list) || list[end] == ',') {
 			listed = listed.reach(last)
 			listed.addRange(first, last)
-			i = skipBlanks(list, end+1)
+			i = skipSeparators(list, end+1)
 			continue
 		}
 
 		sc := scanner{list: list, start: i, pos: i}
-		exclude := sc.accept("^")
+		exclude := sc.accept("^") || sc.accept("!")
 		p := sc.span()
 		if !exclude && excluded != nil && sc.err == nil && p.meets(excluded) {
 			sc.fail(ErrAmbiguous, "lists a CPU that an earlier ^ excludes, which Nova drops and libvirt keeps",
@@ -64,7 +66,7 @@ func Parse(s string) (Set, error) {
 	case excluded == nil:
 		return listed.freeze(), nil
 	case len(listed) == 0:
-		return Set{}, problem(ErrAmbiguous, "CPU list "+excerpt(list)+" only excludes, so what is left depends on the machine",
+		return Set{}, problem.New(ErrAmbiguous, "", "CPU list "+excerpt(list)+" only excludes, so what is left depends on the machine",
 			"first list the CPUs to exclude from, as in 0-7,^3")
 	}
 	return listed.freeze().Difference(excluded.freeze()), nil
@@ -79,9 +81,10 @@ func MustParse(s string) Set {
 	return set
 }
 
-// unwrap removes the space and one pair of quotes from around s.
+// unwrap removes the space and one pair of quotes from around s, and the NUL with
+// which some kernels end a sysfs file.
 func unwrap(s string) string {
-	s = strings.TrimSpace(s)
+	s = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(s), "\x00"))
 	if n := len(s); n >= 2 && (s[0] == '"' || s[0] == '\'') && s[n-1] == s[0] {
 		return strings.TrimSpace(s[1 : n-1])
 	}
@@ -102,11 +105,23 @@ func isCPU(text string, n int) bool {
 	return len(text) == 1 || len(text) > 1 && text[0] != '0' && n <= MaxCPU
 }
 
-const blanks = " \t\r\n"
+const separators = ", \t\r\n"
 
-func skipBlanks(s string, i int) int {
-	for i < len(s) && s[i] <= ' ' && (s[i] == ' ' || s[i] == '\t' || s[i] == '\r' || s[i] == '\n') {
+func skipSeparators(s string, i int) int {
+	for i < len(s) && s[i] <= ',' && strings.IndexByte(separators, s[i]) >= 0 {
 		i++
+	}
+	return i
+}
+
+// skipFlags returns where the CPUs begin in a value of isolcpus.
+func skipFlags(s string) (i int) {
+	for i < len(s) && s[i] >= 'a' {
+		flag, rest, _ := strings.Cut(s[i:], ",")
+		if rest == "" || flag != "nohz" && flag != "domain" && flag != "managed_irq" {
+			break
+		}
+		i = len(s) - len(rest)
 	}
 	return i
 }
@@ -163,7 +178,7 @@ func (sc *scanner) number() int {
 
 func (sc *scanner) failNumber(text string) {
 	word := sc.list[sc.pos:]
-	if i := strings.IndexAny(word, blanks+",-:/"); i >= 0 {
+	if i := strings.IndexAny(word, separators+"-:/"); i >= 0 {
 		word = word[:i]
 	}
 	switch {
@@ -174,8 +189,6 @@ func (sc *scanner) failNumber(text string) {
 		sc.fail(safecfg.ErrLimit, "is past the limit", fmt.Sprintf("use CPU numbers up to %d", MaxCPU))
 	case word == "N" || strings.EqualFold(word, "all"):
 		sc.fail(ErrAmbiguous, "depends on the machine", "write the CPU numbers")
-	case sc.pos == sc.start && sc.list[sc.pos] == ',':
-		sc.fail(safecfg.ErrInvalidValue, "is empty", "remove the extra comma")
 	default:
 		sc.fail(safecfg.ErrInvalidValue, "is not a CPU or a range", listRemedy)
 	}
@@ -184,10 +197,8 @@ func (sc *scanner) failNumber(text string) {
 // endPart moves past the separator that must follow a part.
 func (sc *scanner) endPart() {
 	end := sc.pos
-	sc.pos = skipBlanks(sc.list, end)
+	sc.pos = skipSeparators(sc.list, end)
 	switch {
-	case sc.accept(","):
-		sc.pos = skipBlanks(sc.list, sc.pos)
 	case sc.pos > end || end == len(sc.list):
 	case end > 0 && strings.HasPrefix(sc.list[end-1:], "0x"):
 		sc.fail(ErrAmbiguous, "is hexadecimal, so it may be one CPU or a mask", "write it in decimal, or read the text as a mask")
@@ -201,12 +212,12 @@ func (sc *scanner) fail(code safecfg.Code, cause, remedy string) {
 		return
 	}
 	end := len(sc.list)
-	if i := strings.IndexAny(sc.list[sc.pos:], blanks+","); i >= 0 {
+	if i := strings.IndexAny(sc.list[sc.pos:], separators); i >= 0 {
 		end = sc.pos + i
 	}
 	subject := "CPU list " + excerpt(sc.list)
 	if part := sc.list[sc.start:end]; part != sc.list {
 		subject = "part " + excerpt(part) + " of " + subject
 	}
-	sc.err = problem(code, subject+" "+cause, remedy)
+	sc.err = problem.New(code, "", subject+" "+cause, remedy)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -36,6 +37,11 @@ var spellings = []struct{ text, want string }{
 	{"'0,20'\n", "0,20"},
 	{`""`, ""},
 	{"0-65535", "0-65535"},
+	{"0-3\n\x00", "0-3"},
+	{"0-3,,8", "0-3,8"},
+	{",8", "8"},
+	{"0-7,!3", "0-2,4-7"},
+	{"managed_irq,domain,2-7", "2-7"},
 }
 
 func TestParseReadsEverySpellingWithOneMeaning(t *testing.T) {
@@ -67,8 +73,10 @@ var refusals = []struct {
 	{"65536,1", safecfg.ErrLimit, `part "65536"`},
 	{"0-18446744073709551617", safecfg.ErrLimit, "65535"},
 	{"0,7-4", safecfg.ErrInvalidValue, `part "7-4" of CPU list "0,7-4" runs backwards`},
-	{"0,,1", safecfg.ErrInvalidValue, "is empty"},
-	{",", safecfg.ErrInvalidValue, "is empty"},
+	{"!3,0-7", ErrAmbiguous, `part "0-7"`},
+	{"domain,", safecfg.ErrInvalidValue, "not a CPU or a range"},
+	{"2,domain", safecfg.ErrInvalidValue, `part "domain"`},
+	{"domian,2", safecfg.ErrInvalidValue, `part "domian"`},
 	{"0-7:0", safecfg.ErrInvalidValue, "step of zero"},
 	{"0-7:5/4", safecfg.ErrInvalidValue, "more CPUs than a group has"},
 	{"-1", safecfg.ErrInvalidValue, "not a CPU or a range"},
@@ -114,18 +122,17 @@ func TestStridesAgreeWithCountingThemOut(t *testing.T) {
 }
 
 var (
-	slowSeparator = regexp.MustCompile(`[ \t\r\n]*,[ \t\r\n]*|[ \t\r\n]+`)
-	slowPart      = regexp.MustCompile(strings.ReplaceAll(`^(\^?)N(?:-N(?::N(?:/N)?)?)?$`, "N", `(0|[1-9]\d{0,4})`))
+	slowSeparator = regexp.MustCompile(`[, \t\r\n]+`)
+	slowFlags     = regexp.MustCompile(`(?s)^(?:(?:nohz|domain|managed_irq),)+(.)`)
+	slowPart      = regexp.MustCompile(strings.ReplaceAll(`^([\^!]?)N(?:-N(?::N(?:/N)?)?)?$`, "N", `(0|[1-9]\d{0,4})`))
 	spacedRange   = regexp.MustCompile(`(\d) - (\d)`)
 )
 
 // slowParse is the obvious parser that the fast one is held to.
 func slowParse(text string) (k8scpuset.CPUSet, bool) {
 	listed, excluded := k8scpuset.New(), k8scpuset.New()
-	parts := slowSeparator.Split(spacedRange.ReplaceAllString(unwrap(text), "$1-$2"), -1)
-	if parts[len(parts)-1] == "" {
-		parts = parts[:len(parts)-1]
-	}
+	text = spacedRange.ReplaceAllString(slowFlags.ReplaceAllString(unwrap(text), "$1"), "$1-$2")
+	parts := slices.DeleteFunc(slowSeparator.Split(text, -1), func(part string) bool { return part == "" })
 	lists := len(parts) == 0
 	for _, part := range parts {
 		m := slowPart.FindStringSubmatch(part)

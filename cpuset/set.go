@@ -86,6 +86,8 @@ func (s Set) IsSubsetOf(other Set) bool {
 	return true
 }
 
+func (s Set) overlaps(other Set) bool { return !s.Intersection(other).IsEmpty() }
+
 // Union returns the CPUs that are in s or in any of the others.
 func (s Set) Union(others ...Set) Set {
 	var buf scratch

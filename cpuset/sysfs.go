@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 const (
-	cpuFolder  = "devices/system/cpu"
-	nodeFolder = "devices/system/node"
+	cpuDir  = "devices/system/cpu"
+	nodeDir = "devices/system/node"
 )
 
 // ReadTopology reads a Linux machine's topology from its sysfs, or from a copy:
@@ -27,16 +28,19 @@ func ReadTopology(sysfs fs.FS) (Topology, error) {
 	}
 	var t Topology
 	var err error
-	if t.Online, err = readList(sysfs, cpuFolder+"/online"); err != nil {
+	if t.Online, err = readList(sysfs, cpuDir+"/online"); err != nil {
 		return Topology{}, err
 	}
 	if t.Online.IsEmpty() {
-		return Topology{}, inconsistent(cpuFolder+"/online", "no CPU is online")
+		return Topology{}, inconsistent(cpuDir+"/online", "no CPU is online")
 	}
 	if t.Cores, err = readCores(sysfs, t.Online); err != nil {
 		return Topology{}, err
 	}
 	if t.Nodes, err = readNodes(sysfs, t.Online); err != nil {
+		return Topology{}, err
+	}
+	if t.Isolated, err = readList(sysfs, cpuDir+"/isolated"); err != nil && !errors.Is(err, safecfg.ErrNotFound) {
 		return Topology{}, err
 	}
 	return t, nil
@@ -47,10 +51,10 @@ func readCores(sysfs fs.FS, online Set) ([]Set, error) {
 	coreOf := map[int]Set{}
 	for cpu := range online.All() {
 		// Every kernel has the older name; the newer came with Linux 5.3.
-		folder := fmt.Sprintf("%s/cpu%d/topology/", cpuFolder, cpu)
-		name := folder + "thread_siblings_list"
-		if _, err := fs.Stat(sysfs, folder+"core_cpus_list"); err == nil {
-			name = folder + "core_cpus_list"
+		dir := fmt.Sprintf("%s/cpu%d/topology/", cpuDir, cpu)
+		name := dir + "thread_siblings_list"
+		if _, err := fs.Stat(sysfs, dir+"core_cpus_list"); err == nil {
+			name = dir + "core_cpus_list"
 		}
 		core, err := readList(sysfs, name)
 		if err != nil {
@@ -75,7 +79,7 @@ func readCores(sysfs fs.FS, online Set) ([]Set, error) {
 }
 
 func readNodes(sysfs fs.FS, online Set) (map[int]Set, error) {
-	entries, err := fs.ReadDir(sysfs, nodeFolder)
+	entries, err := fs.ReadDir(sysfs, nodeDir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -86,7 +90,7 @@ func readNodes(sysfs fs.FS, online Set) (map[int]Set, error) {
 		if !isNode || err != nil {
 			continue
 		}
-		cpus, err := readList(sysfs, nodeFolder+"/"+entry.Name()+"/cpulist")
+		cpus, err := readList(sysfs, nodeDir+"/"+entry.Name()+"/cpulist")
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +106,7 @@ func readList(sysfs fs.FS, name string) (Set, error) {
 	const longest = 1 << 20 // more than every CPU takes, written out one by one
 	file, err := sysfs.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Set{}, inFile(name, problem(safecfg.ErrNotFound, "the file is missing", "give the root of a Linux sysfs, such as /sys"))
+		return Set{}, inFile(name, problem.New(safecfg.ErrNotFound, "", "the file is missing", "give the root of a Linux sysfs, such as /sys"))
 	} else if err != nil {
 		return Set{}, err
 	}
@@ -111,7 +115,7 @@ func readList(sysfs fs.FS, name string) (Set, error) {
 		return Set{}, err
 	}
 	if len(data) > longest {
-		return Set{}, inFile(name, problem(safecfg.ErrLimit, "the file is too long for a CPU list", "give the root of a Linux sysfs, such as /sys"))
+		return Set{}, inFile(name, problem.New(safecfg.ErrLimit, "", "the file is too long for a CPU list", "give the root of a Linux sysfs, such as /sys"))
 	}
 	cpus, err := Parse(string(data))
 	if p := (safecfg.Problem{}); errors.As(err, &p) {

@@ -43,12 +43,16 @@ func machine() Topology {
 func TestReadTopology(t *testing.T) {
 	oneNode := machine()
 	oneNode.Nodes = map[int]Set{0: oneNode.Online}
+	isolating := machine()
+	isolating.Isolated = MustParse("2-3")
 	for name, tt := range map[string]struct {
 		changes map[string]string
 		want    Topology
 	}{
 		"offline CPUs are left out": {nil, machine()},
 		"the newer name is read":    {map[string]string{"cpu/cpu0/topology/thread_siblings_list": "", "cpu/cpu0/topology/core_cpus_list": "0,4"}, machine()},
+		"isolated CPUs are read":    {map[string]string{"cpu/isolated": "2-3"}, isolating},
+		"a file may end in a NUL":   {map[string]string{"cpu/online": "0-6\n\x00", "cpu/isolated": "\x00"}, machine()},
 		"no NUMA is one node":       {map[string]string{"node/online": "", "node/node0/cpulist": "", "node/node1/cpulist": "", "node/node10/cpulist": ""}, oneNode},
 	} {
 		got, err := ReadTopology(sysfs(tt.changes))

@@ -6,14 +6,16 @@ import (
 	"slices"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // A Topology is how a machine's CPUs make up cores and NUMA nodes. Get it from
 // [ReadTopology], or fill it in from an inventory.
 type Topology struct {
-	Online Set
-	Cores  []Set       // each core's online threads, in the order of their lowest CPUs
-	Nodes  map[int]Set // each NUMA node's online CPUs; empty for a node that is only memory
+	Online   Set
+	Cores    []Set       // each core's online threads, in the order of their lowest CPUs
+	Nodes    map[int]Set // each NUMA node's online CPUs; empty for a node that is only memory
+	Isolated Set         // the CPUs that the kernel keeps its scheduler off
 }
 
 // Siblings returns cpus together with every thread that shares a core with one of
@@ -21,65 +23,109 @@ type Topology struct {
 func (t Topology) Siblings(cpus Set) Set {
 	var touched []Set
 	for _, core := range t.Cores {
-		if !core.Intersection(cpus).IsEmpty() {
+		if core.overlaps(cpus) {
 			touched = append(touched, core)
 		}
 	}
 	return cpus.Union(touched...)
 }
 
-// Reserve returns every thread of the machine's first n cores. On a machine of 20
-// cores with two threads each, the first core is 0,20.
-func (t Topology) Reserve(n int) (Set, error) { return t.reserve(n, t.Online, "the machine") }
+// Reserve returns every thread of n cores. On a machine of 20 cores with two
+// threads each, the first core is 0,20. It uses up the NUMA node of the boot CPU
+// before it turns to the next, and never takes a core that has an isolated CPU.
+func (t Topology) Reserve(n int) (Set, error) {
+	return firstCores(n, slices.Concat(t.freeCoresByNode()...), "the machine")
+}
+
+// ReserveSpread is like [Topology.Reserve], but takes a core from each NUMA node
+// in turn.
+func (t Topology) ReserveSpread(n int) (Set, error) {
+	var cores []Set
+	nodes := t.freeCoresByNode()
+	for turn := range t.Cores {
+		for _, node := range nodes {
+			if turn < len(node) {
+				cores = append(cores, node[turn])
+			}
+		}
+	}
+	return firstCores(n, cores, "the machine")
+}
 
 // ReserveOnNode is like [Topology.Reserve] for the cores of one NUMA node.
 func (t Topology) ReserveOnNode(node, n int) (Set, error) {
 	cpus, ok := t.Nodes[node]
 	if !ok {
-		return Set{}, problem(safecfg.ErrNotFound, fmt.Sprintf("the machine has no NUMA node %d", node),
+		return Set{}, problem.New(safecfg.ErrNotFound, "", fmt.Sprintf("the machine has no NUMA node %d", node),
 			fmt.Sprintf("choose one of %v", slices.Sorted(maps.Keys(t.Nodes))))
 	}
-	return t.reserve(n, cpus, fmt.Sprintf("NUMA node %d", node))
+	cores := slices.DeleteFunc(t.freeCores(), func(core Set) bool { return !core.IsSubsetOf(cpus) })
+	return firstCores(n, cores, fmt.Sprintf("NUMA node %d", node))
 }
 
-func (t Topology) reserve(n int, within Set, owner string) (Set, error) {
-	cores := slices.DeleteFunc(slices.Clone(t.Cores), func(core Set) bool { return !core.IsSubsetOf(within) })
+// Rest returns the online CPUs that are not reserved. If there are none it fails
+// with [ErrEmpty], since systemd and cgroups take an empty list for no limit.
+func (t Topology) Rest(reserved Set) (Set, error) {
+	rest := t.Online.Difference(reserved)
+	if rest.IsEmpty() {
+		return Set{}, problem.New(ErrEmpty, "", "no CPU is left, and an empty list would mean no limit", "reserve fewer")
+	}
+	return rest, nil
+}
+
+func (t Topology) freeCores() []Set {
+	return slices.DeleteFunc(slices.Clone(t.Cores), func(core Set) bool {
+		return !core.IsSubsetOf(t.Online) || core.overlaps(t.Isolated)
+	})
+}
+
+// freeCoresByNode puts the nodes in the order of their lowest CPUs, and so the boot
+// CPU's first. Cores that are in no node come last.
+func (t Topology) freeCoresByNode() [][]Set {
+	nodes := slices.SortedFunc(maps.Values(t.Nodes), func(a, b Set) int { return slices.Compare(a.List(), b.List()) })
+	nodes = append(nodes, t.Online)
+	cores := make([][]Set, len(nodes))
+	for _, core := range t.freeCores() {
+		i := slices.IndexFunc(nodes, core.IsSubsetOf)
+		cores[i] = append(cores[i], core)
+	}
+	return cores
+}
+
+func firstCores(n int, cores []Set, owner string) (Set, error) {
 	switch {
 	case n < 0:
 		return Set{}, invalid(fmt.Sprintf("cannot reserve %d cores", n), "give a count of zero or more")
 	case n > len(cores):
-		return Set{}, problem(ErrTooFewCores, fmt.Sprintf("cannot reserve %d cores: %s has %d", n, owner, len(cores)), "reserve fewer")
+		return Set{}, problem.New(ErrTooFewCores, "",
+			fmt.Sprintf("cannot reserve %d cores: %s has %d that are not isolated", n, owner, len(cores)), "reserve fewer")
 	}
 	return Set{}.Union(cores[:n]...), nil
 }
 
-// Check returns the faults of a split into reserved and isolated CPUs: a CPU in
-// both ([ErrOverlap]), one that is not online ([ErrOffline]), and a core of which
-// a set has only some threads ([ErrSplitCore]). A problem's Path is "reserved" or
-// "isolated". Either set may be empty, and CPUs may be in neither.
+// Check returns the faults of a split into reserved and isolated CPUs: a reserved
+// CPU that the split or the kernel isolates ([ErrOverlap]), a CPU that is not
+// online ([ErrOffline]), and a core of which a set has only some threads
+// ([ErrSplitCore]). A problem's Path is "reserved" or "isolated". Either set may be
+// empty, and CPUs may be in neither.
 func (t Topology) Check(reserved, isolated Set) []safecfg.Problem {
 	problems := slices.Concat(t.check("reserved", reserved), t.check("isolated", isolated))
 	if both := reserved.Intersection(isolated); !both.IsEmpty() {
-		p := problem(ErrOverlap, "the set has reserved CPUs: "+both.String(), "take them out of one of the sets")
-		p.Path = "isolated"
-		problems = append(problems, p)
+		problems.Add(problem.New(ErrOverlap, "isolated", "the set has reserved CPUs: "+both.String(), "take them out of one of the sets"))
+	}
+	if both := reserved.Intersection(t.Isolated); !both.IsEmpty() {
+		problems.Add(problem.New(ErrOverlap, "reserved", "the set has CPUs that the kernel isolates: "+both.String(), "reserve others"))
 	}
 	return problems
 }
 
-func (t Topology) check(name string, cpus Set) []safecfg.Problem {
-	var problems []safecfg.Problem
+func (t Topology) check(name string, cpus Set) (problems problem.List) {
 	if offline := cpus.Difference(t.Online); !offline.IsEmpty() {
-		problems = append(problems, problem(ErrOffline, "the set has CPUs that are not online: "+offline.String(),
-			"choose from "+t.Online.String()))
+		problems.Add(problem.New(ErrOffline, name, "the set has CPUs that are not online: "+offline.String(), "choose from "+t.Online.String()))
 	}
 	if missing := t.Siblings(cpus).Difference(cpus); !missing.IsEmpty() {
 		cut := t.Siblings(missing).Intersection(cpus)
-		problems = append(problems, problem(ErrSplitCore,
-			fmt.Sprintf("the set cuts cores in two: it has %s but not %s", cut, missing), "take whole cores"))
-	}
-	for i := range problems {
-		problems[i].Path = name
+		problems.Add(problem.New(ErrSplitCore, name, fmt.Sprintf("the set cuts cores in two: it has %s but not %s", cut, missing), "take whole cores"))
 	}
 	return problems
 }

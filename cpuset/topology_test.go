@@ -36,6 +36,53 @@ func TestReserveTakesWholeCores(t *testing.T) {
 	}
 }
 
+func TestReserveKeepsToOneNodeAndOffIsolatedCPUs(t *testing.T) {
+	// Even cores are on one node and odd ones on the other. The boot CPU's is node 1.
+	alternating := Topology{
+		Online: MustParse("0-11"),
+		Nodes:  map[int]Set{1: MustParse("0-11:2"), 0: MustParse("1-11:2"), 2: {}},
+	}
+	for cpu := range 6 {
+		core, _ := New(cpu, cpu+6)
+		alternating.Cores = append(alternating.Cores, core)
+	}
+	onNode0 := func(t Topology, n int) (Set, error) { return t.ReserveOnNode(0, n) }
+	for _, tt := range []struct {
+		name     string
+		reserve  func(Topology, int) (Set, error)
+		cores    int
+		isolated string
+		want     string
+		err      error
+	}{
+		{"the boot CPU's node comes first", Topology.Reserve, 2, "", "0,2,6,8", nil},
+		{"then the next", Topology.Reserve, 4, "", "0-2,4,6-8,10", nil},
+		{"one isolated thread rules out its core", Topology.Reserve, 2, "8", "0,4,6,10", nil},
+		{"the boot CPU may be isolated", Topology.Reserve, 1, "0", "2,8", nil},
+		{"isolated cores do not count", Topology.Reserve, 2, "1-5", "", ErrTooFewCores},
+		{"spreading takes turns", Topology.ReserveSpread, 3, "1", "0,2-3,6,8-9", nil},
+		{"a named node too", onNode0, 1, "1", "3,9", nil},
+	} {
+		alternating.Isolated = MustParse(tt.isolated)
+		got, err := tt.reserve(alternating, tt.cores)
+		if got.String() != tt.want || !errors.Is(err, tt.err) || len(alternating.Check(got, Set{})) > 0 {
+			t.Errorf("%s: got %v, %v; want %s, %v", tt.name, got, err, tt.want, tt.err)
+		}
+	}
+	if got := alternating.Check(MustParse("1,7"), Set{}); len(got) != 1 || got[0].Code != ErrOverlap {
+		t.Errorf("reserving an isolated CPU gives %v", got)
+	}
+}
+
+func TestTheRestIsNeverEmpty(t *testing.T) {
+	if got, err := machine().Rest(MustParse("0,4")); err != nil || got.String() != "1-3,5-6" {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if _, err := machine().Rest(MustParse("0-7")); !errors.Is(err, ErrEmpty) {
+		t.Errorf("with nothing left: %v", err)
+	}
+}
+
 func TestCheck(t *testing.T) {
 	for _, tt := range []struct {
 		reserved, isolated string

@@ -11,6 +11,7 @@ import (
 	gopkgin "gopkg.in/yaml.v3"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/scalar"
 )
 
@@ -18,18 +19,27 @@ import (
 // gopkg.in/yaml.v3, go.yaml.in/yaml/v3 and github.com/goccy/go-yaml. Encoders that
 // choose the quoting themselves get [Set.MarshalText], which is safe without.
 func (s Set) MarshalYAML() (any, error) {
+	text, err := s.MarshalText()
+	return quotedOr(s.String(), string(text)), err
+}
+
+// MarshalYAML makes l come out in double quotes wherever a [Set] does.
+func (l List) MarshalYAML() (any, error) { return quotedOr(string(l), string(l)), nil }
+
+// quotedOr returns what makes the calling encoder write list in quotes or, if it
+// cannot be made to, bare.
+func quotedOr(list, bare string) any {
 	// A node is the only way to ask yaml.v3 for quotes, and any library but the
 	// node's own would write out the node's fields.
 	switch caller := encoderName(); {
 	case strings.HasPrefix(caller, "go.yaml.in/yaml/v3."):
-		return &yamlin.Node{Kind: yamlin.ScalarNode, Style: yamlin.DoubleQuotedStyle, Tag: "!!str", Value: s.String()}, nil
+		return &yamlin.Node{Kind: yamlin.ScalarNode, Style: yamlin.DoubleQuotedStyle, Tag: "!!str", Value: list}
 	case strings.HasPrefix(caller, "gopkg.in/yaml%2ev3."):
-		return &gopkgin.Node{Kind: gopkgin.ScalarNode, Style: gopkgin.DoubleQuotedStyle, Tag: "!!str", Value: s.String()}, nil
+		return &gopkgin.Node{Kind: gopkgin.ScalarNode, Style: gopkgin.DoubleQuotedStyle, Tag: "!!str", Value: list}
 	case strings.HasPrefix(caller, "github.com/goccy/go-yaml."):
-		return verbatim(scalar.Quote(s.String())), nil
+		return verbatim(scalar.Quote(list))
 	}
-	text, err := s.MarshalText()
-	return string(text), err
+	return bare
 }
 
 // encoderName returns the function that called MarshalYAML. It looks past other
@@ -37,7 +47,7 @@ func (s Set) MarshalYAML() (any, error) {
 // a Set.
 func encoderName() string {
 	var callers [8]uintptr
-	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])])
+	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
 	for {
 		frame, more := frames.Next()
 		if !more || !strings.HasSuffix(frame.Function, ".MarshalYAML") {
@@ -92,6 +102,6 @@ func Quote(value any) (string, error) {
 	case v.IsValid() && v.Type() == reflect.TypeFor[Set]():
 		return scalar.Quote(v.Interface().(Set).String()), nil
 	}
-	return "", problem(safecfg.ErrWrongType, fmt.Sprintf("cannot quote a value of type %T", value),
+	return "", problem.New(safecfg.ErrWrongType, "", fmt.Sprintf("cannot quote a value of type %T", value),
 		"give a string or a cpuset.Set that is not nil")
 }

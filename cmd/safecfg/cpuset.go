@@ -2,11 +2,15 @@ package main
 
 import (
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/safecfg/safecfg/cpuset"
+	"github.com/safecfg/safecfg/internal/problem"
 )
+
+const allowEmptyUsage = "print the result in spite of this `code`: empty-cpu-list"
 
 func cpusetCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -20,6 +24,7 @@ func cpusetCommand() *cobra.Command {
 	}
 	fromMask := cmd.Flags().Bool("from-mask", false, "read a hexadecimal mask, not a list")
 	choiceFlag(cmd, cmd.PersistentFlags(), "as", "", "the form to print", "list", "mask", "yaml")
+	allowFlag(cmd, allowEmptyUsage)
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		parse := cpuset.Parse
 		if *fromMask {
@@ -38,25 +43,31 @@ func cpusetCommand() *cobra.Command {
 func reserveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reserve --cores N",
-		Short: "Print the CPUs of this machine's first whole cores",
+		Short: "Print the CPUs of whole cores, from the boot CPU's NUMA node first and never isolated",
 		Example: `  safecfg cpuset reserve --cores 2
   safecfg cpuset reserve --cores 2 --node 1 --rest`,
 		Args: cobra.NoArgs,
 	}
 	cores := cmd.Flags().Int("cores", 0, "how many cores to reserve")
 	node := cmd.Flags().Int("node", 0, "take them from this NUMA node")
+	spread := cmd.Flags().Bool("spread", false, "take them from each NUMA node in turn")
 	rest := cmd.Flags().Bool("rest", false, "print the other online CPUs instead")
-	sysfs := cmd.Flags().String("sysfs", "/sys", "the `folder` of sysfs, or of a copy")
+	sysfs := cmd.Flags().String("sysfs", "/sys", "the `directory` of sysfs, or of a copy")
 	cobra.CheckErr(cmd.MarkFlagRequired("cores"))
+	cmd.MarkFlagsMutuallyExclusive("node", "spread")
+	allowFlag(cmd, allowEmptyUsage)
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
 		topology, err := cpuset.ReadTopology(os.DirFS(*sysfs))
 		if err != nil {
 			return err
 		}
 		var cpus cpuset.Set
-		if cmd.Flags().Changed("node") {
+		switch {
+		case cmd.Flags().Changed("node"):
 			cpus, err = topology.ReserveOnNode(*node, *cores)
-		} else {
+		case *spread:
+			cpus, err = topology.ReserveSpread(*cores)
+		default:
 			cpus, err = topology.Reserve(*cores)
 		}
 		if err != nil {
@@ -71,6 +82,10 @@ func reserveCommand() *cobra.Command {
 }
 
 func printCPUs(cmd *cobra.Command, cpus cpuset.Set) error {
+	if cpus.IsEmpty() && !slices.Contains(allowed(cmd), cpuset.ErrEmpty) {
+		return problem.New(cpuset.ErrEmpty, "", "the result has no CPU, and systemd and cgroups take an empty list for no limit",
+			"leave at least one CPU in it or, if its reader takes it for none, allow "+string(cpuset.ErrEmpty))
+	}
 	quoted, err := cpuset.Quote(cpus)
 	if err != nil {
 		return err
