@@ -1,0 +1,131 @@
+package schema
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/lazy"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/release"
+	"github.com/safecfg/safecfg/internal/scalar"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+// Check returns what keeps release v from decoding the document at root strictly,
+// duplicate keys aside. Its problems quote no value.
+//
+// If v does not read the document's API version, the nearest release that does is
+// the judge: ask [Reads]. If v is known but outside the data, an unknown field that
+// is not a near miss is a warning.
+func Check(root *yamledit.Node, v release.Version) problem.List { return top(root, v).check(nil) }
+
+// check appends the problems at and below p.
+func (p place) check(found problem.List) problem.List {
+	n := p.node
+	_, isList := p.typ.item()
+	switch {
+	case p.typ == anyType || p.typ == embedded || n == nil:
+	case p.typ.isScalar():
+		found.Add(p.checkScalar()...)
+	case n.IsNull():
+	case isList && n.Kind() == yamledit.Sequence:
+		for item := range n.Items() {
+			found = p.item(item).check(found)
+		}
+	case isList:
+		found.Add(wrongType(n, "a list", "begin each item with a dash, or write [a, b]"))
+	case n.Kind() != yamledit.Mapping:
+		found.Add(wrongType(n, "a mapping", "write key: value, and check the dashes and the indentation"))
+	default:
+		for key := range n.Entries() {
+			name, isText := key.Name()
+			if c, known := p.child(name); !known {
+				found.Add(p.unknown(key, name))
+			} else if !isText {
+				found.Add(key.Problem(safecfg.ErrRetyped, "YAML takes this key for "+key.Describe(), "put it in quotes"))
+			} else {
+				found = c.check(found)
+			}
+		}
+	}
+	return found
+}
+
+func wrongType(n *yamledit.Node, want, remedy string) safecfg.Problem {
+	return n.Problem(safecfg.ErrWrongType, "the field needs "+want+", not "+n.Describe(), remedy)
+}
+
+func (p place) checkScalar() problem.List {
+	n := p.node
+	var wants []string
+	var first scalarType
+	for name := range strings.SplitSeq(string(p.typ), "|") {
+		t := scalarTypeNamed(name)
+		if n.IsNull() && name != "duration" || t.accepts(n.Scalar()) {
+			return nil
+		}
+		if wants == nil {
+			first = t
+		}
+		if name != "null" {
+			wants = append(wants, t.description)
+		}
+	}
+	want := strings.Join(wants, " or ")
+	switch got := n.Scalar().Type; {
+	case p.typ == "string" && n.IsPlain():
+		return problem.List{n.Problem(safecfg.ErrRetyped, "the field needs a string, but YAML takes this for "+n.Describe(), "put it in quotes")}
+	case got == first.written || got == scalar.Float && first.written == scalar.Int:
+		return problem.List{n.Problem(safecfg.ErrInvalidValue, "the value is not "+want, first.remedy)}
+	}
+	return problem.List{wrongType(n, want, first.remedy)}
+}
+
+var fieldName = lazy.Regexp(`^[\w.-]{1,42}$`)
+
+// unknown returns the problem, placed at the given node, of a key that p lacks.
+func (p place) unknown(at *yamledit.Node, key string) safecfg.Problem {
+	found := at.Problem(safecfg.ErrUnknownField, "there is no such field", "check its spelling and its indentation")
+	if at.IsKey() && !fieldName().MatchString(key) { // {secret:abc} is one key
+		found.Path = at.Parent().Path()
+	}
+	if !p.typ.isStruct() {
+		return found
+	}
+	var near string
+	if fields := p.typ.fields(); fields[key] != nil {
+		f := fields[key][0]
+		found.Message = fmt.Sprintf("the field came in 1.%d, after this release", f.first)
+		found.Remedy = "remove it, or state the release that reads the file"
+		if f.last < p.minor {
+			found.Message = fmt.Sprintf("the field was removed in 1.%d", f.last+1)
+		}
+		return found
+	} else if near = nearest(key, slices.Sorted(maps.Keys(fields))); near != "" {
+		found.Remedy = "did you mean " + near + "?"
+	}
+	if near == "" && !p.exact {
+		found.Severity = safecfg.Warning
+	}
+	return found
+}
+
+// nearest finds a misspelling, or else a name with a word missing, as reservedCpus is.
+func nearest(key string, names []string) string {
+	if near := problem.Nearest(key, names); near != "" || len(key) < 8 {
+		return near
+	}
+	key = strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(key))
+	for _, name := range names {
+		lower := strings.ToLower(name)
+		for i := 0; i <= len(key) && len(key) <= len(name); i++ {
+			if strings.HasPrefix(lower, key[:i]) && strings.HasSuffix(lower, key[i:]) {
+				return name
+			}
+		}
+	}
+	return ""
+}
