@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/atomicfile"
 )
 
 func mount(t *testing.T, source, target, kind string, flags uintptr, options string) {
@@ -54,6 +55,7 @@ func TestAFullDisk(t *testing.T) {
 				dir := tmpfs(t, options)
 				path := f.create(t, dir)
 				must(t, f.set(t.Context(), path, oldValue))
+				wantError(t, f.set(atomicfile.DryRun(t.Context()), path, newValue), syscall.ENOSPC)
 				wantError(t, f.set(t.Context(), path, newValue), syscall.ENOSPC, path, "free some space")
 				f.wantOnly(t, path, oldValue)
 
@@ -98,7 +100,8 @@ func TestABindMount(t *testing.T) {
 		source, path := f.create(t, t.TempDir()), f.create(t, t.TempDir())
 		mount(t, source, path, "", syscall.MS_BIND, "")
 		must(t, f.set(t.Context(), path, oldValue))
-		wantError(t, f.set(t.Context(), path, newValue), safecfg.ErrNotRegular, path, "bind mount", "mount its folder")
+		wantError(t, f.set(atomicfile.DryRun(t.Context()), path, newValue), safecfg.ErrNotRegular, path, "bind mount")
+		wantError(t, f.set(t.Context(), path, newValue), safecfg.ErrNotRegular, path, "bind mount", "mount its directory")
 		f.wantOnly(t, path, oldValue)
 		f.wantOnly(t, source, oldValue)
 
@@ -128,19 +131,19 @@ func as(user uint32, cmd *exec.Cmd) *exec.Cmd {
 
 func TestAnotherOwnersFile(t *testing.T) {
 	for _, tt := range []struct {
-		name       string
-		user       uint32
-		folderMode string
-		refusal    string
+		name          string
+		user          uint32
+		directoryMode string
+		refusal       string
 	}{
 		{"root keeps the owner", 0, "700", ""},
 		{"the owner keeps a group that is not her first", alice, "700", ""},
-		{"a user who would become the owner is refused", bob, "770", "cannot keep the file's owner"},
-		{"a read-only folder is refused", alice, "500", "permission denied"},
+		{"a user who would become the owner is refused", bob, "770", "cannot give the new file its owner"},
+		{"a read-only directory is refused", alice, "500", "permission denied"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			forEachEdit(t, func(t *testing.T, f format) {
-				dir := tmpfs(t, "mode="+tt.folderMode)
+				dir := tmpfs(t, "mode="+tt.directoryMode)
 				path := f.create(t, dir)
 				must(t, errors.Join(os.Chown(dir, alice, staff), os.Chown(path, alice, staff), os.Chmod(path, 0o660)))
 

@@ -125,7 +125,7 @@ func (f format) wantWhole(t *testing.T, path string, values ...string) {
 	}
 }
 
-// wantOnly also checks that the file is alone in its folder.
+// wantOnly also checks that the file is alone in its directory.
 func (f format) wantOnly(t *testing.T, path, value string) {
 	t.Helper()
 	f.wantWhole(t, path, value)
@@ -138,7 +138,7 @@ func forEachEdit(t *testing.T, test func(*testing.T, format)) {
 	}
 }
 
-// litter returns the names of the other files in path's folder.
+// litter returns the names of the other files in path's directory.
 func litter(t *testing.T, path string) []string {
 	t.Helper()
 	entries, err := os.ReadDir(filepath.Dir(path))

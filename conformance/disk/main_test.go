@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 }
 
 func self(ctx context.Context, role string, args ...string) *exec.Cmd {
-	// Another user could not reach the binary through Go's private build folder.
+	// Another user could not reach the binary through Go's private build directory.
 	cmd := exec.CommandContext(ctx, "/proc/self/exe", args...)
 	cmd.Env = append(os.Environ(), roleVariable+"="+role)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}

@@ -117,7 +117,6 @@ func (b *Batch) lock(path string, kubectl bool) error {
 			return err
 		}
 		i, b.locks = len(b.locks), append(b.locks, l)
-		_ = os.Remove(tempName(path)) // a dead holder's; if it stays, the write says so
 	}
 	if kubectl && b.locks[i].kubectl == nil {
 		return b.locks[i].excludeKubectl()

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"github.com/gofrs/flock"
@@ -54,6 +55,7 @@ func tryLock(path string) (*lock, error) {
 		_ = l.flock.Unlock()
 		return nil, busyError{lock: name}
 	}
+	_ = os.Remove(tempName(path)) // a dead holder's; if it stays, the write says so
 	return l, nil
 }
 
@@ -132,6 +134,23 @@ func (l *lock) release() {
 		_ = os.Remove(l.flock.Path())
 	}
 	_ = l.flock.Unlock()
+}
+
+// RemoveAbandoned removes what writers that were killed have left in dir.
+func RemoveAbandoned(dir string) {
+	entries, _ := os.ReadDir(dir) // what cannot be removed now, the file's next writer removes
+	for _, entry := range entries {
+		name, isLock := strings.CutSuffix(entry.Name(), lockSuffix)
+		if !isLock || len(name) < 2 || name[0] != '.' {
+			continue
+		}
+		if l, err := tryLock(filepath.Join(dir, name[1:])); err == nil {
+			if exists(kubectlLockName(l.path)) {
+				_ = l.excludeKubectl()
+			}
+			l.release()
+		}
+	}
 }
 
 func exists(path string) bool {

@@ -122,6 +122,10 @@ func TestADeadHoldersFilesAreRemoved(t *testing.T) {
 			must(t, leave(path))
 			must(t, Update(t.Context(), path, kubeconfig(), appending("new")))
 			wantAlone(t, path, "oldnew")
+
+			must(t, errors.Join(leave(path), os.WriteFile(lockName(path), nil, 0o600)))
+			RemoveAbandoned(filepath.Dir(path))
+			wantAlone(t, path, "oldnew")
 		})
 	}
 }
@@ -170,6 +174,7 @@ func TestOnlyKubectlsLockIsVisible(t *testing.T) {
 		wantDirectory(t, dir, ".config.safecfg.lock", "config")
 	})))
 	must(t, Update(t.Context(), path, kubeconfig(), during(func() {
+		RemoveAbandoned(dir) // its holder lives
 		wantContent(t, path+".lock", marker)
 		_, err := os.OpenFile(path+".lock", os.O_CREATE|os.O_EXCL, 0)
 		wantError(t, err, fs.ErrExist)

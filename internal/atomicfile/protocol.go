@@ -24,9 +24,10 @@ import (
 const (
 	markerLine = "safecfg lock 1\n"
 	marker     = markerLine + "If no edit is running, the next one removes this file.\n"
+	lockSuffix = ".safecfg.lock"
 )
 
-func lockName(path string) string        { return hiddenSibling(path, ".safecfg.lock") }
+func lockName(path string) string        { return hiddenSibling(path, lockSuffix) }
 func tempName(path string) string        { return hiddenSibling(path, ".safecfg.tmp") }
 func kubectlLockName(path string) string { return path + ".lock" }
 

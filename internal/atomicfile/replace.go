@@ -16,17 +16,17 @@ type Write struct {
 	Path        string // absolute, with links followed
 	Old, New    []byte
 	OldInfo     fs.FileInfo // nil if the file was missing
+	Remove      bool
 	KubectlLock bool
 
 	name        string // the file as the caller gave it, for errors
-	remove      bool
 	permissions Permissions
 	temp        fs.FileInfo // the new file, once it is prepared
 }
 
 // prepare writes the new file beside the old one.
 func (w *Write) prepare() error {
-	if w.temp != nil || w.remove {
+	if w.temp != nil || w.Remove {
 		return nil
 	}
 	if w.OldInfo != nil && hardLinks(w.OldInfo) > 1 {
@@ -99,7 +99,7 @@ func (w *Write) undisturbed() bool {
 
 // install puts the new file in the place of the old one, durably and in one step.
 func (w *Write) install() error {
-	if w.remove {
+	if w.Remove {
 		if err := os.Remove(w.Path); err != nil {
 			return failed(w.name, "remove the file", err)
 		}

@@ -28,6 +28,17 @@ func absolute(path string) (string, error) {
 	return wd + separator + path, err
 }
 
+// Resolve returns the name under which [Update] knows the file at path, which may
+// be missing. A path that it would refuse is returned as it is.
+func Resolve(path string) string {
+	if abs, err := absolute(path); err == nil {
+		if _, target, err := resolve(abs); err == nil {
+			return target
+		}
+	}
+	return path
+}
+
 // resolve follows the links in the absolute path. It returns the name that was
 // given and the name that this leads to, each in its real directory; they differ if
 // the last element is a link. The file, and the directories above it, may be missing,

@@ -110,7 +110,7 @@ func (b *Batch) update(ctx context.Context, path string, opts Options, edit Edit
 		return tooLarge(path, "the edited file", opts.MaxSize)
 	}
 	w.discard()
-	w.New, w.remove = data, remove
+	w.New, w.Remove = data, remove
 	if opts.Permissions != nil {
 		opts.Permissions(&w.permissions)
 	}
