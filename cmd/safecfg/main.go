@@ -8,7 +8,8 @@
 //	safecfg exec --kubeconfig admin.conf --context default -- kubectl get nodes
 //
 // It exits with 0 on success, 1 if it finds problems or refuses an edit, and 2 on
-// wrong usage. Run "safecfg help" for the rest.
+// wrong usage. Run "safecfg help" for the rest. The same program is an Ansible
+// module, whose parameter argv holds any command that writes.
 package main
 
 import (
@@ -41,6 +42,9 @@ type usageError struct{ error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func run() int {
+	if task, ok := ansibleTask(os.Args[1:]); ok {
+		return task.run(os.Stdout)
+	}
 	cmd, err := rootCommand().ExecuteC()
 	var status exitStatus
 	if err == nil || errors.As(err, &status) {
