@@ -28,6 +28,10 @@ func (f *File) Allowed() []safecfg.Code {
 	return f.allowed
 }
 
+// SetGuard gives f another [Format.Guard], for a kind of which few files need one:
+// a guard costs a second tree.
+func (f *File) SetGuard(guard func(before, after *File) []safecfg.Problem) { f.format.Guard = guard }
+
 // Bytes returns the verified result. It refuses one with an error that the edits
 // brought in, unless its code is allowed.
 func (f *File) Bytes() ([]byte, error) {

@@ -98,7 +98,7 @@ func (d *Dialect) read(y *yaml.Node) scalar.Value {
 
 // merges reports whether an entry pulls other mappings into its own.
 func (d *Dialect) merges(key, value *yaml.Node) bool {
-	if key.Kind != yaml.ScalarNode || key.Value != "<<" {
+	if key.Kind != yaml.ScalarNode || key.Value != "<<" || d.JSON {
 		return false
 	}
 	tag := tagOf(key)

@@ -12,6 +12,18 @@ type Dialect struct {
 	// returns "", the item goes by its index. A label must not be secret.
 	Label func(item *Node) string
 
+	// HideKey reports whether a key may be secret, so that no path shows it. It
+	// may be nil.
+	HideKey func(key *Node) bool
+
+	// Canonical returns one spelling for all the texts that the reader takes for
+	// the same, as a value or as a key below the top. An edit does not respell
+	// one as another. It may be nil.
+	Canonical func(text string) string
+
+	// JSON is set if the reader takes nothing else. An empty file becomes JSON.
+	JSON bool
+
 	// MergeQuoted is set if merging is as in Psych: the key "<<" merges even in
 	// quotes, and is an ordinary key if its value is not made of mappings.
 	MergeQuoted bool
@@ -49,6 +61,13 @@ func Kubernetes() Dialect {
 		StringKeys: true,
 		SortKeys:   true,
 	}
+}
+
+func (d *Dialect) canonical(text string) string {
+	if d.Canonical == nil {
+		return text
+	}
+	return d.Canonical(text)
 }
 
 func (d *Dialect) style(s string) scalar.Style {

@@ -23,6 +23,7 @@ package yamledit
 import (
 	"iter"
 	"slices"
+	"sync/atomic"
 
 	"go.yaml.in/yaml/v3"
 
@@ -43,6 +44,8 @@ type Doc struct {
 	aliases map[*Node][]*Node // from each anchored node to the aliases of it
 	edited  bool
 	undo    []func() // non-nil during Atomically
+
+	result atomic.Pointer[string] // the verified text with the edits, until the next one
 }
 
 // Name returns the file name that problems carry.
@@ -108,6 +111,7 @@ func (d *Doc) Atomically(edit func() error) error {
 			undo()
 		}
 		d.undo, d.edited = d.undo[:mark], edited
+		d.result.Store(nil)
 	}
 	return err
 }

@@ -42,6 +42,19 @@ func (n *Node) PutPath(keys []string, v Value) error {
 	return n.doc.Atomically(func() error { return n.resolve().put(v.entries[0]) })
 }
 
+// PutAfter sets an entry of the mapping in which the value n is written. If the
+// key is new, it goes right after n.
+func (n *Node) PutAfter(key string, v Value) error {
+	if n.parent.lookup(key) != nil {
+		return n.parent.Put(key, v)
+	}
+	if err := n.parent.accepts(Map(Entry{key, v})); err != nil {
+		return err
+	}
+	_, err := n.parent.add(Entry{key, v}, n.next)
+	return err
+}
+
 // Append adds an item to the end of a sequence, or of a null, which becomes a
 // sequence. It returns the new item.
 func (n *Node) Append(v Value) (*Node, error) { return n.Insert(v, nil) }
@@ -122,7 +135,13 @@ func (n *Node) wrongKind(want string) error {
 // put sets one entry of the mapping n.
 func (n *Node) put(e Entry) error {
 	entry, _ := n.own(e.Key)
-	switch seen := n.lookup(e.Key); {
+	seen := n.find(e)
+	if e.Value.keyType != scalar.Null {
+		if entry = nil; seen.Parent() == n {
+			entry = seen
+		}
+	}
+	switch {
 	case seen == entry && entry != nil:
 		return entry.reconcile(e.Value)
 	case seen != nil && seen.Equal(e.Value):
@@ -172,7 +191,7 @@ func (n *Node) newChild(e Entry) *Node {
 	if n.kind == Mapping {
 		child.slot = added
 		child.key = &Node{doc: n.doc, parent: n, slot: added, isKey: true}
-		child.key.fill(String(e.Key))
+		child.key.fill(FromScalar(e.key()))
 	}
 	child.fill(e.Value)
 	return child
@@ -219,6 +238,7 @@ func (n *Node) overwrite(v Value) {
 // look, so they need no undoing.
 func (n *Node) touch() {
 	n.doc.edited = true
+	n.doc.result.Store(nil)
 	for ; n != nil && !n.dirty; n = n.parent {
 		n.dirty = true
 	}

@@ -31,7 +31,7 @@ func learnLayout(d *Doc, l *locator) layout {
 		h.eol = d.text[i : i+breakAt(d.text, i)]
 	}
 	if d.json {
-		h.learnJSON(d.parsed[0], l)
+		h.learnJSON(d.roots[0].src, l)
 		return h
 	}
 	s := indentsSeen{indent: -1, dashIndent: -1, dashWidth: -1}
@@ -49,7 +49,7 @@ func learnLayout(d *Doc, l *locator) layout {
 }
 
 func (h *layout) learnJSON(root *yaml.Node, l *locator) {
-	if len(root.Content) == 0 {
+	if root == nil || len(root.Content) == 0 {
 		h.jsonIndent = "  "
 		return
 	}

@@ -25,6 +25,9 @@ func (n *Node) isSymbol() bool {
 
 // keyText returns the text by which the key n is indexed and shown.
 func (n *Node) keyText() string {
+	if n.doc.dialect.Canonical != nil && n.parent != nil && n.parent.parent != nil && !n.isSymbol() {
+		return n.doc.dialect.Canonical(n.resolve().text)
+	}
 	if n.isSymbol() {
 		name := n.resolve().text[1:]
 		if last := len(name) - 1; last > 0 && name[0] == name[last] && (name[0] == '"' || name[0] == '\'') {
@@ -43,7 +46,7 @@ func (n *Node) Name() (string, bool) {
 	}
 	v := n.Scalar()
 	named := v.Type == scalar.String || n.doc.dialect.StringKeys && v.Type != scalar.Other
-	return n.resolve().text, named && v.Text == n.resolve().text && !n.isMerge
+	return n.keyText(), named && v.Text == n.resolve().text && !n.isMerge
 }
 
 // own returns the last entry written in the mapping n under key, and the one
@@ -131,6 +134,33 @@ func (n *Node) GetInt(i int) (found *Node) {
 		}
 	}
 	return found
+}
+
+// find is lookup for the key of e, which may be a number.
+func (n *Node) find(e Entry) (found *Node) {
+	if e.Value.keyType == scalar.Null {
+		return n.lookup(e.Key)
+	}
+	if i, err := strconv.Atoi(e.Key); err == nil {
+		return n.GetInt(i)
+	}
+	for key, value := range n.Entries() {
+		if key.Scalar() == e.key() {
+			found = value
+		}
+	}
+	return found
+}
+
+// entry returns v under the key n.
+func (n *Node) entry(v Value) Entry {
+	name, named := n.Name()
+	if !named {
+		if key := n.Scalar(); key.Type == scalar.Int || key.Type == scalar.Float {
+			return NumberEntry(FromScalar(key), v)
+		}
+	}
+	return Entry{name, v}
 }
 
 // Entries yields the key and value of each entry that a reader sees in a

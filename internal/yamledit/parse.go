@@ -35,13 +35,16 @@ func Parse(name string, data []byte, dialect Dialect) (*Doc, error) {
 	if len(text) > MaxValues && countValues(text) > MaxValues {
 		return nil, d.tooManyValues()
 	}
+	if dialect.JSON && strings.Trim(text, " \r\n") != "" && !json.Valid([]byte(text)) {
+		return nil, d.notJSON()
+	}
 	if d.parsed, err = dialect.parse(d.text, decodeStubbed(d.text)); err != nil {
 		return nil, d.syntaxProblem(err)
 	}
 	if err := d.checkLimits(); err != nil {
 		return nil, err
 	}
-	d.json = d.flowRoot() && json.Valid([]byte(text))
+	d.json = dialect.JSON || d.flowRoot() && json.Valid([]byte(text))
 	d.build()
 	return d, nil
 }

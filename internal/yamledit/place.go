@@ -52,6 +52,8 @@ func (n *Node) Path() string {
 	switch {
 	case n == nil || n.parent == nil:
 		return ""
+	case n.isKey && n.doc.dialect.HideKey != nil && n.doc.dialect.HideKey(n):
+		return KeyPath(n.parent.Path(), safecfg.Redacted)
 	case n.isKey:
 		return KeyPath(n.parent.Path(), n.keyText())
 	case n.key != nil:

@@ -82,7 +82,7 @@ func (p *printer) block(kind Kind, entries []Entry, column int) {
 			p.item(e.Value, column)
 		} else {
 			start := len(p.buf)
-			if p.key(e.Key, false) {
+			if p.key(e, false) {
 				p.newline(column)
 			}
 			p.write(":")
@@ -122,9 +122,9 @@ func (p *printer) below(kind Kind, column int) int {
 }
 
 // key writes a key, and reports whether it was so long as to need "? ".
-func (p *printer) key(key string, inFlow bool) (explicit bool) {
+func (p *printer) key(e *Entry, inFlow bool) (explicit bool) {
 	const maxImplicit = 1000 // parsers look 1,024 characters ahead for the colon
-	start := len(p.buf)
+	start, key := len(p.buf), e.Key
 	if key == "<<" {
 		if !p.json {
 			p.write("!!str ")
@@ -132,7 +132,7 @@ func (p *printer) key(key string, inFlow bool) (explicit bool) {
 		p.write(`"<<"`)
 		return false
 	}
-	p.buf = scalar.Append(p.buf, key, p.style(String(key), inFlow))
+	p.buf = scalar.Append(p.buf, key, p.style(FromScalar(e.key()), inFlow))
 	if len(p.buf)-start <= maxImplicit || p.json {
 		return false
 	}
@@ -228,7 +228,7 @@ func (p *printer) flowEntries(kind Kind, entries []Entry, indentation string, sp
 			p.separator(indentation, spread)
 		}
 		if kind == Mapping {
-			p.key(e.Key, true)
+			p.key(&e, true)
 			p.write(":" + p.gap)
 		}
 		p.flow(e.Value, indentation, spread && p.jsonIndent != "")

@@ -3,6 +3,8 @@ package yamledit
 import (
 	"encoding/binary"
 	"hash/maphash"
+
+	"github.com/safecfg/safecfg/internal/scalar"
 )
 
 // reconcile makes n read as v, and keeps what already does.
@@ -20,13 +22,13 @@ func (n *Node) reconcile(v Value) error {
 }
 
 func (n *Node) reconcileEntries(v Value) error {
-	wanted := make(map[string]bool, len(v.entries))
+	wanted := make(map[scalar.Value]bool, len(v.entries))
 	for _, e := range v.entries {
-		wanted[e.Key] = true
+		wanted[e.key()] = true
 	}
 	unwanted := func(entry *Node) bool {
-		name, named := entry.key.Name()
-		return !named || !wanted[name]
+		key := entry.key.entry(Value{}).key()
+		return !wanted[key] || key.Type == scalar.String && !entry.key.named()
 	}
 	for entry := range n.children {
 		// A merge key can stay only if all that it brings is wanted.

@@ -131,7 +131,7 @@ func (n *Node) gaps(yield func(gap) bool) {
 		if child.src == nil {
 			e := Entry{Value: child.Value()}
 			if child.key != nil {
-				e.Key = child.key.text
+				e = child.key.entry(e.Value)
 			}
 			g.added = append(g.added, e)
 			continue

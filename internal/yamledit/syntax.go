@@ -2,6 +2,8 @@ package yamledit
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -60,6 +62,17 @@ func (d *Doc) syntaxProblem(err error) safecfg.Problem {
 		p.Remedy = useSpaces
 	default:
 		p.Remedy = cmp.Or(d.slip(p.Line), p.Remedy)
+	}
+	return p
+}
+
+// notJSON places the first fault of JSON's syntax. The parser's own message would
+// quote the text.
+func (d *Doc) notJSON() safecfg.Problem {
+	p := d.problem(safecfg.ErrSyntax, "the file is read as JSON, and is not valid JSON",
+		"correct it here: JSON has double quotes around all text, no comments, and no comma after the last item")
+	if e := new(json.SyntaxError); errors.As(json.Unmarshal([]byte(d.text), new(json.RawMessage)), &e) {
+		p.Line, p.Column = newLocator(d.text).position(int(e.Offset) - 1)
 	}
 	return p
 }

@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"cmp"
 	"strconv"
 	"unicode/utf8"
 
@@ -16,12 +17,23 @@ type Value struct {
 	kind    Kind
 	typ     scalar.Type
 	quoted  bool
+	keyType scalar.Type // of the key above it, if that is a number; here it takes no room
 }
 
 // An Entry is a key and its value.
 type Entry struct {
 	Key   string
 	Value Value
+}
+
+// NumberEntry returns an entry whose key is the integer or float given.
+func NumberEntry(key, value Value) Entry {
+	value.keyType = key.typ
+	return Entry{key.text, value}
+}
+
+func (e Entry) key() scalar.Value {
+	return scalar.Value{Type: cmp.Or(e.Value.keyType, scalar.String), Text: e.Key}
 }
 
 // FromScalar returns v as a Value. Its text must be canonical.
@@ -56,13 +68,13 @@ func Seq(items ...Value) Value {
 }
 
 // Value returns what a reader sees at n, with aliases and merge keys expanded
-// and keys as their text.
+// and keys that are no numbers as their text.
 func (n *Node) Value() Value {
 	switch n = n.resolve(); n.Kind() {
 	case Mapping:
 		entries := make([]Entry, 0, n.count)
 		for key, value := range n.Entries() {
-			entries = append(entries, Entry{key.keyText(), value.Value()})
+			entries = append(entries, key.entry(value.Value()))
 		}
 		return Map(entries...)
 	case Sequence:
@@ -74,6 +86,9 @@ func (n *Node) Value() Value {
 	}
 	v := FromScalar(n.Scalar())
 	v.quoted = n != nil && n.quoted
+	if v.typ == scalar.String && !n.fresh {
+		v.text = n.doc.dialect.canonical(v.text)
+	}
 	return v
 }
 
@@ -87,7 +102,7 @@ func (n *Node) Equal(v Value) bool {
 	switch v.kind {
 	case Mapping:
 		for _, e := range v.entries {
-			if value := n.lookup(e.Key); value == nil || !value.Equal(e.Value) {
+			if value := n.find(e); value == nil || !value.Equal(e.Value) {
 				return false
 			}
 		}
@@ -105,7 +120,11 @@ func (n *Node) Equal(v Value) bool {
 		}
 		return true
 	}
-	return n.Scalar() == v.scalar()
+	have := n.Scalar()
+	if have.Type == scalar.String && v.typ == scalar.String {
+		return n.doc.dialect.canonical(have.Text) == n.doc.dialect.canonical(v.text)
+	}
+	return have == v.scalar()
 }
 
 // A flaw is why a Value cannot be written.
@@ -125,6 +144,8 @@ func (v *Value) validate(depth int, json bool) *flaw {
 		return &flaw{safecfg.ErrInvalidValue, "the value is of a type that cannot be written", "make it a string", here}
 	case json && v.typ == scalar.Float && (v.text == ".nan" || v.text == ".inf" || v.text == "-.inf"):
 		return &flaw{safecfg.ErrInvalidValue, "JSON has no infinity and no NaN", "use a finite number", here}
+	case json && v.keyType != scalar.Null:
+		return &flaw{safecfg.ErrInvalidValue, "the key is a number, and JSON's keys are strings", "make it a string", here}
 	case v.kind != Scalar && depth >= MaxDepth:
 		return &flaw{safecfg.ErrLimit, tooDeep, "flatten it", here}
 	}

@@ -14,9 +14,30 @@ import (
 // found to say what the tree does. If nothing differs, those are the bytes that
 // were parsed. Otherwise they are UTF-8, with a byte order mark if that had one.
 func (d *Doc) Bytes() ([]byte, error) {
-	if !d.edited {
-		return []byte(d.source), nil
+	text, err := d.Result()
+	if err != nil {
+		return nil, err
 	}
+	return []byte(text), nil
+}
+
+// Result is [Doc.Bytes] as a string. Only the first call after an edit costs anything.
+func (d *Doc) Result() (string, error) {
+	if !d.edited {
+		return d.source, nil
+	}
+	if text := d.result.Load(); text != nil {
+		return *text, nil
+	}
+	data, err := d.write()
+	text := string(data)
+	if err == nil {
+		d.result.Store(&text)
+	}
+	return text, err
+}
+
+func (d *Doc) write() ([]byte, error) {
 	s := newSplicer(d)
 	var mark []byte
 	if strings.HasPrefix(d.source, bom) {
