@@ -42,8 +42,8 @@ func words(texts ...string) string {
 }
 
 func TestEveryBlockIsRun(t *testing.T) {
-	examples := words(read(t, "docs/example_test.go")["docs/example_test.go"])
-	scripts := words(slices.Collect(maps.Values(read(t, ".ci/*")))...)
+	examples := words(slices.Collect(maps.Values(read(t, "*/example*_test.go", "*/*/example*_test.go")))...)
+	scripts := words(slices.Collect(maps.Values(read(t, ".ci/*", "conformance/run", "conformance/install")))...)
 	for page, text := range read(t, "*.md", "docs/*.md") {
 		for _, block := range regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```").FindAllStringSubmatch(text, -1) {
 			if block[1] == "go" && !strings.Contains(examples, words(block[2])) {
@@ -85,7 +85,7 @@ func TestEveryCodeIsListed(t *testing.T) {
 		slices.Sort(codes)
 		return codes
 	}
-	declared := find(`\w +(?:safecfg\.)?Code += "([\w-]+)"`, read(t, "*.go", "*/*.go", "*/*/*.go"))
+	declared := find(`\w +(?:safecfg\.)?Code += "([\w-]+)"`, read(t, "*.go", "*/*.go", "*/*/*.go", "cmd/safecfg/internal/*/*.go"))
 	listed := find("(?m)^\\| `([\\w-]+)` \\|", read(t, "docs/problems.md"))
 	if diff := cmp.Diff(declared, listed); diff != "" {
 		t.Errorf("-declared +listed\n%s", diff)

@@ -3,15 +3,14 @@ package main
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 func wantsJSON(cmd *cobra.Command) bool { return cmd.Flag("output").Value.String() == "json" }
@@ -34,33 +33,11 @@ func encodeJSON(w io.Writer, v any) error {
 // printFailure says why a command failed: always on standard error, and as JSON
 // too if that was asked for, so that a script finds "changed" there.
 func printFailure(cmd *cobra.Command, err error) {
-	problems := problemsOf(err)
+	problems := problem.Of(err)
 	fmt.Fprint(cmd.ErrOrStderr(), formatProblems(problems))
 	if wantsJSON(cmd) {
 		_ = encodeJSON(cmd.OutOrStdout(), editResult{Changes: []safecfg.Change{}, Problems: problems}) // it is failing already
 	}
-}
-
-// codeSystem is the code of an error from the operating system.
-const codeSystem safecfg.Code = "system"
-
-// problemsOf takes an error apart.
-func problemsOf(err error) []safecfg.Problem {
-	var problems []safecfg.Problem
-	if joined, ok := err.(interface{ Unwrap() []error }); ok && strings.Contains(err.Error(), "\n") {
-		for _, err := range joined.Unwrap() {
-			problems = append(problems, problemsOf(err)...)
-		}
-		return problems
-	}
-	p := safecfg.Problem{Code: codeSystem, Severity: safecfg.Error}
-	if !errors.As(err, &p) {
-		p.Message = err.Error()
-		if pathErr := new(fs.PathError); errors.As(err, &pathErr) && pathErr.Error() == p.Message {
-			p.File, p.Message = pathErr.Path, pathErr.Err.Error()
-		}
-	}
-	return []safecfg.Problem{p}
 }
 
 // formatProblems gives each problem a line as compilers do, and the way out below.

@@ -25,12 +25,12 @@ func TestARoleIsPinnedByTheDefaultsOfAnother(t *testing.T) {
 		"roles/common/defaults/main/a.yml": "kubectl: kubectl --kubeconfig /a",
 		"roles/app/tasks/main.yml":         "- command: '{{ kubectl }} get pods'\n- command: '{{ helm }} list'",
 	})
-	if got := Run([]string{root}, "", nil).Problems; len(got) != 1 || got[0].Line != 2 {
+	if got := Run([]string{root}, Options{}).Problems; len(got) != 1 || got[0].Line != 2 {
 		t.Errorf("got %v, want the call of helm alone", got)
 	}
 }
 
-func TestWhatAFileInAFolderIsTakenFor(t *testing.T) {
+func TestWhatAFileInADirectoryIsTakenFor(t *testing.T) {
 	const (
 		skipped Kind = ""
 		failed  Kind = "failed"
@@ -80,6 +80,17 @@ func TestWhatAFileInAFolderIsTakenFor(t *testing.T) {
 
 		{"a.yaml", service + "  name: $NAME", skipped},
 		{"a.yaml", service + "  name: __NAME__", skipped},
+		{"a.yaml", service + "  name: {NAME}", skipped},
+		{"a.yaml", service + "  name: a-{0}", skipped},
+		{"a.yaml", service + "  name: <service name>", skipped},
+		{"a.yaml", service + "  name: a-%s", skipped},
+		{"a.yaml", service + "  name: '@NAME@'", skipped},
+		{"Makefile", "#!/bin/bash\nall:\n\tkubectl get pods", skipped},
+		{"tasks/checks/a.yml", "- fail: {msg: no}", Ansible},
+		{"a.json", "{\n  \"apiVersion\":\"v1\",\n  \"kind\": \"Service\"\n}", Service},
+		{"a.yaml", "\ufeff# a\r\n---\r\n  'kind': \"Service\" # b\r\n  apiVersion: v1\r\n", Service},
+		{"a.yaml", "apiVersion: v1\nkind: List\nitems: [{apiVersion: v1, kind: ServiceAccount}]", skipped},
+		{"a.yaml", "apiVersion: v1\nkind: ConfigMap\ndata:\n  a: |\n    apiVersion: v1\n    kind: Service", skipped},
 		{"a.yaml", service + "  name: #@ data.values.name", skipped},
 		{"etc/kubernetes/a.yaml", service + "  name: ${NAME}", Service},
 		{"a.yaml", "a::b: ['${HOME}', 1:30, '%{lookup(a)}']", Hiera},
@@ -104,17 +115,17 @@ func TestWhatAFileInAFolderIsTakenFor(t *testing.T) {
 			"module/hiera.yaml":          "{version: 5, hierarchy: [{datadir: 'site/%{role}'}]}",
 			"overlay/kustomization.yaml": "{resources: [c.yaml], patches: [path: a.yaml], patchesStrategicMerge: [sub/b.yaml]}",
 		})
-		report, got := Run([]string{root}, "", nil), skipped
+		report, got := Run([]string{root}, Options{}), skipped
 		for got = range report.Checked {
 			break
 		}
-		if len(report.Failures) > 0 {
+		if got == skipped && report.Failed {
 			got = failed
 		}
 		if got != tt.want {
 			t.Errorf("%s holding %q: got %q, want %q", tt.name, tt.text, got, tt.want)
 		}
-		if named := Run([]string{filepath.Join(root, tt.name)}, "", nil); len(named.Skipped) > 0 || len(named.Checked)+len(named.Failures) != 1 {
+		if named := Run([]string{filepath.Join(root, tt.name)}, Options{}); len(named.Skipped) > 0 || len(named.Checked) == 0 && len(named.Problems) == 0 {
 			t.Errorf("%s holding %q passed in silence when named", tt.name, tt.text)
 		}
 	}

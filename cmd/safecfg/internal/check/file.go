@@ -6,156 +6,132 @@ import (
 	"io/fs"
 	"slices"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/cmd/safecfg/internal/sweep"
-	"github.com/safecfg/safecfg/hiera"
 	"github.com/safecfg/safecfg/internal/atomicfile"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
-	"github.com/safecfg/safecfg/kubeconfig"
-	"github.com/safecfg/safecfg/manifest"
-	"github.com/safecfg/safecfg/manifest/kubeadm"
-	"github.com/safecfg/safecfg/service"
 )
 
-// codeUnrecognized is for a named file of no kind that can be checked.
-const codeUnrecognized safecfg.Code = "unrecognized"
+// ErrUnrecognized is for a named file of no kind that can be checked.
+const ErrUnrecognized safecfg.Code = "unrecognized"
 
-// In a folder, a file that is not named as data is passed over if it is larger
+// In a directory, a file that is not named as data is passed over if it is larger
 // than this: it is most likely a program or a log.
-const maxStray = 16 << 20
+const maxUnknownSize = 16 << 20
 
-const noKind = "the file is of no kind that can be checked"
+const (
+	noKind     = "the file is of no kind that can be checked"
+	isTemplate = "the file is a template"
+	render     = "pipe what it renders to safecfg check -, or insist with --kind"
+)
 
 // A file is one path to check, and what came of it.
 type file struct {
-	survey *survey
-	path   string
-	named  bool // by the caller, so it must not be skipped
+	run            *run
+	path, absolute string
+	dir            *directory
+	named          bool // by the caller, so it must not be skipped
 
 	kinds    []Kind
-	problems []safecfg.Problem
+	problems problem.List
+	sweep    *sweep.Report
+	ignored  ignoredLines
 	skipped  string // why
-	err      error
 }
 
 func (f *file) check() {
-	stray := !f.named && !namedAsData(f.path)
-	data, err := f.read(stray)
+	unknown := !f.named && !namedAsData(f.path)
+	data, err := f.read(unknown)
 	switch {
 	case f.named && err != nil:
-		f.err = err
-	case errors.Is(err, safecfg.ErrNotRegular), stray && errors.Is(err, fs.ErrNotExist):
+		f.problems = problem.Of(err)
+	case errors.Is(err, safecfg.ErrNotRegular), unknown && errors.Is(err, fs.ErrNotExist):
 		f.skipped = "this is no regular file, nor a link to one"
-	case stray && errors.Is(err, safecfg.ErrLimit):
+	case unknown && errors.Is(err, safecfg.ErrLimit):
 		f.skipped = "the file is large, and not named as YAML or JSON"
 	case err != nil && namedAsKey(f.path):
 		f.skipped = "the file is a key or a certificate"
 	case err != nil:
-		f.err = err
-	case f.survey.forced != "" && !stray:
-		f.checkAs(data, f.survey.forced)
-	case isScript(f.path, data):
-		f.checkAs(data, Script)
-	case stray && !namedAsTemplate(f.path) && !mayBeConfig(data) && sweep.KindOf(f.path, data) != sweep.Ansible:
+		f.problems = problem.Of(err)
+	case f.run.Kind != "" && !unknown:
+		f.ignored = findIgnored(decode(data), f.run.Kind != Script)
+		f.checkAs(f.run.Kind, data, true)
+	case !namedAsData(f.path) && sweep.IsScript(f.path, data):
+		f.ignored = findIgnored(decode(data), false)
+		f.checkAs(Script, data, true)
+	case namedAsTemplate(f.path):
+		f.skip(isTemplate, render)
+	case unknown && !mayBeConfig(data):
 		f.skipped = noKind
 	default:
 		f.checkByContent(data)
 	}
 }
 
-func (f *file) read(stray bool) ([]byte, error) {
+func (f *file) read(unknown bool) ([]byte, error) {
 	limit := int64(yamledit.MaxSize)
-	if stray {
-		limit = maxStray
+	if unknown {
+		limit = maxUnknownSize
 	}
 	if f.path == stdinPath {
-		return io.ReadAll(io.LimitReader(f.survey.stdin, limit+1)) // each parser refuses one byte too many
+		return io.ReadAll(io.LimitReader(f.run.Stdin, limit+1)) // each parser refuses one byte too many
 	}
 	data, _, err := atomicfile.Read(f.path, limit)
 	return data, err
 }
 
+func decode(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
+	return string(text)
+}
+
 func (f *file) checkByContent(data []byte) {
-	const isTemplate, render = "the file is a template", "pipe what it renders to safecfg check -, or insist with --kind"
-	doc, err := yamledit.Parse(f.path, data, yamledit.Kubernetes())
-	switch kinds := f.kindsOf(data, doc); {
-	case slices.Contains(kinds, Ansible):
-		f.checkAs(data, Ansible)
-	case namedAsTemplate(f.path):
-		f.skip(isTemplate, render)
-	case err != nil && (f.named || f.seemsOurs(data) || namedAsData(f.path) && errors.Is(err, safecfg.ErrLimit)):
-		if f.err = err; errors.Is(err, safecfg.ErrSyntax) && f.failsAsTemplate(data, problemIn(err)) {
-			f.skip(isTemplate, render)
-		}
-	case len(kinds) == 0:
+	text := decode(data)
+	f.ignored = findIgnored(text, true)
+	for _, kind := range f.likelyKinds(text) {
+		f.checkAs(kind, data, false)
+	}
+	meantAsYAML := namedAsData(f.path) || f.path == stdinPath
+	if f.named && meantAsYAML && f.kinds == nil && f.problems == nil { // its syntax may be why
+		_, err := yamledit.Parse(f.path, data, yamledit.Kubernetes())
+		f.problems = problem.Of(err)
+	}
+	unparsed := f.kinds == nil && f.problems != nil
+	switch {
+	case f.kinds == nil && f.problems == nil, unparsed && !meantAsYAML && !namedAsConfig(f.path):
 		f.skip(noKind, "if it is, say which with --kind")
-	default:
-		f.checkAs(data, kinds...)
-		switch {
-		case !slices.ContainsFunc(f.problems, isError) || f.isFinal():
-		case f.holdsPlaceholders(doc.Text()):
-			f.skip(isTemplate, render)
-		case f.isPatch(doc.Text()):
-			f.skip("the file is a patch", "pipe the patched result to safecfg check -")
-		}
+	case f.problems.Err() == nil || f.isFinal():
+	case unparsed && f.failsAsTemplate(text), !unparsed && f.holdsPlaceholders(text):
+		f.skip(isTemplate, render)
+	case !unparsed && f.isPatch(text):
+		f.skip("the file is a patch", "pipe the patched result to safecfg check -")
 	}
 }
 
-func isError(p safecfg.Problem) bool { return p.Severity == safecfg.Error }
-
-// skip passes over a file in a folder, and reports one that was named.
+// skip passes over a file in a directory, and reports one that was named.
 func (f *file) skip(cause, remedy string) {
-	f.kinds, f.problems, f.skipped, f.err = nil, nil, cause, nil
-	if f.named {
-		f.err = safecfg.Problem{File: f.path, Code: codeUnrecognized, Severity: safecfg.Error, Message: cause, Remedy: remedy}
+	if f.kinds, f.problems = nil, nil; f.named {
+		f.problems.Add(problem.New(ErrUnrecognized, "", cause, remedy))
+	} else {
+		f.skipped = cause
 	}
 }
 
-func problemIn(err error) []safecfg.Problem {
-	if p := (safecfg.Problem{}); errors.As(err, &p) {
-		return []safecfg.Problem{p}
-	}
-	return nil
-}
-
-func (f *file) checkAs(data []byte, kinds ...Kind) {
-	f.kinds = kinds
-	for _, kind := range kinds {
-		problems, err := f.problemsAs(kind, data)
-		if err != nil && problemIn(err) == nil {
-			f.err = err
-		}
-		for _, p := range append(problems, problemIn(err)...) {
-			p.File = f.path
-			f.problems = append(f.problems, p)
-		}
+// checkAs has a package check the file. Unless the kind is sure, the package may
+// find that the file is not of it.
+func (f *file) checkAs(kind Kind, data []byte, sure bool) {
+	problems, err := f.problemsAs(kind, data, sure)
+	switch {
+	case err == nil:
+		f.kinds = append(f.kinds, kind)
+		f.problems.Add(problems...)
+	case !errors.Is(err, errOtherKind):
+		f.problems.Add(problem.Of(err)...)
 	}
 }
 
-func (f *file) problemsAs(kind Kind, data []byte) ([]safecfg.Problem, error) {
-	switch kind {
-	case Hiera:
-		return problemsOf(hiera.Parse(data))
-	case Kubeconfig:
-		if f.path == stdinPath {
-			return problemsOf(kubeconfig.Parse(data))
-		}
-		return problemsOf(kubeconfig.Load(f.path)) // its mode and its folder count too
-	case StaticPod:
-		return problemsOf(manifest.Parse(data))
-	case Kubeadm:
-		return problemsOf(kubeadm.Parse(data))
-	case Service:
-		return service.CheckFile(data)
-	case Script: // whatever its name
-		return sweep.Check(f.path+".sh", data, f.survey.variables()), nil
-	}
-	return sweep.Check(f.path, data, f.survey.variables()), nil
-}
-
-func problemsOf[F interface{ Check() []safecfg.Problem }](f F, err error) ([]safecfg.Problem, error) {
-	if err != nil {
-		return nil, err
-	}
-	return f.Check(), nil
-}
+func (f *file) is(kind Kind) bool { return slices.Contains(f.kinds, kind) }

@@ -6,10 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/safecfg/safecfg/cmd/safecfg/internal/sweep"
 	"github.com/safecfg/safecfg/internal/lazy"
-	"github.com/safecfg/safecfg/internal/yamledit"
-	"github.com/safecfg/safecfg/manifest"
 )
 
 // A Kind is a kind of file that can be checked.
@@ -20,7 +17,7 @@ const (
 	Hiera      Kind = "hiera"
 	Kubeconfig Kind = "kubeconfig"
 	StaticPod  Kind = "static-pod"
-	Kubeadm    Kind = "kubeadm" // or the kubelet's configuration
+	Kubeadm    Kind = "kubeadm"
 	Service    Kind = "service"
 	Script     Kind = "script"
 	Ansible    Kind = "ansible"
@@ -34,135 +31,90 @@ func namedAsKey(path string) bool {
 	return slices.Contains([]string{".key", ".pem", ".crt", ".pub"}, filepath.Ext(path))
 }
 
-// mayBeConfig spares parsing the programs, sources and texts of a folder.
+// namedAsConfig is for the endings, besides those of data, under which a file that
+// does not parse was meant to. Any other may be prose or a program that quotes YAML.
+func namedAsConfig(path string) bool {
+	return slices.Contains([]string{"", ".conf", ".config", ".kubeconfig", ".manifest"}, filepath.Ext(path))
+}
+
+// mayBeConfig spares reading the lines of the programs, sources and texts of a directory.
 func mayBeConfig(data []byte) bool {
 	isUTF16 := bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF})
 	has := func(word string) bool { return bytes.Contains(data, []byte(word)) }
-	return isUTF16 || !has("\x00") && (has("apiVersion") || has("kind:") || has("clusters"))
+	return isUTF16 || !has("\x00") && (has("apiVersion") || has("kind:") || has("clusters") || has("ansible-playbook"))
 }
 
-func isScript(path string, data []byte) bool {
-	return !namedAsData(path) && sweep.KindOf(path, data) == sweep.Script
-}
-
-// kindsOf returns each kind that the file is. doc is nil if it does not parse.
-func (f *file) kindsOf(data []byte, doc *yamledit.Doc) []Kind {
-	if doc == nil {
-		return nil
-	}
+// likelyKinds returns each kind that the file may be. Its package has the last word.
+func (f *file) likelyKinds(text string) []Kind {
 	var kinds []Kind
-	if doc.Root().Get("kind").Text() == "Pod" && f.isStatic(data, doc) {
+	documents := outlines(text)
+	first := documents[0]
+	if first.kind == "Pod" && f.mayBeStatic(text, documents) {
 		kinds = append(kinds, StaticPod)
 	}
-	for _, root := range doc.Roots() {
-		if kind := kindOfObject(root); kind != "" && !slices.Contains(kinds, kind) {
+	for _, o := range documents {
+		if kind := kindOfObject(o, text); kind != "" && !slices.Contains(kinds, kind) {
 			kinds = append(kinds, kind)
 		}
 	}
-	switch root := doc.Root(); {
+	switch {
 	case len(kinds) > 0:
-	case root.Kind() == yamledit.Sequence && sweep.KindOf(f.path, data) == sweep.Ansible:
-		return []Kind{Ansible}
-	case (root.Get("apiVersion") == nil || root.Get("kind") == nil) && f.isHieradata(root):
+	case first.isList:
+		if namedAsData(f.path) || filepath.Ext(f.path) == "" {
+			return []Kind{Ansible}
+		}
+	case (first.apiVersion == "" || first.kind == "") && f.isHieradata(first):
 		return []Kind{Hiera}
 	}
 	return kinds
 }
 
-func kindOfObject(n *yamledit.Node) Kind {
-	kind, version := n.Get("kind").Text(), n.Get("apiVersion").Text()
+func kindOfObject(o outline, text string) Kind {
+	has := func(key string) bool { return slices.Contains(o.keys, key) }
 	switch {
-	case strings.HasPrefix(version, "kubeadm.k8s.io/"), kind == "KubeletConfiguration":
+	case strings.HasPrefix(o.apiVersion, "kubeadm.k8s.io/"), o.kind == "KubeletConfiguration":
 		return Kubeadm
-	case version != "v1" && version != "":
-	case (kind == "Service" || kind == "ServiceList") && version != "":
+	case o.apiVersion != "v1" && o.apiVersion != "":
+	case o.apiVersion != "" && (o.kind == "Service" || o.kind == "ServiceList" || o.kind == "List" && strings.Contains(text, "Service")):
 		return Service
-	case kind == "Config" && version != "",
-		(kind == "Config" || kind == "") && n.Get("clusters") != nil && (n.Get("contexts") != nil || n.Get("current-context") != nil):
+	case o.kind == "Config" && (o.apiVersion != "" || strings.Contains(text, "users:")),
+		(o.kind == "Config" || o.kind == "") && has("clusters") && (has("contexts") || has("current-context")):
 		return Kubeconfig
-	case kind == "List":
-		for item := range n.Get("items").Items() {
-			if kindOfObject(item) == Service {
-				return Service
-			}
-		}
 	}
 	return ""
 }
 
-var (
-	staticPodFolder = lazy.Regexp(`/(etc/kubernetes/manifests|pod-manifests|kubelet\.d)/$`)
-	classParameter  = lazy.Regexp(`^[a-z]\w*(::\w+)+$`)
-	hieraFolder     = lazy.Regexp(`/(hiera|hieradata|hiera_data)/([^./][^/]*/)*$`)
-	kindLine        = lazy.Regexp(`(?m)^\s*"?kind"?: *["']?(Pod|Service|Config|\w+Configuration)\b`)
-	parameterLine   = lazy.Regexp(`(?m)^[a-z]\w*(::\w+)+:(\s|$)`)
-	kubeconfigLine  = lazy.Regexp(`(?m)^(kind: Config\s*$|current-context:)`)
-	taskFolder      = lazy.Regexp(`/(tasks|handlers|playbooks)/`)
-	taskLine        = lazy.Regexp(`(?m)^- (name|hosts):`)
-)
+var staticPodDirectory = lazy.Regexp(`/(etc/kubernetes/manifests|pod-manifests|kubelet\.d)/$`)
 
-// isStatic tells a static pod from one for the API server, which may do much that
-// the kubelet alone cannot. Many a folder of the second sort is named manifests.
-func (f *file) isStatic(data []byte, doc *yamledit.Doc) bool {
-	if staticPodFolder().MatchString(f.folder()) {
-		return true
-	}
-	if slices.ContainsFunc(doc.Roots()[1:], func(n *yamledit.Node) bool { return n.Get("kind") != nil }) {
-		return false // a bundle for kubectl
-	}
-	pod, err := manifest.Parse(data)
-	if err != nil {
-		return true
-	}
+// holdsStaticPods is narrow, as many a directory of pods for the API server is named
+// manifests too. Those may do much that the kubelet alone cannot.
+func (f *file) holdsStaticPods() bool { return staticPodDirectory().MatchString(f.directory()) }
+
+func (f *file) mayBeStatic(text string, documents []outline) bool {
+	isBundle := slices.ContainsFunc(documents[1:], func(o outline) bool { return o.kind != "" })
 	// Applications run etcd too, though not on the node's network.
-	return pod.Program() != "" && (pod.Program() != manifest.Etcd || doc.Root().Get("spec", "hostNetwork") != nil)
+	return f.holdsStaticPods() || !isBundle && (namesKubeProgram(text) || strings.Contains(text, "etcd") && strings.Contains(text, "hostNetwork"))
 }
 
-func (f *file) isHieradata(root *yamledit.Node) bool {
-	if !namedAsData(f.path) && f.path != stdinPath {
-		return false
-	}
-	for key := range root.Entries() {
-		if name := key.Text(); name == "lookup_options" || classParameter().MatchString(name) {
-			return true
-		}
-	}
-	return root.Kind() != yamledit.Sequence && f.placedAsHieradata()
+func namesKubeProgram(text string) bool {
+	return slices.ContainsFunc([]string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "hyperkube"},
+		func(name string) bool { return strings.Contains(text, name) })
 }
 
-// placedAsHieradata goes by the file's name and its folders: one named for Hiera,
-// or one that a hiera.yaml names.
-func (f *file) placedAsHieradata() bool {
-	if base := filepath.Base(f.path); !namedAsData(base) || base == "hiera.yaml" || strings.HasPrefix(base, ".") {
-		return false
-	}
-	dir, path := f.folder(), absolute(f.path)
-	isAnsibleRole := strings.Contains(dir, "/roles/hiera/")
-	if filepath.Ext(path) == ".eyaml" || hieraFolder().MatchString(dir) && !isAnsibleRole {
-		return true
-	}
-	for l := range f.survey.layouts.above(path) {
-		if slices.ContainsFunc(l.datadirs, func(datadir string) bool { return strings.HasPrefix(path, datadir) }) {
-			return true
-		}
-	}
-	return false
+var taskDirectory = lazy.Regexp(`/(tasks|handlers|playbooks)/`)
+
+// seemsTasks is for a list that does not parse.
+func (f *file) seemsTasks(text string) bool {
+	dir := f.directory()
+	return namedAsData(f.path) && taskDirectory().MatchString(dir) && !strings.Contains(dir, "/templates/") &&
+		(strings.Contains("\n"+text, "\n- name:") || strings.Contains("\n"+text, "\n- hosts:"))
 }
 
-// seemsOurs reports whether a file that does not parse was meant to be of a kind
-// that is checked, so that its syntax error is worth telling.
-func (f *file) seemsOurs(data []byte) bool {
-	if namedAsData(f.path) {
-		return f.seemsHieradata(data) || f.seemsTasks(data) || kindLine().Match(data)
+// directory returns the file's absolute directory, with slashes and ending in one.
+// Standard input has none.
+func (f *file) directory() string {
+	if f.path == stdinPath {
+		return ""
 	}
-	return slices.Contains([]string{"", ".conf", ".config", ".kubeconfig"}, filepath.Ext(f.path)) && kubeconfigLine().Match(data)
-}
-
-func (f *file) seemsHieradata(data []byte) bool {
-	return f.placedAsHieradata() || namedAsData(f.path) && parameterLine().Match(data)
-}
-
-func (f *file) seemsTasks(data []byte) bool {
-	dir := f.folder()
-	return namedAsData(f.path) && taskFolder().MatchString(dir) && !strings.Contains(dir, "/templates/") && taskLine().Match(data)
+	return f.dir.slashed()
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,8 +19,10 @@ func namedAsTemplate(path string) bool {
 }
 
 var (
-	// placeholder matches what Jinja, Go templates, ERB, envsubst and sed fill in.
-	placeholder = lazy.Regexp(`\{\{|\{%[-+ ]|<%|\$\{\w+[:}-]|\$[A-Z][A-Z0-9_]+\b|__[A-Z]\w*__`)
+	// placeholder matches what template engines, format strings, envsubst, sed and
+	// people fill in.
+	placeholder = lazy.Regexp(`\{\{|\{%[-+ ]|<%|\$\{\w+[.:}-]|\$[A-Z][A-Z0-9_]+\b|__\w+__|` +
+		`(?:^|[^%])\{\w+\}|<[\w. /-]+>|@+[A-Z]\w*@|%%?[A-Z]\w*%|(?:^|[^%])%(?:\(\w+\))?[sdv]\b|\b(?:CHANGE|REPLACE)_?(?:ME|WITH)`)
 
 	// barePlaceholder matches one that stands where YAML has its syntax.
 	barePlaceholder = lazy.Regexp(`(?m)^[^"'#\n]*(\{\{|\{%[-+ ]|<%)|^\s*\$\{\w+`)
@@ -35,25 +38,25 @@ var (
 // isFinal reports whether the file is as its consumer gets it, so that a
 // placeholder in it is a fault: one that was never filled in.
 func (f *file) isFinal() bool {
-	dir := f.folder()
+	dir := f.directory()
 	return f.path == stdinPath ||
 		strings.Contains(dir, "/etc/kubernetes/") && !strings.Contains(dir, "/templates/") && !strings.Contains(dir, "/patches/")
 }
 
 // failsAsTemplate reports whether a placeholder is behind a syntax error.
-func (f *file) failsAsTemplate(data []byte, problems []safecfg.Problem) bool {
+func (f *file) failsAsTemplate(text string) bool {
 	switch {
-	case f.isFinal(), f.seemsTasks(data): // Ansible parses tasks before it fills them in
+	case !errors.Is(f.problems.Err(), safecfg.ErrSyntax), f.seemsTasks(text): // Ansible parses tasks before it fills them in
 		return false
-	case f.seemsHieradata(data) && !strings.Contains(f.folder(), "/templates/"): // its values are often other programs' templates
-		return errorOn(string(data), problems, unquotedTag().MatchString)
+	case f.isHieradata(outlines(text)[0]) && !strings.Contains(f.directory(), "/templates/"): // its values are often other programs' templates
+		return errorOn(text, f.problems, unquotedTag().MatchString)
 	}
-	return barePlaceholder().Match(data) || errorOn(string(data), problems, placeholder().MatchString)
+	return barePlaceholder().MatchString(text) || errorOn(text, f.problems, placeholder().MatchString)
 }
 
 // holdsPlaceholders reports whether one is behind an error in a file that parses.
 func (f *file) holdsPlaceholders(text string) bool {
-	if slices.Contains(f.kinds, Hiera) {
+	if f.is(Hiera) {
 		return errorOn(text, f.problems, unquotedTag().MatchString)
 	}
 	return yttDirective().MatchString(text) || errorOn(text, f.problems, placeholder().MatchString)
@@ -61,9 +64,9 @@ func (f *file) holdsPlaceholders(text string) bool {
 
 // errorOn reports whether an error stands on a line that matches.
 func errorOn(text string, problems []safecfg.Problem, matches func(string) bool) bool {
-	lines := strings.Split(text, "\n")
+	lines := splitLines(text)
 	return slices.ContainsFunc(problems, func(p safecfg.Problem) bool {
-		if !isError(p) || p.Line < 1 || p.Line > len(lines) {
+		if p.Severity != safecfg.Error || p.Line < 1 || p.Line > len(lines) {
 			return false
 		}
 		code, _, _ := strings.Cut(lines[p.Line-1], " #")
@@ -74,11 +77,10 @@ func errorOn(text string, problems []safecfg.Problem, matches func(string) bool)
 
 // isPatch reports whether kubeadm or kustomize would merge the file into an object.
 func (f *file) isPatch(text string) bool {
-	path := absolute(f.path)
-	for l := range f.survey.layouts.above(path) {
-		if l.patches[path] {
+	for d := range f.dir.upward {
+		if d.patches()[f.absolute] {
 			return true
 		}
 	}
-	return !slices.Contains(f.kinds, Hiera) && (patchName().MatchString(filepath.ToSlash(path)) || strings.Contains(text, "$patch:"))
+	return !f.is(Hiera) && (patchName().MatchString(filepath.ToSlash(f.absolute)) || strings.Contains(text, "$patch:"))
 }

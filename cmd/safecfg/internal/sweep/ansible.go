@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"iter"
 	"path/filepath"
 	"strings"
@@ -13,15 +14,16 @@ import (
 var ansibleKey = lazy.Regexp(`^(?:hosts|block|tasks|roles|register|become|delegate_to|notify|(?:changed|failed)_when|with_\w+|` +
 	`(?:import|include)_(?:playbook|tasks|role|vars)|set_fact|local_action|shell|raw|lineinfile|\w+\.\w+\.\w+)$`)
 
+var taskDirectory = lazy.Regexp(`(^|/)(tasks|handlers)/`)
+
 func isAnsible(doc *yamledit.Doc) bool {
-	folder := filepath.Base(filepath.Dir(doc.Name()))
-	found := false
+	found, placed := false, taskDirectory().MatchString(filepath.ToSlash(doc.Name()))
 	for item := range doc.Root().Items() {
 		if item.Kind() != yamledit.Mapping && !item.IsNull() {
 			return false
 		}
 		// A container has a command too, but also an image.
-		found = found || oneOf(folder, "tasks handlers") || item.Get("command") != nil && item.Get("image") == nil
+		found = found || placed || item.Get("command") != nil && item.Get("image") == nil
 		for key := range item.Entries() {
 			found = found || ansibleKey().MatchString(key.Text())
 		}
@@ -37,19 +39,12 @@ type playbook struct {
 	maps    map[string]*yamledit.Node // the variables that are no strings
 }
 
-func sweepAnsible(r *report, doc *yamledit.Doc) {
-	p := playbook{report: r, scalars: &scalars{report: r}, vars: map[string]string{}, maps: map[string]*yamledit.Node{}}
-	for _, root := range doc.Roots() {
-		p.list(root, environment{})
-	}
-}
-
 // list walks plays, blocks or tasks: for the sweep they differ only in their keys.
 func (p playbook) list(items *yamledit.Node, inherited environment) {
 	for item := range items.Items() {
 		p.define(item.Get("vars"))
 		env := p.environment(item.Get("environment"), inherited)
-		if p.silenced(item) || strings.HasSuffix(item.Get("connection").Text(), "kubectl") || item.Get("connection").Text() == "oc" {
+		if strings.HasSuffix(item.Get("connection").Text(), "kubectl") || item.Get("connection").Text() == "oc" {
 			continue // with such a connection, it runs in a pod
 		}
 		for key, value := range item.Entries() {
@@ -58,22 +53,30 @@ func (p playbook) list(items *yamledit.Node, inherited environment) {
 				p.list(value, env)
 			case "set_fact":
 				p.define(value)
-			case "command", "shell", "raw", "expect":
-				if !p.report.silenced[key.Line()] {
-					p.module(item, name, value, env)
-				}
+			case "command", "shell", "raw", "expect", "script":
+				p.module(item, name, value, env)
 			case "action", "local_action":
-				if !p.report.silenced[key.Line()] {
-					p.action(item, value, env)
+				p.action(item, value, env)
+			case "roles":
+				for role := range value.Items() {
+					p.report.call(roleName(cmp.Or(role.Get("role"), role.Get("name"), role).Text()), p.environment(role.Get("environment"), env))
 				}
+			case "import_tasks", "import_role", "include":
+				p.include(name, value, env)
+			case "include_tasks", "include_role": // the task's own environment does not reach these
+				p.include(name, value, p.environment(value.Get("apply", "environment"), inherited))
 			}
 		}
 	}
 }
 
-// silenced reports whether a comment stands on or above a task's first line.
-func (p playbook) silenced(item *yamledit.Node) bool {
-	return p.report.silenced[item.First().Key().Line()]
+func (p playbook) include(module string, params *yamledit.Node, env environment) {
+	target := cmp.Or(params.Get("name"), params.Get("file"), params).Text()
+	if strings.HasSuffix(module, "_role") {
+		p.report.call(roleName(target), env)
+	} else {
+		p.report.call(filepath.Join(filepath.Dir(p.report.name), target), env)
+	}
 }
 
 func moduleName(key string) string {
@@ -179,7 +182,7 @@ func (p playbook) module(task *yamledit.Node, name string, params *yamledit.Node
 func isDot(r rune) bool { return r == '.' }
 
 func (p playbook) commandLine(module string, line text, env environment) {
-	if line.s == "" || !oneOf(module, "command shell raw expect") {
+	if line.s == "" || !oneOf(module, "command shell raw expect script") {
 		return
 	}
 	if line = p.report.render(line, p.vars); module == "command" || module == "expect" {

@@ -2,7 +2,7 @@ package sweep
 
 import "testing"
 
-func TestPlaybooks(t *testing.T) { checkMarks(t, "site.yml", Ansible, playbooks()) }
+func TestPlaybooks(t *testing.T) { checkMarks(t, "site.yml", playbooks()) }
 
 func playbooks() map[string]string {
 	return map[string]string{
@@ -32,7 +32,7 @@ func playbooks() map[string]string {
 - command: >-
     {{ openshift.common.client_binary }} apply
       -f a.yaml
-      --config={{ dir }}/admin.kubeconfig
+      --kubeconfig={{ dir }}/admin.kubeconfig
 - shell: &script | # kubectl
     set -e
 
@@ -62,7 +62,7 @@ func playbooks() map[string]string {
 - command: "▶{{ helm_bin }} install a b"
 - command: "{{ helm_bin }} repo update"
 - command: "▶{{ openshift.common.admin_binary }} new-project a"
-- command: "{{ openshift.common.admin_binary }} --config {{ a }} new-project a"
+- command: "{{ openshift.common.admin_binary }} --kubeconfig {{ a }} new-project a"
 - command: ▶oadm manage-node a
 - command: oadm ca create-server-cert
 - command: "{{ helm_install_script }} install"
@@ -80,7 +80,7 @@ func playbooks() map[string]string {
   tasks:
     - command: "{{ kubectl }} get pods"
     - command: "▶{{ k }} get pods"
-    - set_fact: {k: "oc --config=/a"}
+    - set_fact: {k: "oc --kubeconfig=/a"}
     - command: "{{ k }} get pods"
     - {command: ▶oc get pods, environment: "{{ plain }}"}
     - {command: oc get pods, environment: ["{{ plain }}", "{{ pinned }}"]}`,
@@ -119,23 +119,5 @@ func playbooks() map[string]string {
 		"a play that runs in pods": "- hosts: pods\n  connection: kubernetes.core.kubectl\n  tasks: [command: kubectl get pods]",
 
 		"JSON": `[{"shell": "▶oc get é"}, {"shell": "▶oc get b"}]`,
-
-		"a comment silences one task": `
-# safecfg:ignore
-- name: a
-  command: kubectl get pods
-- command: kubectl get pods # safecfg:ignore
-- command: ▶kubectl get pods
-- name: b
-  # safecfg:ignore
-  command: >
-    kubectl get pods
-- shell: |
-    kubectl get a # safecfg:ignore
-    ▶kubectl get b
-- shell: |
-    # safecfg:ignore
-    kubectl get a
-    ▶kubectl get b`,
 	}
 }

@@ -72,7 +72,7 @@ func parseCall(client string, args []text) call {
 			c.words = append(c.words, arg)
 		case hasValue:
 			c.flags[flag] = value
-		case flag == "--kubeconfig" || flag == "--config" || len(c.words) == 0 && takesValue(flag):
+		case oneOf(flag, "--kubeconfig --config --context --kube-context") || len(c.words) == 0 && takesValue(flag):
 			c.flags[flag] = ""
 			// An unquoted empty value is no word at all.
 			if i+1 < len(args) && !strings.HasPrefix(args[i+1].s, "-") {
@@ -98,15 +98,6 @@ func takesValue(flag string) bool {
 	attached := len(flag) > 2 && flag[1] != '-'
 	return !attached && !oneOf(flag, "-h --help -A --all-namespaces --debug --insecure-skip-tls-verify "+
 		"--kube-insecure-skip-tls-verify --match-server-version --warnings-as-errors --disable-compression --version")
-}
-
-// kubeconfig returns the value of the flag that names one, and whether there is such a flag.
-func (c call) kubeconfig() (string, bool) {
-	value, ok := c.flags["--kubeconfig"]
-	if !ok && c.client != "helm" {
-		value, ok = c.flags["--config"]
-	}
-	return value, ok
 }
 
 func (c call) word(i int) string {
@@ -141,8 +132,10 @@ func (c call) reachesCluster() bool {
 	switch {
 	case verb == "rsh": // the flags after its pod are another program's
 		return true
-	case c.has("-h", "--help", "--local", "--client", "--client-only") || c.flags["--dry-run"] == "client":
+	case c.has("-h", "--help", "--local", "--client", "--client-only"):
 		return false
+	case c.flags["--dry-run"] == "client" || c.flags["--dry-run"] == "true" && c.client != "helm":
+		return !c.worksOffline()
 	case verb == "":
 		return c.unknown
 	case c.client == "helm" && verb == "template":
@@ -151,13 +144,20 @@ func (c call) reachesCluster() bool {
 		return oneOf(c.word(1), helmVerbs)
 	case c.client == "helm":
 		return oneOf(verb, helmVerbs) && (verb != "init" || !c.has("-c"))
-	case c.flags["--dry-run"] == "true":
-		return false
 	case verb == "adm":
 		return !strings.HasPrefix(c.word(1), "create-") && !oneOf(c.word(1), "ca catalog release")
 	default:
 		return !oneOf(verb, "completion config convert help image krew kuberc kustomize mirror options plugin")
 	}
+}
+
+// worksOffline is for a dry run on the client. Most still ask the server what its
+// resources are.
+func (c call) worksOffline() bool {
+	if c.client == "helm" {
+		return c.word(0) != "upgrade"
+	}
+	return c.word(0) == "create" && c.word(1) != "" && !oneOf(c.word(1), "role clusterrole") && !c.has("-f", "--filename", "-k", "--kustomize", "--from")
 }
 
 // oneOf reports whether word is in a list of words parted by spaces.

@@ -69,10 +69,12 @@ func (s *shell) run(words []text, input text) {
 			s.clientCall(words[0], parseCall("kubectl", args), true) // whatever its name, it speaks kubectl
 			return
 		case isUnknown(program) || wrapperName().MatchString(program):
+			s.report.call(scriptName(program), s.env)
 			words, guessing = guessCommand(args), true
 		default:
 			if !oneOf(program, "echo printf") {
 				s.noticePod(words...)
+				s.report.call(scriptName(program), s.env)
 			}
 			return
 		}
@@ -85,7 +87,10 @@ func (s *shell) clientCall(program text, c call, guessed bool) {
 		return
 	}
 	if message, remedy := s.env.judge(c); message != "" {
-		s.unpinned = append(s.unpinned, finding{program.offset(0), message, remedy})
+		s.unpinned = append(s.unpinned, finding{
+			offset: program.offset(0), code: ErrUnpinned, message: message, remedy: remedy,
+			inherited: s.env.inherited && !c.has("--config"), sourced: s.sourced,
+		})
 	}
 }
 
@@ -120,6 +125,8 @@ func (s *shell) innerShell(args []text, input text) {
 		case command:
 			s.innerScript(args[i], args[min(i+2, len(args)):])
 			return
+		default:
+			s.report.call(scriptName(arg), s.env)
 		}
 	}
 	s.innerScript(input, nil)

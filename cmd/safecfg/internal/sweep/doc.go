@@ -2,27 +2,17 @@
 // tasks that name no kubeconfig, and so go to whichever cluster the user of the
 // moment last chose.
 //
-//	if sweep.KindOf(name, data) != sweep.Other {
-//		warnings := sweep.Check(name, data, nil)
-//	}
-//
-// A call is pinned by --kubeconfig, by oc's older --config, or by a KUBECONFIG
-// that reaches it: exported earlier, put before the command, or in the
-// environment of its task, block or play. An empty value pins nothing, and sudo
-// and ssh drop the variable.
+// A call is pinned by --kubeconfig, or by a KUBECONFIG that reaches it: exported
+// earlier, put before the command, or in the environment of its task, block or
+// play. An empty value pins nothing, and sudo and ssh drop the variable.
 //
 // Nothing is run. The sweep reads a script in order, and follows its variables,
 // functions and aliases, wrappers such as timeout and xargs, and the text given to
 // sh -c, eval and ssh. It takes every branch. Where a variable is defined
 // elsewhere, its name decides: $KUBECTL and {{ openshift_client_binary }} are
-// programs, and $KUBECONFIG_FLAG pins. But for the shared [Variables], it reads
-// one file at a time, so it does not see what a sourced script or a role's play sets.
+// programs, and $KUBECONFIG_FLAG pins. [Script] and [Tasks] read one file, and
+// [Warnings] then follows KUBECONFIG from file to file.
 //
 // It leaves out subcommands that need no cluster, and scripts that show that they
-// run in a pod. The comment
-//
-//	# safecfg:ignore
-//
-// silences the command on its line or, on a line of its own, the command or task
-// below.
+// run in a pod.
 package sweep

@@ -1,8 +1,8 @@
 package sweep
 
-// An environment is what is known of KUBECONFIG at one point of a script. The
-// zero value is whatever the script was started with.
+// An environment is what is known of KUBECONFIG at one point of a script.
 type environment struct {
+	inherited bool // what the file was started with still counts
 	assigned  bool
 	empty     bool
 	exported  bool
@@ -26,7 +26,7 @@ func (e environment) through(wrapper string) environment {
 // judge says why a call in this environment is not pinned, and the way out. Both
 // are empty if it is pinned or need not be. It quotes no argument: one may be secret.
 func (e environment) judge(c call) (message, remedy string) {
-	value, hasFlag := c.kubeconfig()
+	value, hasFlag := c.flags["--kubeconfig"]
 	if value != "" || c.hiddenFlag || e.pins() || !c.reachesCluster() {
 		return "", ""
 	}
@@ -34,8 +34,13 @@ func (e environment) judge(c call) (message, remedy string) {
 	if c.hasKnownVerb() {
 		subject += " " + c.word(0)
 	}
-	const effect = ", so it goes to whichever cluster is current for the user who runs it"
+	effect := ", so it goes to whichever cluster is current for the user who runs it"
+	if c.has("--context", "--kube-context") {
+		effect = ", so it goes to whichever cluster has that context's name for the user who runs it"
+	}
 	switch {
+	case c.has("--config") && c.client != "helm":
+		return subject + " has --config, which kubectl and oc 4 refuse", "write --kubeconfig"
 	case hasFlag:
 		return subject + " has an empty --kubeconfig" + effect, "give the flag a file"
 	case e.droppedBy != "":

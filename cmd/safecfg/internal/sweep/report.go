@@ -7,17 +7,43 @@ import (
 	"unicode/utf8"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/lazy"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
-// A report collects the findings in one file.
+// A Report is what the sweep of one file found. [Warnings] reads it.
+type Report struct {
+	names    []string // by which other files run this one
+	findings []finding
+	calls    []fileCall
+	exports  bool // it leaves KUBECONFIG set for a script that sources it
+}
+
+// A finding is a warning that the other files may yet withdraw.
+type finding struct {
+	offset          int32
+	code            safecfg.Code
+	message, remedy string
+	problem         safecfg.Problem // once its line is known
+
+	// The call gets the KUBECONFIG of whoever runs the file, or of one of these scripts.
+	inherited bool
+	sourced   []string
+}
+
+// A fileCall is a script, role or file of tasks that is run in some environment.
+type fileCall struct {
+	name string
+	env  environment
+}
+
+// A report is a Report in the making.
 type report struct {
-	name     string
-	source   string
-	shared   Variables
-	lines    []int        // the offset at which each begins
-	silenced map[int]bool // by line, from 1
-	findings map[int32]safecfg.Problem
+	Report
+	name   string
+	source string
+	shared Variables
+	lines  []int // the offset at which each begins
+	found  map[int32]finding
 
 	// Variables and functions can expand to far more than the file holds, so their
 	// work is counted, in bytes, against an allowance in proportion to its size.
@@ -25,50 +51,16 @@ type report struct {
 }
 
 func newReport(name, source string, shared Variables) *report {
-	r := &report{
-		name: name, source: source, shared: shared, allowance: 1<<20 + 64*len(source),
-		silenced: map[int]bool{}, findings: map[int32]safecfg.Problem{},
-	}
+	r := &report{name: name, source: source, shared: shared, allowance: 1<<20 + 64*len(source), found: map[int32]finding{}}
 	offset := 0
 	for line := range strings.Lines(source) {
 		r.lines = append(r.lines, offset)
 		offset += len(line)
 	}
-	if strings.Contains(source, "safecfg:ignore") {
-		r.findSilenced()
-	}
 	return r
 }
 
-var (
-	ignoreComment = lazy.Regexp(`(?:^|[\s;])#\s*safecfg:ignore\b`)
-
-	// continuation matches the end of a line, but not that of YAML's "key: |".
-	continuation = lazy.Regexp(`(?:\\|&&|[^:\s]\s?\||\s\s\|)$`)
-)
-
-// findSilenced extends each comment over all the lines of its command, as a line
-// that ends in a backslash cannot have one.
-func (r *report) findSilenced() {
-	pending, continued, start := false, false, 1
-	for i, line := range strings.Split(r.source, "\n") {
-		line = strings.TrimSpace(line)
-		if !continued {
-			start = i + 1
-		}
-		comment := strings.HasPrefix(line, "#")
-		if ignoreComment().MatchString(line) {
-			for pending = true; !comment && start <= i; start++ {
-				r.silenced[start] = true
-			}
-		}
-		if !comment {
-			r.silenced[i+1] = pending
-			continued = continuation().MatchString(line[max(0, len(line)-3):])
-			pending = pending && continued
-		}
-	}
-}
+func (r *report) call(name string, env environment) { r.calls = append(r.calls, fileCall{name, env}) }
 
 func (r *report) lineOf(offset int32) int {
 	line, _ := slices.BinarySearch(r.lines, int(offset)+1)
@@ -79,10 +71,14 @@ func (r *report) lineOf(offset int32) int {
 func (r *report) lineStart(line int) int32 { return int32(r.lines[min(max(line, 1), len(r.lines))-1]) }
 
 // add records a finding, unless its place has one: a function is swept at each call.
-func (r *report) add(offset int32, code safecfg.Code, message, remedy string) {
-	if _, found := r.findings[offset]; !found && !r.silenced[r.lineOf(offset)] {
-		r.findings[offset] = safecfg.Problem{File: r.name, Code: code, Severity: safecfg.Warning, Message: message, Remedy: remedy}
+func (r *report) add(f finding) {
+	if _, found := r.found[f.offset]; !found {
+		r.found[f.offset] = f
 	}
+}
+
+func (r *report) notSwept(offset int32, code safecfg.Code, message, remedy string) {
+	r.add(finding{offset: offset, code: code, message: message, remedy: remedy})
 }
 
 // spend reports whether the allowance covers more work. The first time that it
@@ -92,22 +88,25 @@ func (r *report) spend(work int, offset int32) bool {
 		return false
 	}
 	if r.spent += work; r.spent > r.allowance {
-		r.add(offset, safecfg.ErrLimit, "not swept from here on: the file's variables expand to too much text", "split the file")
+		r.notSwept(offset, safecfg.ErrLimit, "not swept from here on: the file's variables expand to too much text", "split the file")
 	}
 	return r.spent <= r.allowance
 }
 
-func (r *report) problems() []safecfg.Problem {
-	var problems []safecfg.Problem
+// finish turns offsets into lines and columns, and lets go of the source.
+func (r *report) finish() *Report {
+	result := r.Report
 	var line, column, counted int
-	for _, offset := range slices.Sorted(maps.Keys(r.findings)) {
-		p := r.findings[offset]
+	for _, offset := range slices.Sorted(maps.Keys(r.found)) {
+		f := r.found[offset]
+		p := problem.InFile(r.name, f.code, f.message, f.remedy)
 		if p.Line = r.lineOf(offset); p.Line != line {
 			line, column, counted = p.Line, 1, r.lines[p.Line-1]
 		}
 		column += utf8.RuneCountInString(r.source[counted:offset])
 		p.Column, counted = column, int(offset)
-		problems = append(problems, p)
+		f.problem = p
+		result.findings = append(result.findings, f)
 	}
-	return problems
+	return &result
 }

@@ -20,7 +20,7 @@ type Variables map[string]string
 // HoldsVariables reports whether Ansible would look for variables in a file at
 // this path.
 func HoldsVariables(path string) bool {
-	isHome := func(folder string) bool { return oneOf(folder, "defaults vars group_vars host_vars") }
+	isHome := func(name string) bool { return oneOf(name, "defaults vars group_vars host_vars") }
 	return slices.Contains([]string{".yml", ".yaml", ".json", ""}, filepath.Ext(path)) &&
 		slices.ContainsFunc(strings.Split(filepath.Dir(path), string(filepath.Separator)), isHome)
 }
@@ -33,7 +33,7 @@ func (v Variables) Add(name string, data []byte) {
 	}
 	for key, node := range doc.Root().Entries() {
 		value := node.Text()
-		pins := strings.Contains(value, "--kubeconfig") || strings.Contains(value, "--config") || strings.Contains(value, kubeconfigName+"=")
+		pins := strings.Contains(value, "--kubeconfig") || strings.Contains(value, kubeconfigName+"=")
 		if !pins {
 			v[key.Text()] = ""
 		} else if _, defined := v[key.Text()]; !defined {

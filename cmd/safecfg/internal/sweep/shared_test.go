@@ -12,8 +12,8 @@ func TestAVariableOfAnotherFilePinsIfAllItsDefinitionsDo(t *testing.T) {
 kubectl: "{{ bin_dir }}/kubectl --kubeconfig {{ admin }}"
 helm: helm --kubeconfig /a
 oc: oc
-options: --config=/a`))
-	shared.Add("group_vars/all.yml", []byte("{kubectl: KUBECONFIG=/b kubectl, helm: helm, oc: oc --config=/a}"))
+options: --kubeconfig=/a`))
+	shared.Add("group_vars/all.yml", []byte("{kubectl: KUBECONFIG=/b kubectl, helm: helm, oc: oc --kubeconfig=/a}"))
 
 	tasks, want := marked(`
 - shell: "{{ kubectl }} get pods"
@@ -21,7 +21,7 @@ options: --config=/a`))
 - shell: "▶{{ oc }} get pods"
 - shell: "oc {{ options }} get pods"
 - {shell: "▶{{ kubectl }} get pods", vars: {kubectl: kubectl}}`)
-	if diff := cmp.Diff(want, places(Check("tasks/main.yml", []byte(tasks), shared))); diff != "" {
+	if diff := cmp.Diff(want, places(check("tasks/main.yml", []byte(tasks), shared))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -28,12 +28,8 @@ type shell struct {
 	traps     []text
 
 	inPod    bool
+	sourced  []string
 	unpinned []finding
-}
-
-type finding struct {
-	offset          int32
-	message, remedy string
 }
 
 type function struct {
@@ -76,7 +72,7 @@ func (s *shell) sweep(main func(*shell)) {
 		return
 	}
 	for _, f := range s.unpinned {
-		s.report.add(f.offset, codeUnpinned, f.message, f.remedy)
+		s.report.add(f)
 	}
 }
 
@@ -107,7 +103,7 @@ func (s *shell) script(source text) {
 	if parseErr := (syntax.ParseError{}); errors.As(err, &parseErr) {
 		offset = source.offset(int(parseErr.Pos.Offset()))
 	}
-	s.report.add(offset, safecfg.ErrSyntax, "not swept from this command on: it does not parse as Bash",
+	s.report.notSwept(offset, safecfg.ErrSyntax, "not swept from this command on: it does not parse as Bash",
 		"correct the syntax, or check the rest by eye and add the comment # safecfg:ignore")
 }
 
@@ -130,7 +126,7 @@ func (r shallowReader) Read(p []byte) (int, error) {
 }
 
 func (s *shell) tooDeep(offset int32) {
-	s.report.add(offset, safecfg.ErrLimit, "not swept: commands are nested or chained too deeply", "split the command")
+	s.report.notSwept(offset, safecfg.ErrLimit, "not swept: commands are nested or chained too deeply", "split the command")
 }
 
 // nested runs f one level down, unless that is too far.

@@ -2,7 +2,7 @@ package sweep
 
 import "testing"
 
-func TestScripts(t *testing.T) { checkMarks(t, "install.sh", Script, scripts()) }
+func TestScripts(t *testing.T) { checkMarks(t, "install.sh", scripts()) }
 
 func scripts() map[string]string {
 	return map[string]string{
@@ -21,7 +21,7 @@ kubectl --kubeconfig=/a get pods
 kubectl apply \
   -f a.yaml \
   --kubeconfig "$1"
-oc get pods --config=/a
+▶oc get pods --config=/a
 helm list --kubeconfig <(cat a)
 kubectl $KUBECONFIG_FLAG get pods
 kubectl ${file:+--kubeconfig "$file"} get pods
@@ -80,6 +80,8 @@ EOF`,
 kubectl version --client; kubectl version --client=true -o json; kubectl
 kubectl completion bash; kubectl kustomize .; kubectl -n a config view; kubectl apply --help
 kubectl create secret generic a --dry-run=client -o yaml | ▶kubectl apply -f -
+▶kubectl apply -f a --dry-run=client; ▶kubectl create -f a --dry-run=client; ▶kubectl create role a --dry-run=client
+helm install a b --dry-run=client; ▶helm upgrade a b --dry-run=client
 kubectl patch --local -f a -p b; ▶kubectl apply --dry-run=server -f a
 oc adm ca create-server-cert; oc adm create-api-client-config; oc image mirror a b; ▶oc adm drain a
 ▶oc rsh db psql -h localhost
@@ -98,7 +100,7 @@ W=$(command -v oc || true); ▶$W get pods
 ▶$KUBECTL get pods; ▶${OC_BIN} get pods; ▶$HELM_CMD list; $HELM repo update
 ▶$tool apply -f a.yaml
 KUBECTL="k3s kubectl"; $KUBECTL get pods
-alias k='kubectl -n a' oc='oc --config /a'
+alias k='kubectl -n a' oc='oc --kubeconfig /a'
 ▶k get pods; oc get pods`,
 
 		"wrappers": `
@@ -189,19 +191,5 @@ kubectl apply \
 ▶<%= @kubectl %> apply -f <%= @file %>
 <% end -%>
 kubectl get pods --kubeconfig <%= @config %>`,
-
-		"a comment silences one command": `
-kubectl get a # safecfg:ignore
-▶kubectl get b
-# safecfg:ignore the operator's own cluster
-# shellcheck disable=SC2086
-cat a |
-  kubectl apply -f -
-▶kubectl get c
-kubectl apply \
-  -f a #safecfg:ignore
-# safecfg:ignore
-
-▶kubectl get d`,
 	}
 }

@@ -13,48 +13,51 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// A Kind is a kind of file.
-type Kind uint8
+// ErrUnpinned is the code of a call that names no kubeconfig.
+const ErrUnpinned safecfg.Code = "unpinned-command"
 
-// The kinds.
-const (
-	Other   Kind = iota // not one that the sweep reads
-	Script              // a shell script, or a Jinja or ERB template of one
-	Ansible             // a playbook, or a file of tasks or handlers
-)
-
-// KindOf tells a file's kind from its name and content. YAML that does not parse
-// is of kind Other.
-func KindOf(name string, data []byte) Kind {
-	kind, _ := open(name, data)
-	return kind
+// IsScript reports whether a file is a shell script, or a Jinja or ERB template of one.
+func IsScript(name string, data []byte) bool {
+	head, lower := decode(data[:min(len(data), 256)]), strings.ToLower(filepath.Base(name))
+	switch ext := filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(lower, ".j2"), ".erb")); {
+	case ext == ".mk" || strings.HasSuffix(lower, "makefile"): // some begin with a shell's #!
+		return false
+	case oneOf(ext, ".sh .bash .ksh .zsh") && !strings.HasPrefix(head, "#!"):
+		return true
+	}
+	return shebang().MatchString(head)
 }
 
-// Check returns a warning for each unpinned call, in the order of the file, and
-// one for any part that may hold a call but could not be read. For a file of kind
-// [Other] it returns nothing. shared may be nil.
-func Check(name string, data []byte, shared Variables) []safecfg.Problem {
-	kind, doc := open(name, data)
-	if kind == Other {
+// Script sweeps a shell script. shared may be nil.
+func Script(name string, data []byte, shared Variables) *Report {
+	if len(data) > yamledit.MaxSize {
+		r := newReport(name, "\n", nil)
+		r.notSwept(0, safecfg.ErrLimit, fmt.Sprintf("not swept: the file is larger than %d MiB", yamledit.MaxSize>>20), "split it")
+		return r.finish()
+	}
+	r := newReport(name, strings.ReplaceAll(decode(data), "\r\n", "\n"), shared)
+	if r.names = []string{scriptName(name)}; !chartTemplate().MatchString(r.source) {
+		newShell(r, environment{inherited: true}).sweep(func(s *shell) {
+			s.script(r.render(span(r.source, 0), nil))
+			r.exports = s.env.pins()
+		})
+	}
+	return r.finish()
+}
+
+// Tasks sweeps a playbook, or a file of tasks or handlers. For any other document it
+// returns nil. shared may be nil.
+func Tasks(doc *yamledit.Doc, shared Variables) *Report {
+	if !isAnsible(doc) {
 		return nil
 	}
-	if len(data) > yamledit.MaxSize {
-		return []safecfg.Problem{{
-			File: name, Code: safecfg.ErrLimit, Severity: safecfg.Warning,
-			Message: fmt.Sprintf("not swept: the file is larger than %d MiB", yamledit.MaxSize>>20), Remedy: "split it",
-		}}
+	r := newReport(doc.Name(), withLineFeeds(doc.Text()), shared)
+	r.names = taskNames(doc.Name())
+	p := playbook{report: r, scalars: &scalars{report: r}, vars: map[string]string{}, maps: map[string]*yamledit.Node{}}
+	for _, root := range doc.Roots() {
+		p.list(root, environment{inherited: true})
 	}
-	var r *report
-	if kind == Ansible {
-		r = newReport(name, withLineFeeds(doc.Text()), shared)
-		sweepAnsible(r, doc)
-	} else {
-		r = newReport(name, strings.ReplaceAll(decode(data), "\r\n", "\n"), shared)
-		if !chartTemplate().MatchString(r.source) {
-			newShell(r, environment{}).sweep(func(s *shell) { s.script(r.render(span(r.source, 0), nil)) })
-		}
-	}
-	return r.problems()
+	return r.finish()
 }
 
 var (
@@ -62,32 +65,7 @@ var (
 
 	// A script that a Helm chart renders ends up in a ConfigMap, and runs in a pod.
 	chartTemplate = lazy.Regexp(`\{\{[^{}]*[ ($]\.(?:Values|Release)\.`)
-
-	// startsList spares parsing the YAML that cannot be Ansible's, which is most.
-	startsList = lazy.Regexp(`^(?:\s|#.*\n|%.*\n|---)*(?:-\s|\[)`)
 )
-
-func open(name string, data []byte) (Kind, *yamledit.Doc) {
-	head, lower := decode(data[:min(len(data), 64<<10)]), strings.ToLower(name)
-	switch filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(lower, ".j2"), ".erb")) {
-	case ".sh", ".bash", ".ksh", ".zsh":
-		if !strings.HasPrefix(head, "#!") {
-			return Script, nil
-		}
-	}
-	if shebang().MatchString(head) {
-		return Script, nil
-	}
-	switch filepath.Ext(lower) {
-	case ".yml", ".yaml", ".json", "":
-		if startsList().MatchString(head) {
-			if doc, err := yamledit.Parse(name, data, yamledit.Kubernetes()); err == nil && isAnsible(doc) {
-				return Ansible, doc
-			}
-		}
-	}
-	return Other, nil
-}
 
 func decode(data []byte) string {
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 // In a test's source, a mark stands just before each call that must be reported.
@@ -21,7 +22,7 @@ func marked(source string) (clean string, want []string) {
 		parts := strings.Split(line, mark)
 		for _, part := range parts[:len(parts)-1] {
 			column += utf8.RuneCountInString(part)
-			want = append(want, fmt.Sprintf("%d:%d %s", i+1, column, codeUnpinned))
+			want = append(want, fmt.Sprintf("%d:%d %s", i+1, column, ErrUnpinned))
 		}
 	}
 	return strings.ReplaceAll(source, mark, ""), want
@@ -34,8 +35,23 @@ func places(problems []safecfg.Problem) (got []string) {
 	return got
 }
 
+// read sweeps a file as its kind, and returns nil for one of neither.
+func read(name string, data []byte, shared Variables) *Report {
+	if IsScript(name, data) {
+		return Script(name, data, shared)
+	}
+	if doc, err := yamledit.Parse(name, data, yamledit.Kubernetes()); err == nil {
+		return Tasks(doc, shared)
+	}
+	return nil
+}
+
+func check(name string, data []byte, shared Variables) []safecfg.Problem {
+	return Warnings([]*Report{read(name, data, shared)})[0]
+}
+
 // checkMarks sweeps each source in the ways that people save it.
-func checkMarks(t *testing.T, file string, kind Kind, sources map[string]string) {
+func checkMarks(t *testing.T, file string, sources map[string]string) {
 	for name, source := range sources {
 		t.Run(name, func(t *testing.T) {
 			clean, want := marked(source)
@@ -47,10 +63,7 @@ func checkMarks(t *testing.T, file string, kind Kind, sources map[string]string)
 				"plain": clean, "BOM": "\uFEFF" + clean, "UTF-16": utf16,
 				"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"),
 			} {
-				if got := KindOf(file, []byte(data)); got != kind {
-					t.Fatalf("%s: kind %d, want %d", form, got, kind)
-				}
-				if diff := cmp.Diff(want, places(Check(file, []byte(data), nil))); diff != "" {
+				if diff := cmp.Diff(want, places(check(file, []byte(data), nil))); diff != "" {
 					t.Fatalf("%s (-want +got):\n%s", form, diff)
 				}
 			}
@@ -58,31 +71,32 @@ func checkMarks(t *testing.T, file string, kind Kind, sources map[string]string)
 	}
 }
 
-func TestKindOf(t *testing.T) {
+func TestWhichFilesAreSwept(t *testing.T) {
 	for _, tt := range []struct {
 		name, data string
-		want       Kind
+		want       bool
 	}{
-		{"lib.sh", "", Script},
-		{"LIB.SH", "", Script},
-		{"install.sh.j2", "kubectl", Script},
-		{"install", "#!/bin/sh -e\n", Script},
-		{"install", "#! /usr/bin/env -S bash -e\n", Script},
-		{"install", "#!/usr/bin/python3\n", Other},
-		{"install.sh", "#!/usr/bin/env fish\n", Other},
-		{"README.md", "- shell: kubectl get pods", Other},
-		{"site.yml", "#!/usr/bin/env ansible-playbook\n---\n- hosts: all", Ansible},
-		{"a.yaml", "- name: a\n  command: ls", Ansible},
-		{"a.yaml", "- community.general.make: {}", Ansible},
-		{"role/tasks/main.yml", "- file: {path: /a}", Ansible},
-		{"containers.yaml", "- {name: a, image: b, command: [kubectl, get, pods]}", Other},
-		{"patch.yaml", "- {op: remove, path: /a}", Other},
-		{"list.yaml", "- shell", Other},
-		{"job.yaml", "kind: Job\ncommand: kubectl get pods", Other},
-		{"broken.yaml", "- hosts: [", Other},
+		{"lib.sh", "", true},
+		{"LIB.SH", "", true},
+		{"install.sh.j2", "kubectl", true},
+		{"install", "#!/bin/sh -e\n", true},
+		{"install", "#! /usr/bin/env -S bash -e\n", true},
+		{"install", "#!/usr/bin/python3\n", false},
+		{"install.sh", "#!/usr/bin/env fish\n", false},
+		{"Makefile", "#!/usr/bin/env bash\n", false},
+		{"tasks/checks/a.yml", "- fail: {msg: no}", true},
+		{"site.yml", "#!/usr/bin/env ansible-playbook\n---\n- hosts: all", true},
+		{"a.yaml", "- name: a\n  command: ls", true},
+		{"a.yaml", "- community.general.make: {}", true},
+		{"role/tasks/main.yml", "- file: {path: /a}", true},
+		{"containers.yaml", "- {name: a, image: b, command: [kubectl, get, pods]}", false},
+		{"patch.yaml", "- {op: remove, path: /a}", false},
+		{"list.yaml", "- shell", false},
+		{"job.yaml", "kind: Job\ncommand: kubectl get pods", false},
+		{"broken.yaml", "- hosts: [", false},
 	} {
-		if got := KindOf(tt.name, []byte(tt.data)); got != tt.want {
-			t.Errorf("%s with %q is of kind %d, want %d", tt.name, tt.data, got, tt.want)
+		if got := read(tt.name, []byte(tt.data), nil) != nil; got != tt.want {
+			t.Errorf("%s with %q is swept: %v, want %v", tt.name, tt.data, got, tt.want)
 		}
 	}
 }
@@ -95,9 +109,11 @@ func TestMessagesNameTheCauseAndNoArgument(t *testing.T) {
 		"KUBECONFIG= kubectl get pods":               "has an empty KUBECONFIG",
 		"KUBECONFIG=/a\nkubectl get pods":            "set but not exported",
 		"export KUBECONFIG=/a; sudo kubectl get all": "through sudo",
+		"kubectl --context SECRET get pods":          "has that context's name",
+		"oc get pods --config SECRET":                "which kubectl and oc 4 refuse",
 		"kubectl get 'SECRET":                        "does not parse",
 	} {
-		got := Check("a.sh", []byte(source), nil)
+		got := check("a.sh", []byte(source), nil)
 		if len(got) != 1 || !strings.Contains(got[0].Message, want) || strings.Contains(got[0].Error(), "SECRET") ||
 			got[0].File != "a.sh" || got[0].Severity != safecfg.Warning || got[0].Remedy == "" {
 			t.Errorf("%q gave %v, want one warning that says %q", source, got, want)
@@ -112,7 +128,7 @@ func TestWhatCannotBeSweptIsSaid(t *testing.T) {
 		"kubectl get a\nexit 0\n\x1f\x8b)( kubectl'":  {"1:1 unpinned-command"},
 		strings.Repeat("$(", 1<<20) + "kubectl get a": {"1:1 limit"},
 	} {
-		if diff := cmp.Diff(want, places(Check("a.sh", []byte(source), nil))); diff != "" {
+		if diff := cmp.Diff(want, places(check("a.sh", []byte(source), nil))); diff != "" {
 			t.Errorf("%.50q (-want +got):\n%s", source, diff)
 		}
 	}
@@ -129,14 +145,14 @@ func TestExpansionIsBounded(t *testing.T) {
 		file, source string
 		want         safecfg.Code
 	}{
-		{"a.sh", calls + "f60\nkubectl get a", codeUnpinned},
-		{"a.sh", "x=a\n" + strings.Repeat("x=$x$x\n", 100) + "kubectl get $x", codeUnpinned},
-		{"a.sh", "f() { f; kubectl get a; }; f", codeUnpinned},
+		{"a.sh", calls + "f60\nkubectl get a", ErrUnpinned},
+		{"a.sh", "x=a\n" + strings.Repeat("x=$x$x\n", 100) + "kubectl get $x", ErrUnpinned},
+		{"a.sh", "f() { f; kubectl get a; }; f", ErrUnpinned},
 		{"a.sh", `x='eval "$x"'; eval "$x"`, safecfg.ErrLimit},
 		{"a.sh", "kubectl get a" + strings.Repeat(" && :", 100_000), safecfg.ErrLimit},
 		{"a.yml", vars + "  shell: kubectl get {{ v60 }}", safecfg.ErrLimit},
 	} {
-		if got := Check(tt.file, []byte(tt.source), nil); len(got) == 0 || got[0].Code != tt.want {
+		if got := check(tt.file, []byte(tt.source), nil); len(got) == 0 || got[0].Code != tt.want {
 			t.Errorf("%.50q gave %v, want %s", tt.source, places(got), tt.want)
 		}
 	}
@@ -155,7 +171,7 @@ func FuzzCheck(f *testing.F) {
 		lines := strings.Split(decode(data), "\n")
 		for _, file := range []string{"a.sh", "tasks/main.yml"} {
 			var last safecfg.Problem
-			for _, p := range Check(file, data, nil) {
+			for _, p := range check(file, data, nil) {
 				inOrder := p.Line > last.Line || p.Line == last.Line && p.Column >= last.Column
 				if p.Severity != safecfg.Warning || !inOrder || p.Line < 1 || p.Line > len(lines) || p.Column < 1 || p.Column > len(lines[p.Line-1])+1 {
 					t.Fatalf("got %v after %v", p, last)

@@ -16,6 +16,8 @@ var (
 	// '{{' and Go's {{.field}}.
 	tagStart = lazy.Regexp(`^(?:\{\{[-+]?[\s\w(]|\{%[-+]?\s*[a-z]|\{#[-\s]|<%[-=#\s])`)
 	notName  = lazy.Regexp(`[^\w|]+`)
+
+	goStatement = lazy.Regexp(`^\{\{-? *(?:(?:if|range|with|else if) |(?:else|end) *-?\}\})`)
 )
 
 // render takes the tags of Jinja and ERB out of t, so that a shell can parse it. A
@@ -35,7 +37,7 @@ func (r *report) renderAt(depth int, t text, vars map[string]string) text {
 			continue
 		}
 		out.add(t.slice(copied, i))
-		if t.s[i+1] == '{' || t.s[i+2] == '=' {
+		if (t.s[i+1] == '{' || t.s[i+2] == '=') && !goStatement().MatchString(t.s[i:end]) {
 			out.add(r.evaluate(depth, strings.Trim(t.s[i+2:end-2], "=-+ \t\n"), t.at[i], vars))
 		} else if before := strings.TrimRight(t.s[:i], " \t"); strings.HasPrefix(t.s[end:], "\n") && strings.HasSuffix(before, "\n") {
 			end++ // a line of its own must not end a continued command

@@ -32,7 +32,8 @@ func (s *shell) assign(name string, v variable) {
 	}
 	s.noticePod(v.words...)
 	if name == kubeconfigName {
-		s.env = environment{assigned: true, empty: size == len(v.words), exported: s.env.exported || s.exportAll}
+		empty := size == len(v.words)
+		s.env = environment{assigned: true, empty: empty, exported: s.env.exported || s.exportAll, inherited: s.env.inherited && !empty}
 	}
 	if size > maxValue {
 		v = variable{}
@@ -178,6 +179,11 @@ func (s *shell) builtin(name string, args []text) bool {
 	case "trap":
 		if len(args) > 0 {
 			s.traps = append(s.traps, args[0])
+		}
+	case "source", ".":
+		if s.noticePod(args...); len(args) > 0 {
+			s.report.call(scriptName(args[0].s), s.env)
+			s.sourced = append(s.sourced, scriptName(args[0].s))
 		}
 	case "eval":
 		s.script(join(args))

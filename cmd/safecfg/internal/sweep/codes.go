@@ -1,5 +1,0 @@
-package sweep
-
-import "github.com/safecfg/safecfg"
-
-const codeUnpinned safecfg.Code = "unpinned-command"
