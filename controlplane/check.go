@@ -1,0 +1,152 @@
+package controlplane
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/reference"
+	"github.com/safecfg/safecfg/internal/release"
+)
+
+// Check returns the command's problems: as errors, what would make this release of
+// the program exit or never become ready; as warnings, what works other than it was
+// likely meant to. It reads no file.
+func (c *Command) Check() []safecfg.Problem {
+	if c.ready() != nil {
+		return []safecfg.Problem{notMade()}
+	}
+	found := slices.Clone(c.faults)
+	if c.flagsReady() != nil {
+		return found
+	}
+	p := c.process()
+	found.Warn(p.hazards()...)
+	if c.program() == "" {
+		return found
+	}
+	found.Add(c.checkWords()...)
+	found.Add(p.checkFlags()...)
+	if p.authorizesEverything() && !p.setting("authorization-mode").Unknown {
+		found.Warn(c.problemAt("authorization-mode", ErrOpenAccess, allowsEverything, modeRemedy))
+	}
+	return found
+}
+
+// checkWords finds the words that are neither flags nor values.
+func (c *Command) checkWords() (found problem.List) {
+	for a := range c.line.all {
+		cause, remedy := "this word is neither a flag nor a flag's value", "write each flag as one word, --name=value"
+		switch {
+		case a.unended:
+			cause = "the flag lacks its value"
+		case a.name != "", a == c.line.end, a.text == "" && c.usesPflag(), strings.HasPrefix(a.text, "$("):
+			continue // the last is not known until it is expanded
+		case a.text == "true" || a.text == "false":
+			remedy = "join it to the flag before it, as in --profiling=false"
+		}
+		found.Add(c.problem(a.name, a.word, ErrFatalFlag, cause+", so "+string(c.base.Program)+" would exit", remedy))
+	}
+	return found
+}
+
+func (p *process) checkFlags() (found problem.List) {
+	args := slices.AppendSeq(make([]*arg, 0, p.line.words), p.line.withValues())
+	started := release.Command{Program: p.program(), Version: p.version, InCluster: !p.base.Static, Args: make([]release.Arg, len(args))}
+	for i, a := range args {
+		started.Args[i] = p.expand(a.name, a.value)
+		if p.line.flags.Last(a.name) != a && !p.kind(a.name).Repeats() {
+			found.Warn(p.problem(a.name, a.word, ErrRepeatedFlag, "--"+a.name+" is given again further on, and the last one wins", "remove one of them"))
+		} else {
+			found.Add(p.checkFiles(started.Args[i], a.word)...)
+		}
+		if started.Args[i].Unknown && slices.ContainsFunc(reference.Names(a.value), func(name string) bool { return !p.mayDefine(name) }) {
+			found.Add(p.problem(a.name, a.word, ErrUndefinedVariable,
+				"--"+a.name+" refers to a variable that the container does not define, so the kubelet would not expand it",
+				"define the variable, or write $$( for the text $("))
+		}
+	}
+	for _, v := range p.env.all {
+		if v.Name != "" {
+			started.Env = append(started.Env, p.variables[v.Name])
+		}
+	}
+	for _, name := range [...]string{"data-dir", "wal-dir"} {
+		if p.program() == release.Etcd && !p.has(name) {
+			found.Add(p.checkFiles(release.Arg{Name: name, Value: p.setting(name).Value, Unknown: p.setting(name).Unknown}, -1)...)
+		}
+	}
+	for _, f := range release.Check(started) {
+		word := -1
+		if f.Arg >= 0 {
+			word = args[f.Arg].word
+		}
+		placed := p.problem(f.Flag, word, f.Code, f.Message, f.Remedy)
+		placed.Severity = f.Severity
+		found.Add(placed)
+	}
+	return found
+}
+
+const (
+	mountRemedy = "mount the path, as SetFileFlag and --mount do in a static pod"
+
+	// serviceAccount is where every pod but a static one finds its credentials.
+	serviceAccount = "/var/run/secrets/kubernetes.io/serviceaccount"
+)
+
+// checkFiles finds the paths in a flag that the mounts do not serve.
+func (p *process) checkFiles(a release.Arg, word int) (found problem.List) {
+	access := p.access(a.Name)
+	if a.Name == "tls-sni-cert-key" {
+		access = readsFile
+	}
+	if access == notAPath || a.Unknown || a.Value == "" || access == writesFile && a.Value == "-" {
+		return nil
+	}
+	at := func(message, remedy string) safecfg.Problem {
+		return p.problem(a.Name, word, ErrNotMounted, message, remedy)
+	}
+	holdsData := a.Name == "data-dir" || a.Name == "wal-dir"
+	for _, file := range filesIn(a.Name, a.Value) {
+		file = resolve(p.base.WorkingDir, file)
+		switch m, _ := p.view.through(file); {
+		case m != nil && m.ReadOnly && (holdsData || a.Name == "audit-log-path"):
+			found.Add(at("--"+a.Name+" lies in the read-only mount "+m.Name, "choose a path that has a writable mount of its own"))
+		case m != nil, p.partial, within(file, "/dev") && !holdsData, within(file, serviceAccount) && !p.base.Static:
+		case access == readsFile:
+			found.Add(at("no mount covers the file of --"+a.Name+", so "+string(p.base.Program)+" would not find it", mountRemedy))
+		case holdsData:
+			found.Add(at("no mount covers --"+a.Name+", so etcd would lose its data when it restarts", mountRemedy))
+		}
+	}
+	return found
+}
+
+// hazards finds what no edit may bring in, though a command that has it may work.
+func (p *process) hazards() (found problem.List) {
+	for a := range p.line.withValues() {
+		if a.swallows() && p.program() != "" {
+			found.Add(p.swallowProblem(a))
+		}
+	}
+	if p.partial {
+		return found
+	}
+	if p.program() == release.Etcd && !p.isSet("data-dir") && !p.isSet("config-file") && p.base.WorkingDir == "" {
+		found.Add(p.problemAt("data-dir", ErrNotMounted, "etcd has no --data-dir, so it would start empty and lose its data when it restarts", mountRemedy))
+	}
+	if log := p.setting("audit-log-path"); p.program() == release.APIServer && !log.Unknown && log.Value != "" && log.Value != "-" {
+		file := resolve(p.base.WorkingDir, log.Value)
+		if m, _ := p.view.through(file); m == nil && !within(file, "/dev") {
+			found.Add(p.problemAt(log.Name, ErrNotMounted, "no mount covers --audit-log-path, so the log is lost when the container restarts", mountRemedy))
+		}
+	}
+	return found
+}
+
+func (c *Command) swallowProblem(a *arg) safecfg.Problem {
+	return c.problem(a.name, a.word, ErrAmbiguousCommand, "--"+a.name+" has no value of its own, so the program takes the next flag for that",
+		"write it as --"+a.name+"=VALUE")
+}

@@ -1,0 +1,206 @@
+package controlplane
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/release"
+)
+
+// A Program is a part of the control plane, by the name of its executable. The
+// empty Program is any other: its flags can be edited, but no rules apply.
+type Program string
+
+// The programs.
+const (
+	APIServer         Program = "kube-apiserver"
+	ControllerManager Program = "kube-controller-manager"
+	Scheduler         Program = "kube-scheduler"
+	Etcd              Program = "etcd"
+)
+
+// A Command is a program's release, arguments, mounts and environment, and the
+// edits made to them. A call that fails leaves it as it was. Many goroutines may
+// read a Command, or one may edit it.
+//
+// Get one from [New], [FromContainer] or [FromLayers]. On the zero Command every
+// call fails.
+type Command struct {
+	base    Container // as it was given
+	partial bool      // the container may have mounts and variables that base lacks
+	version release.Version
+
+	line   *line
+	mounts mountList
+	env    variableList
+
+	isNew   bool         // nothing runs yet, so no error is an old one
+	faults  problem.List // in what it was made from
+	allowed []safecfg.Code
+	pending *transaction
+}
+
+// A Container is all that a program is started with.
+type Container struct {
+	Program Program
+
+	// Release is that of the program, as in "1.34" or "v1.34.3". For etcd it is its
+	// own, or that of the kubeadm that installs it. With any other text, such as "",
+	// the newest rules apply.
+	Release string
+
+	// Args follow the program's name. They are as in a pod: $(NAME) refers to a
+	// variable, and $$ stands for $.
+	Args []string
+
+	Env        []Variable
+	Mounts     []Mount
+	WorkingDir string
+
+	// Static says that the program runs as a static pod: the files in its flags are
+	// the host's, and it has no service account.
+	Static bool
+
+	// Origin ties the Command to a file. It may be nil.
+	Origin *Origin
+}
+
+// New returns the command of a program that runs with args. See [Container] for
+// what release and args hold. The container's mounts and variables are not known,
+// so the paths and references in its flags are taken on trust.
+func New(program Program, release string, args []string) *Command {
+	c := FromContainer(Container{Program: program, Args: args})
+	c.partial = true
+	if program != "" && c.program() == "" {
+		c.faults.Add(c.invalid("the program is no part of the control plane", "name kube-apiserver, kube-controller-manager, kube-scheduler or etcd"))
+	}
+	if release != "" && c.SetRelease(release) != nil {
+		c.faults.Add(c.invalidRelease(release))
+	}
+	return c
+}
+
+// FromContainer returns the command that a container runs. A file that no mount
+// covers, and a reference to a variable that is not in Env, are errors in it.
+func FromContainer(container Container) *Command {
+	container.Args, container.Env, container.Mounts = slices.Clone(container.Args), slices.Clone(container.Env), slices.Clone(container.Mounts)
+	return read(container)
+}
+
+func read(container Container) *Command {
+	c := &Command{base: container, version: release.ParseVersion(container.Release)}
+	c.line, c.mounts, c.env = c.readLine(container.Args), newMountList(container.Mounts), newVariableList(container.Env)
+	return c
+}
+
+// Original returns the command as it was before the edits.
+func (c *Command) Original() *Command {
+	if c.ready() != nil {
+		return nil
+	}
+	original := read(c.base)
+	original.partial = c.partial
+	return original
+}
+
+func (c *Command) ready() error {
+	if c == nil || c.line == nil {
+		return notMade()
+	}
+	return nil
+}
+
+func notMade() safecfg.Problem {
+	return problem.New(safecfg.ErrInvalidValue, "", "the Command is nil or zero", "get one from New, or from a file that was read")
+}
+
+// Program returns the program that the command runs.
+func (c *Command) Program() Program {
+	if c == nil {
+		return ""
+	}
+	return c.base.Program
+}
+
+func (c *Command) program() release.Program { return release.ProgramNamed(string(c.base.Program)) }
+
+func (c *Command) kind(flag string) release.Kind { return c.program().Kind(flag, c.version) }
+
+// Release returns the release by whose rules the command is judged, as it was
+// given, or "" if that is not known.
+func (c *Command) Release() string {
+	if c == nil || !c.version.Known() {
+		return ""
+	}
+	return c.base.Release
+}
+
+// SetRelease says by which release's rules to judge the command, as in "1.37": the
+// one that an image pinned by its digest holds, or the one that an upgrade will bring.
+func (c *Command) SetRelease(name string) error {
+	if err := c.ready(); err != nil {
+		return err
+	}
+	version := release.ParseVersion(name)
+	if !version.Known() || version.Major != 1 && c.base.Program != Etcd {
+		return c.invalidRelease(name)
+	}
+	c.base.Release, c.version = name, version
+	return nil
+}
+
+func (c *Command) invalidRelease(name string) safecfg.Problem {
+	return c.invalid(strconv.Quote(name)+" is not a release of this program", "give one such as 1.37 or v1.37.2, or for etcd 3.7")
+}
+
+// Args returns the arguments with their edits, for a container. It refuses a result
+// with an error that the edits brought in, or that [Command.CheckChange] finds. An
+// error that the command already had does not block them; [Command.Check] reports it.
+func (c *Command) Args() ([]string, error) {
+	if err := c.flagsReady(); err != nil {
+		return nil, err
+	}
+	if err := c.broughtIn().Err(); err != nil {
+		return nil, err
+	}
+	return c.line.args(), nil
+}
+
+// Warnings returns the warnings that the edits brought in, and as warnings the
+// errors that were allowed.
+func (c *Command) Warnings() []safecfg.Problem {
+	if c.flagsReady() != nil {
+		return nil
+	}
+	return c.broughtIn().Only(safecfg.Warning)
+}
+
+func (c *Command) broughtIn() problem.List {
+	original, found := c.Original(), problem.List(c.Check())
+	if !c.isNew {
+		found = found.Since(original.Check())
+	}
+	changed := problem.List(c.CheckChange(original)).Allow(c.allowed)
+	found = slices.DeleteFunc(found.Allow(c.allowed), func(p safecfg.Problem) bool {
+		return p.Severity == safecfg.Warning && slices.ContainsFunc(changed, func(q safecfg.Problem) bool { return p.Code == q.Code && p.Path == q.Path })
+	})
+	return append(found, changed...)
+}
+
+// Allow makes errors with these codes warnings, for the edits made to c and to the
+// file that it is part of.
+func (c *Command) Allow(codes ...safecfg.Code) {
+	if c == nil {
+		return
+	}
+	c.allowed = append(slices.Clip(c.allowed), codes...)
+	if origin := c.base.Origin; origin != nil {
+		origin.File.Allow(codes...)
+	}
+}
+
+func (c *Command) allows(code safecfg.Code) bool {
+	return slices.Contains(c.allowed, code) || c.base.Origin != nil && c.base.Origin.File.Allows(code)
+}

@@ -1,0 +1,232 @@
+package controlplane
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/names"
+	"github.com/safecfg/safecfg/internal/reference"
+)
+
+// Flag returns the values that the program takes for a flag, or nil if it is
+// absent. Of a repeated flag those are all in order if repeats add up, and else
+// the last. A flag that stands alone has the value "true", and a reference to a
+// variable reads $(NAME).
+func (c *Command) Flag(name string) ([]string, error) {
+	values, err := c.RawFlag(name)
+	return convert(values, reference.Text), err
+}
+
+// RawFlag is like [Command.Flag], but gives the values as they stand in a pod.
+func (c *Command) RawFlag(name string) ([]string, error) {
+	name, err := c.flagName(name)
+	if err != nil {
+		return nil, err
+	}
+	return c.raw(name), nil
+}
+
+// Flags returns what [Command.Flag] does, for every flag.
+func (c *Command) Flags() (map[string][]string, error) {
+	if err := c.flagsReady(); err != nil {
+		return nil, err
+	}
+	flags := map[string][]string{}
+	for a := range c.line.withValues() {
+		if flags[a.name] == nil {
+			flags[a.name] = convert(c.raw(a.name), reference.Text)
+		}
+	}
+	return flags, nil
+}
+
+// SetFlag gives a flag, named without its dashes, exactly these values: one
+// occurrence each, in this order. A flag that is there keeps its place and its
+// spelling. Values are text, but one that [Command.Flag] gave stays as it is, with
+// any reference in it.
+func (c *Command) SetFlag(name string, values ...string) error {
+	return c.editFlag(name, func(name string) error {
+		asWritten := map[string]string{}
+		for _, value := range c.raw(name) {
+			asWritten[reference.Text(value)] = value
+		}
+		return c.SetFlagRaw(name, convert(values, func(text string) string { return cmp.Or(asWritten[text], reference.Escape(text)) })...)
+	})
+}
+
+// SetFlagRaw is like [Command.SetFlag] for values as they stand in a pod, so the
+// kubelet expands a reference such as that in https://$(POD_IP):2379. Give it no
+// text that a user wrote.
+func (c *Command) SetFlagRaw(name string, values ...string) error {
+	return c.editFlag(name, func(name string) error {
+		if len(values) == 0 {
+			return c.invalid("--"+name+" is given no value", `give one, such as "true", or remove the flag`)
+		}
+		return c.write(name, values)
+	})
+}
+
+// SetFlagIfAbsent is like [Command.SetFlag], but leaves a flag that is there alone.
+func (c *Command) SetFlagIfAbsent(name string, values ...string) error {
+	return c.editFlag(name, func(name string) error {
+		if c.has(name) {
+			return nil
+		}
+		return c.SetFlag(name, values...)
+	})
+}
+
+// SetFlagFromEnv sets a flag to $(variable), which the kubelet expands. The
+// container must define the variable.
+func (c *Command) SetFlagFromEnv(name, variable string) error {
+	return c.editFlag(name, func(name string) error {
+		if !names.IsVariable(variable) || !c.mayDefine(variable) {
+			return c.problemAt(name, safecfg.ErrNotFound,
+				"the container does not define the variable for --"+name+", so the kubelet would not expand it", "set the variable first")
+		}
+		return c.write(name, []string{"$(" + variable + ")"})
+	})
+}
+
+// AppendFlag repeats a flag such as service-account-issuer with one more value,
+// after the others, unless it has that value already. If only the last occurrence
+// would count, it fails with [ErrRepeatedFlag].
+func (c *Command) AppendFlag(name, value string) error { return c.AppendFlagValues(name, value) }
+
+// AppendFlagValues is [Command.AppendFlag] for many values at once.
+func (c *Command) AppendFlagValues(name string, values ...string) error {
+	return c.editFlag(name, func(name string) error {
+		written, has := c.raw(name), map[string]bool{}
+		for _, value := range written {
+			has[reference.Text(value)] = true
+		}
+		for _, value := range values {
+			if !has[value] {
+				has[value], written = true, append(written, reference.Escape(value))
+			}
+		}
+		return c.write(name, written)
+	})
+}
+
+// RemoveFlag removes every occurrence of a flag, if it has any.
+func (c *Command) RemoveFlag(name string) error {
+	return c.editFlag(name, func(name string) error { return c.write(name, nil) })
+}
+
+func convert(values []string, f func(string) string) []string {
+	var converted []string
+	for _, value := range values {
+		converted = append(converted, f(value))
+	}
+	return converted
+}
+
+func (c *Command) flagsReady() error {
+	if err := c.ready(); err != nil || c.base.Origin == nil {
+		return err
+	}
+	return c.base.Origin.Unreadable
+}
+
+// flagName returns a caller's flag name in canonical form. It does not quote a bad
+// one, which may be a whole argument with a secret in it.
+func (c *Command) flagName(name string) (string, error) {
+	if err := c.flagsReady(); err != nil {
+		return "", err
+	}
+	if name = c.program().Canonical(name); !names.IsFlag(name) {
+		return "", c.invalid("a flag's name may contain only letters, digits and - _ . and cannot begin with - or _",
+			"give the name alone, as in event-ttl, and the value apart")
+	}
+	return name, nil
+}
+
+func (c *Command) editFlag(name string, edit func(canonical string) error) error {
+	name, err := c.flagName(name)
+	if err != nil {
+		return err
+	}
+	return c.Apply(func(*Command) error { return edit(name) })
+}
+
+func (c *Command) has(name string) bool { return c.line.flags.Last(name) != nil }
+
+// inEffect returns the occurrences of a flag that the program heeds.
+func (c *Command) inEffect(name string) []*arg {
+	args := c.line.flags.Named(name)
+	if len(args) > 1 && !c.kind(name).Repeats() {
+		return args[len(args)-1:]
+	}
+	return args
+}
+
+func (c *Command) raw(name string) []string {
+	var values []string
+	for _, a := range c.inEffect(name) {
+		values = append(values, a.value)
+	}
+	return values
+}
+
+// text returns the text of a flag's last occurrence, or "".
+func (c *Command) text(name string) string {
+	if a := c.line.flags.Last(name); a != nil {
+		return reference.Text(a.value)
+	}
+	return ""
+}
+
+// isText reports whether s can pass through a pod to a program.
+func isText(s string) bool { return strings.IndexByte(s, 0) < 0 && utf8.ValidString(s) }
+
+// write gives a flag the written values. Occurrences keep their places, and those
+// that are right stay untouched.
+func (c *Command) write(name string, values []string) error {
+	old, have := c.raw(name), c.line.flags.Named(name)
+	if slices.EqualFunc(old, values, reference.Same) {
+		have = c.inEffect(name)
+	} else if err := c.refusal(name, values); err != nil {
+		return err
+	}
+	c.pending.Flags = append(c.pending.Flags, FlagChange{Name: name, Old: old})
+	for i, a := range have {
+		switch {
+		case len(values) > 0 && reference.Same(a.value, values[0]) && !a.unended:
+			c.keepArg(a)
+			values = values[1:]
+		case len(have)-i > len(values):
+			c.removeArg(a)
+		default:
+			c.setArg(a, values[0])
+			values = values[1:]
+		}
+	}
+	for _, value := range values {
+		c.addArg(name, value)
+	}
+	return nil
+}
+
+// refusal returns why a flag cannot get other values, or nil.
+func (c *Command) refusal(name string, values []string) error {
+	if len(values) > 1 && !c.kind(name).Repeats() {
+		return c.problemAt(name, ErrRepeatedFlag, "--"+name+" takes one value, so all but the last would be ignored", "set the flag to one value")
+	}
+	if slices.ContainsFunc(values, func(value string) bool { return !isText(value) }) {
+		return c.invalid("the value for --"+name+" holds a NUL or is not UTF-8, so no pod can carry it", "give plain text")
+	}
+	for _, a := range c.line.flags.Named(name) {
+		if a.swallows() {
+			return c.swallowProblem(a)
+		}
+		if a.split && c.program() == "" {
+			return c.problem(name, a.word, ErrAmbiguousCommand, "the word after --"+name+" may be its value or an argument of its own",
+				"write the flag as --"+name+"=VALUE")
+		}
+	}
+	return nil
+}

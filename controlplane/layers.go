@@ -1,0 +1,69 @@
+package controlplane
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/reference"
+)
+
+// Layers are the three sources of the arguments of a program that is run for someone
+// else. A flag takes all its values from the last layer that has it.
+type Layers struct {
+	// Defaults hold unless the user has the flag. They are as in [Container.Args].
+	Defaults []string
+
+	// User holds the user's arguments. They are text, so a user cannot read the
+	// container's variables through $(NAME), but for those in UserVariables.
+	User          []string
+	UserVariables []string
+
+	// Managed cannot be changed by the user. They are as in [Container.Args].
+	Managed []string
+}
+
+// FromLayers is like [New], for the arguments that the layers add up to.
+//
+// [Command.Args] refuses every error in the result. That includes a user's flag that
+// a managed one would override ([ErrManagedFlag]), and what [Command.CheckChange]
+// finds between the result and the arguments without the user's.
+func FromLayers(program Program, release string, layers Layers) *Command {
+	defaults, managed := New(program, release, layers.Defaults), New(program, release, layers.Managed)
+	defaults.overlay(managed, nil)
+	c := New(program, release, defaults.line.args())
+	c.isNew, c.faults = true, defaults.faults
+	c.overlay(New(program, release, convert(layers.User, layers.escape)), managed)
+	return c
+}
+
+// escape returns what to write for a user's word.
+func (l Layers) escape(word string) string {
+	written := reference.Escape(word)
+	for _, name := range l.UserVariables {
+		written = strings.ReplaceAll(written, "$$("+name+")", "$("+name+")")
+	}
+	return written
+}
+
+// overlay gives c the flags of a layer, but for those that managed has. That may be nil.
+func (c *Command) overlay(layer, managed *Command) {
+	for a := range layer.line.all {
+		var err error
+		switch {
+		case a.name == "" || a.unended:
+			err = layer.problem(a.name, a.word, ErrFatalFlag, "this word is not a flag with its value", "write each flag as one word, --name=value")
+		case a.swallows():
+			err = layer.swallowProblem(a)
+		case a != layer.line.flags.Last(a.name):
+		case managed == nil || !managed.has(a.name):
+			err = c.SetFlagRaw(a.name, layer.raw(a.name)...)
+		case !slices.EqualFunc(layer.raw(a.name), managed.raw(a.name), reference.Same):
+			err = layer.problemAt(a.name, ErrManagedFlag, "--"+a.name+" is managed, so the user's value would be overridden", "leave the flag out")
+		}
+		if p := (safecfg.Problem{}); errors.As(err, &p) {
+			c.faults.Add(p)
+		}
+	}
+}

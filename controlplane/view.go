@@ -1,0 +1,112 @@
+package controlplane
+
+import (
+	"iter"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A mountList holds the mounts in order. One that was removed is zero.
+type mountList struct {
+	all   []*Mount
+	index *mountIndex // built for the first edit, which keeps many edits linear
+}
+
+func newMountList(mounts []Mount) mountList { return mountList{all: pointers(mounts)} }
+
+// A mountIndex finds mounts by their names and their clean paths.
+type mountIndex struct {
+	byName, byHostPath groups
+	view
+}
+
+type groups map[string][]*Mount
+
+func (g groups) add(key string, m *Mount) { g[key] = append(g[key], m) }
+
+func (g groups) remove(key string, m *Mount) {
+	g[key] = slices.DeleteFunc(g[key], func(other *Mount) bool { return other == m })
+}
+
+func (l *mountList) indexed() *mountIndex {
+	if l.index == nil {
+		l.index = &mountIndex{groups{}, groups{}, view{}}
+		for _, m := range l.all {
+			l.index.add(m)
+		}
+	}
+	return l.index
+}
+
+func (x *mountIndex) add(m *Mount)    { x.update(m, groups.add) }
+func (x *mountIndex) remove(m *Mount) { x.update(m, groups.remove) }
+
+func (x *mountIndex) update(m *Mount, change func(groups, string, *Mount)) {
+	if *m != (Mount{}) {
+		change(x.byName, m.Name, m)
+		change(x.byHostPath, path.Clean(m.HostPath), m)
+		change(groups(x.view), resolve("", m.MountPath), m)
+	}
+}
+
+// A view is a container's mounts, by their clean mount paths.
+type view groups
+
+func newView(mounts []*Mount) view {
+	v := make(view, len(mounts))
+	for i, m := range mounts {
+		if m.MountPath != "" {
+			v[resolve("", m.MountPath)] = mounts[i : i+1]
+		}
+	}
+	return v
+}
+
+// through returns the mount by which the container sees the clean path p, or nil,
+// and the rest of p below it.
+func (v view) through(p string) (m *Mount, rest string) {
+	for top, rest := range ancestors(p) {
+		if mounts := v[top]; len(mounts) > 0 {
+			return mounts[len(mounts)-1], rest
+		}
+	}
+	return nil, ""
+}
+
+// onHost is like through, but returns where p is on the host, or "".
+func (v view) onHost(p string) (m *Mount, hostPath string) {
+	m, rest := v.through(resolve("", p))
+	if m == nil || m.HostPath == "" {
+		return m, ""
+	}
+	return m, path.Join(m.HostPath, rest)
+}
+
+// resolve returns the clean, absolute form of a path in the container.
+func resolve(workingDir, p string) string {
+	if path.IsAbs(p) {
+		return path.Clean(p)
+	}
+	return path.Join("/", workingDir, p)
+}
+
+// ancestors yields the clean, absolute path p and each directory above it, with the
+// rest of p below that.
+func ancestors(p string) iter.Seq2[string, string] {
+	const longestPath = 4096 // that Linux can mount
+	return func(yield func(top, rest string) bool) {
+		for top := p; len(top) > 1; top = top[:max(0, strings.LastIndexByte(top[:min(len(top), longestPath)], '/'))] {
+			if !yield(top, p[len(top):]) {
+				return
+			}
+		}
+		yield("/", p)
+	}
+}
+
+// within reports whether the clean path p is top or lies below it.
+func within(p, top string) bool {
+	rest, ok := strings.CutPrefix(p, strings.TrimSuffix(top, "/"))
+	return ok && (rest == "" || rest[0] == '/')
+}
