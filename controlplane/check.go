@@ -98,24 +98,16 @@ const (
 
 // checkFiles finds the paths in a flag that the mounts do not serve.
 func (p *process) checkFiles(a release.Arg, word int) (found problem.List) {
-	access := p.access(a.Name)
-	if a.Name == "tls-sni-cert-key" {
-		access = readsFile
-	}
-	if access == notAPath || a.Unknown || a.Value == "" || access == writesFile && a.Value == "-" {
-		return nil
-	}
 	at := func(message, remedy string) safecfg.Problem {
 		return p.problem(a.Name, word, ErrNotMounted, message, remedy)
 	}
 	holdsData := a.Name == "data-dir" || a.Name == "wal-dir"
-	for _, file := range filesIn(a.Name, a.Value) {
-		file = resolve(p.base.WorkingDir, file)
+	for _, file := range p.paths(a) {
 		switch m, _ := p.view.through(file); {
 		case m != nil && m.ReadOnly && (holdsData || a.Name == "audit-log-path"):
 			found.Add(at("--"+a.Name+" lies in the read-only mount "+m.Name, "choose a path that has a writable mount of its own"))
 		case m != nil, p.partial, within(file, "/dev") && !holdsData, within(file, serviceAccount) && !p.base.Static:
-		case access == readsFile:
+		case p.access(a.Name) == readsFile:
 			found.Add(at("no mount covers the file of --"+a.Name+", so "+string(p.base.Program)+" would not find it", mountRemedy))
 		case holdsData:
 			found.Add(at("no mount covers --"+a.Name+", so etcd would lose its data when it restarts", mountRemedy))
@@ -137,10 +129,9 @@ func (p *process) hazards() (found problem.List) {
 	if p.program() == release.Etcd && !p.isSet("data-dir") && !p.isSet("config-file") && p.base.WorkingDir == "" {
 		found.Add(p.problemAt("data-dir", ErrNotMounted, "etcd has no --data-dir, so it would start empty and lose its data when it restarts", mountRemedy))
 	}
-	if log := p.setting("audit-log-path"); p.program() == release.APIServer && !log.Unknown && log.Value != "" && log.Value != "-" {
-		file := resolve(p.base.WorkingDir, log.Value)
+	for _, file := range p.paths(p.setting("audit-log-path")) {
 		if m, _ := p.view.through(file); m == nil && !within(file, "/dev") {
-			found.Add(p.problemAt(log.Name, ErrNotMounted, "no mount covers --audit-log-path, so the log is lost when the container restarts", mountRemedy))
+			found.Add(p.problemAt("audit-log-path", ErrNotMounted, "no mount covers --audit-log-path, so the log is lost when the container restarts", mountRemedy))
 		}
 	}
 	return found

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg/internal/reference"
+	"github.com/safecfg/safecfg/internal/release"
 )
 
 // An access is what a program does with the path in a flag.
@@ -30,7 +31,7 @@ func (c *Command) access(flag string) access {
 	case "data-dir", "wal-dir", "cert-dir", "log-dir", "flex-volume-plugin-dir":
 		return writesDirectory
 	case "config", "etcd-cafile", "etcd-certfile", "etcd-keyfile", "kubelet-certificate-authority",
-		"kubelet-client-certificate", "kubelet-client-key", "allow-metric-labels-manifest",
+		"kubelet-client-certificate", "kubelet-client-key", "allow-metric-labels-manifest", "tls-sni-cert-key",
 		"pv-recycler-pod-template-filepath-hostpath", "pv-recycler-pod-template-filepath-nfs":
 		return readsFile
 	}
@@ -68,6 +69,43 @@ func (c *Command) SetFileFlag(name, file string) error {
 // RemoveFileFlag undoes [Command.SetFileFlag]. The mount stays if another flag needs it.
 func (c *Command) RemoveFileFlag(name string) error {
 	return c.editFlag(name, func(name string) error { return c.repoint(name) })
+}
+
+// A FileFlag is a path that a flag points to.
+type FileFlag struct {
+	Flag     string
+	Path     string // in the container; absolute
+	HostPath string // empty if no host path is mounted there
+	Read     bool   // the program needs the file to be there, unlike a log or its data
+}
+
+// Files returns the paths in the flags that the program heeds, in order. It leaves
+// out those that depend on a variable of unknown value.
+func (c *Command) Files() []FileFlag {
+	if c.flagsReady() != nil {
+		return nil
+	}
+	p := c.process()
+	var files []FileFlag
+	for a := range c.line.withValues() {
+		if a != c.line.flags.Last(a.name) && !c.kind(a.name).Repeats() {
+			continue
+		}
+		for _, file := range p.paths(p.expand(a.name, a.value)) {
+			_, hostPath := p.view.onHost(file)
+			files = append(files, FileFlag{a.name, file, hostPath, c.access(a.name) == readsFile})
+		}
+	}
+	return files
+}
+
+// paths returns the absolute paths in a flag that is known to hold some.
+func (c *Command) paths(a release.Arg) []string {
+	access := c.access(a.Name)
+	if access == notAPath || a.Unknown || a.Value == "" || access == writesFile && a.Value == "-" {
+		return nil
+	}
+	return convert(filesIn(a.Name, a.Value), func(file string) string { return resolve(c.base.WorkingDir, file) })
 }
 
 // file returns what to give SetFileFlag for a flag to stay as it is.

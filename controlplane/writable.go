@@ -56,14 +56,9 @@ func (p *process) guardedPaths() map[string]bool {
 	if p.base.Program != Etcd {
 		paths = append(paths, "/var/lib/etcd")
 	}
-	for a := range p.line.withValues() {
-		if p.access(a.name) != readsFile && a.name != "tls-sni-cert-key" || strings.HasPrefix(a.name, "audit-") {
-			continue
-		}
-		for _, file := range filesIn(a.name, p.expand(a.name, a.value).Value) {
-			if _, hostPath := p.view.onHost(resolve(p.base.WorkingDir, file)); path.IsAbs(hostPath) {
-				paths = append(paths, hostPath)
-			}
+	for _, f := range p.Files() {
+		if f.Read && path.IsAbs(f.HostPath) && !strings.HasPrefix(f.Flag, "audit-") {
+			paths = append(paths, f.HostPath)
 		}
 	}
 	guarded := map[string]bool{}
