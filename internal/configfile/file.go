@@ -46,9 +46,9 @@ type Format struct {
 	// If it is nil, Check serves.
 	Verify func(*File) []safecfg.Problem
 
-	// Guard judges a change by the states before and after it, and finds what is
-	// wrong in neither alone: a door opened, data stranded. It may be nil.
-	Guard func(before, after *File) []safecfg.Problem
+	// Guard compares the file with its [File.Original], and finds what is wrong in
+	// neither alone: a door opened, data stranded. It may be nil.
+	Guard func(*File) []safecfg.Problem
 
 	Redaction Redaction
 }
@@ -183,5 +183,5 @@ func (f *File) with(doc *yamledit.Doc) *File {
 	return &view
 }
 
-// Original returns the file as it was read.
+// Original returns the file as it was read. That costs a second tree.
 func (f *File) Original() *File { return f.with(f.base.Original()) }

@@ -188,8 +188,8 @@ func TestAnOldErrorMayMove(t *testing.T) {
 func TestAnAllowedErrorBecomesAWarning(t *testing.T) {
 	const door safecfg.Code = "door"
 	guarded := format()
-	guarded.Guard = func(before, after *configfile.File) []safecfg.Problem {
-		if before.Doc.Root().Get("lock") != nil && after.Doc.Root().Get("lock") == nil {
+	guarded.Guard = func(after *configfile.File) []safecfg.Problem {
+		if after.Original().Doc.Root().Get("lock") != nil && after.Doc.Root().Get("lock") == nil {
 			return []safecfg.Problem{after.Doc.Root().Problem(door, "the lock is gone", "keep it")}
 		}
 		return nil

@@ -28,10 +28,6 @@ func (f *File) Allowed() []safecfg.Code {
 	return f.allowed
 }
 
-// SetGuard gives f another [Format.Guard], for a kind of which few files need one:
-// a guard costs a second tree.
-func (f *File) SetGuard(guard func(before, after *File) []safecfg.Problem) { f.format.Guard = guard }
-
 // Bytes returns the verified result. It refuses one with an error that the edits
 // brought in, unless its code is allowed.
 func (f *File) Bytes() ([]byte, error) {
@@ -72,10 +68,10 @@ func (f *File) broughtIn(check func(*File) []safecfg.Problem, severity safecfg.S
 	if len(found) > 0 {
 		found = found.Since(find(f.Original()))
 	}
-	if f.format.Guard != nil {
-		found.Add(problem.List(f.format.Guard(f.Original(), f)).Allow(f.allowed).Only(severity)...)
+	if f.format.Guard == nil {
+		return found
 	}
-	return found
+	return found.With(problem.List(f.format.Guard(f)).Allow(f.allowed).Only(severity))
 }
 
 // Check returns the faults of the file as it now is, in the order of their lines.

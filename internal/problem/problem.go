@@ -45,6 +45,21 @@ func (l List) Allow(codes []safecfg.Code) List {
 	return allowed
 }
 
+// With returns l and then others. A warning of l's is left out if one of the others
+// has its code and path, as it would say the same twice.
+func (l List) With(others List) List {
+	type fault struct {
+		code safecfg.Code
+		path string
+	}
+	said := map[fault]bool{}
+	for _, p := range others {
+		said[fault{p.Code, p.Path}] = true
+	}
+	repeats := func(p safecfg.Problem) bool { return p.Severity == safecfg.Warning && said[fault{p.Code, p.Path}] }
+	return append(slices.DeleteFunc(slices.Clone(l), repeats), others...)
+}
+
 // Only returns the problems of one severity.
 func (l List) Only(severity safecfg.Severity) List {
 	var only List
