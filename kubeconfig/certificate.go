@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -35,6 +36,12 @@ func parseCertificates(data []byte) []*x509.Certificate {
 	return certificates
 }
 
+// certificates returns those that can be read from the field key or key-data.
+func (e entry) certificates(key string) []*x509.Certificate {
+	data, _, _ := e.pem(key)
+	return parseCertificates(data)
+}
+
 // signedBy reports whether a server that trusts the authorities takes chain for
 // a client's.
 func signedBy(chain, authorities []*x509.Certificate) bool {
@@ -54,70 +61,66 @@ func signedBy(chain, authorities []*x509.Certificate) bool {
 	return err == nil
 }
 
-// certificates checks what an entry embeds or names. What cannot be read or
-// parsed is only a warning: the file may be a sample, or from another machine.
-func (found *findings) certificates(e entry, dir folder) {
+// credentials checks what a cluster or a user proves itself with.
+func (c *checker) credentials(e entry) {
 	if e.kind == clusterKind {
-		if authorities, _, at := found.readCertificates(e, dir, "certificate-authority"); len(authorities) > 0 {
-			// A bundle serves for as long as any of its certificates does.
-			found.expiry(at, slices.MaxFunc(authorities, func(a, b *x509.Certificate) int { return a.NotAfter.Compare(b.NotAfter) }))
+		// A bundle serves for as long as any of its certificates does.
+		authorities, _, field := c.readCertificates(e, "certificate-authority")
+		if len(authorities) > 0 && !slices.ContainsFunc(authorities, func(ca *x509.Certificate) bool { return checkDates(ca) == nil }) {
+			c.found.Add(placeAt(field, checkDates(lastToExpire(authorities)))...)
 		}
 		return
 	}
-	chain, certificate, at := found.readCertificates(e, dir, "client-certificate")
-	key, keyAt := found.read(e, dir, "client-key")
-	if len(chain) == 0 {
+	_, err := e.token()
+	c.unreadable(e, err)
+	if e.has("exec") && e.has("token", "tokenFile", "username", "client-certificate", "client-certificate-data") {
+		c.suspect(e.at("exec").Problem(ErrAuthConflict, "clients do not run a plugin for a user that has other credentials", "keep one"))
+	}
+	chain, certificate, field := c.readCertificates(e, "client-certificate")
+	key, keyField, err := e.pem("client-key")
+	if c.unreadable(e, err); len(chain) == 0 {
 		return
 	}
-	found.expiry(at, chain[0])
-	if key == nil {
-		return
-	}
-	if _, err := tls.X509KeyPair(certificate, key); err != nil {
-		found.add(keyAt.Problem(codeKeyMismatch, "this is not the private key of the user's certificate", "set the certificate and its key together, in PEM"))
+	c.found.Add(placeAt(field, checkDates(chain[0]))...)
+	if _, err := tls.X509KeyPair(certificate, key); err != nil && key != nil {
+		c.found.Add(keyField.Problem(ErrKeyMismatch, "this is not the private key of the user's certificate", "set the certificate and its key together, in PEM"))
 	}
 }
 
-// read returns the field key or key-data, or nil, and its place.
-func (found *findings) read(e entry, dir folder, key string) ([]byte, *yamledit.Node) {
-	data, at, err := dir.pem(e, key)
-	found.unreadable(err, dir)
-	return data, at
-}
-
-// unreadable warns of an error from reading a file that the kubeconfig names.
-func (found *findings) unreadable(err error, dir folder) {
-	if p := (safecfg.Problem{}); errors.As(err, &p) && p.Code == codeUnreadable && dir != nowhere {
-		p.Severity = safecfg.Warning
-		found.add(p)
+// unreadable warns of a file that cannot be read. It may be written later, or be on
+// another machine.
+func (c *checker) unreadable(e entry, err error) {
+	if errors.Is(err, ErrUnreadable) && e.source.dir != "" {
+		c.found.Warn(problemsIn(err)...)
 	}
 }
 
-func (found *findings) readCertificates(e entry, dir folder, key string) ([]*x509.Certificate, []byte, *yamledit.Node) {
-	data, at := found.read(e, dir, key)
+func (c *checker) readCertificates(e entry, key string) ([]*x509.Certificate, []byte, *yamledit.Node) {
+	data, field, err := e.pem(key)
+	c.unreadable(e, err)
 	certificates := parseCertificates(data)
-	if data != nil && len(certificates) == 0 {
-		found.add(at.Warning(codeBadCertificate, "there is no PEM certificate here", "give the certificate in PEM, encoded as base64 once"))
+	if field != nil && err == nil && len(certificates) == 0 {
+		c.suspect(badCertificate(field))
 	}
-	return certificates, data, at
+	return certificates, data, field
 }
 
-func (found *findings) expiry(at *yamledit.Node, c *x509.Certificate) {
-	if time.Now().After(c.NotAfter) {
-		found.add(at.Problem(ErrExpired,
-			fmt.Sprintf("the certificate of %q expired on %s", c.Subject.CommonName, c.NotAfter.UTC().Format(time.DateOnly)), "renew it"))
-	}
+func badCertificate(field *yamledit.Node) safecfg.Problem {
+	return field.Problem(ErrBadCertificate, "there is no PEM certificate here", "give the certificate in PEM, not base64; in the kubeconfig it is encoded once")
 }
 
-// verifyCertificates refuses certificates that a caller has just set. A file
-// that is named may be written later.
-func (dir folder) verifyCertificates(e entry) error {
-	var found findings
-	found.certificates(e, dir)
-	for i := range found {
-		if found[i].Code == codeBadCertificate {
-			found[i].Severity, found[i].Remedy = safecfg.Error, "give the certificate in PEM, not base64"
-		}
+func checkDates(c *x509.Certificate) error {
+	const clockSkew = time.Minute // a certificate that was just issued must pass
+	switch now := time.Now(); {
+	case now.After(c.NotAfter):
+		return problem.New(ErrExpired, "", fmt.Sprintf("the certificate of %q expired on %s", c.Subject.CommonName, c.NotAfter.UTC().Format(time.DateOnly)), "renew it")
+	case now.Add(clockSkew).Before(c.NotBefore):
+		return problem.New(ErrNotYetValid, "", fmt.Sprintf("the certificate of %q is not valid until %s", c.Subject.CommonName, c.NotBefore.UTC().Format(time.RFC3339)),
+			"check the clocks here and where it was issued, or wait until then")
 	}
-	return found.err()
+	return nil
+}
+
+func lastToExpire(certificates []*x509.Certificate) *x509.Certificate {
+	return slices.MaxFunc(certificates, func(a, b *x509.Certificate) int { return a.NotAfter.Compare(b.NotAfter) })
 }

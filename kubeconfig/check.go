@@ -1,72 +1,182 @@
 package kubeconfig
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// Check returns the faults of the file as it now is, in the order of their lines.
-// It reads the certificates and keys that the file names.
+// Check returns the faults of the file as it now is, in the order of their files
+// and lines. It reads the certificates and keys that the file names.
 //
 // Errors include dangling references, duplicate names, names that YAML takes for
 // booleans or numbers, bad URLs, expired certificates, and a key that is not its
 // certificate's. Warnings include a context that goes anonymous, a named file
-// that cannot be read, and credentials in a file that others can read.
-func (f *File) Check() []safecfg.Problem { return f.file.Check() }
-
-func check(file *configfile.File, dir folder) findings {
-	root := file.Doc.Root()
-	found := slices.Concat(verify(root), file.Doc.Duplicates(safecfg.Error),
-		file.Doc.ExtraDocuments("kubectl reads only the first document", "merge the documents, in place of joining them"))
-	x := newIndex(root, dir)
-	for context := range contextKind.entries(root) {
-		cluster, _ := x.only(context.refersTo(clusterKind))
-		user, _ := x.only(context.refersTo(userKind))
-		found.anonymity(context, cluster, user)
+// that cannot be read, credentials in a file that others can read, and an entry that
+// an earlier file of a list hides.
+func (f *File) Check() (found []safecfg.Problem) {
+	for _, s := range f.all() {
+		found = append(found, s.Check()...)
 	}
-	for _, k := range referents() {
-		for e := range k.entries(root) {
-			found.credentials(e, dir)
+	return append(found, problemsIn(f.ready())...)
+}
+
+func (f *File) check(s *source) problem.List {
+	c := checker{file: f, thorough: true}
+	c.source(s)
+	if secrets := s.readableSecrets(); len(secrets) > 0 {
+		c.found.Warn(s.exposed(secrets[0]))
+	}
+	return c.found
+}
+
+// judge returns the problems that the edits brought in. It looks at the resulting
+// state of all files, whichever verbs led there.
+func (f *File) judge() problem.List {
+	if !slices.ContainsFunc(f.all(), func(s *source) bool { return f.replaced || s.Doc.Edited() }) {
+		return nil
+	}
+	check := func(state *File) problem.List {
+		return (&checker{file: state, strict: true, thorough: f.replaced, only: f.newCredentials}).sources()
+	}
+	found := check(f)
+	if len(found) > 0 {
+		original := &File{}
+		for _, s := range f.sources {
+			original.sources = append(original.sources, s.with(s.Original()))
+		}
+		original.reindex()
+		found = found.Since(check(original))
+	}
+	for _, s := range f.sources {
+		found.Add(s.newlyExposed()...)
+	}
+	return slices.Concat(found.Allow(f.first().Allowed()), f.allowedErrors)
+}
+
+// noteCredentials has judge check the certificates of r, if they are new.
+func (f *File) noteCredentials(r ref, isNew bool) {
+	if f.newCredentials == nil {
+		f.newCredentials = map[ref]bool{}
+	}
+	f.newCredentials[r] = f.newCredentials[r] || isNew
+}
+
+// A checker applies the rules. Unless it is thorough, it reads no file and parses no
+// certificate but those of some entries.
+type checker struct {
+	file     *File
+	strict   bool // it judges an edit
+	thorough bool
+	only     map[ref]bool
+	found    problem.List
+}
+
+// suspect adds a wrong result that a file from elsewhere may have, being a sample
+// or for another machine, but that no edit may bring in.
+func (c *checker) suspect(p safecfg.Problem) {
+	if !c.strict {
+		p.Severity = safecfg.Warning
+	}
+	c.found.Add(p)
+}
+
+func (c *checker) sources() problem.List {
+	for _, s := range c.file.sources {
+		c.source(s)
+	}
+	return c.found
+}
+
+func (c *checker) source(s *source) {
+	c.found.Add(checkTypes(s.root())...)
+	if version := s.root().Get("apiVersion"); version.Text() != "" && version.Text() != "v1" {
+		c.found.Add(version.Problem(safecfg.ErrInvalidValue, "a kubeconfig's version is v1", "write v1"))
+	}
+	if c.thorough {
+		c.found.Add(duplicateKeys(s.Doc)...)
+		c.found.Add(s.Doc.ExtraDocuments("kubectl reads only the first document", "merge the documents, in place of joining them")...)
+	}
+	for e := range entries([]*source{s}, kinds...) {
+		if s.position == 0 || c.file.get(e.ref()).source.position == s.position {
+			c.entry(e)
+		} else if first, differs := c.file.hiding(e); differs {
+			c.found.Warn(e.item.Problem(ErrShadowed, fmt.Sprintf("clients use the different %s of this name in %s", e.kind, first.source.Path),
+				"rename one of the two, naming only its own file"))
 		}
 	}
-	if p := exposure(file, 0o044); p != nil {
-		p.Severity = safecfg.Warning
-		found.add(*p)
+	if name := s.current().Text(); name != "" && c.file.sources[s.position].current() == c.file.current() && !c.file.has(ref{contextKind, name}) {
+		c.found.Add(s.current().Problem(ErrDangling, fmt.Sprintf("there is no context %q", name), "use one that exists; if the file is one of a list, name the whole list"))
+	}
+}
+
+func (c *checker) entry(e entry) {
+	c.found.Add(checkFields(e)...)
+	switch server := e.text("server"); {
+	case e.kind == contextKind:
+		c.context(e)
+		return
+	case e.kind == clusterKind && server != "" && !strings.Contains(server, "://"):
+		c.suspect(e.at("server").Problem(safecfg.ErrInvalidValue, "the server has no scheme, so clients send it no credentials", "begin it with https://"))
+	}
+	if c.thorough || c.only[e.ref()] {
+		c.credentials(e)
+	}
+}
+
+const remedyForAnonymous = "give it a token, a certificate or a plugin; allow this code if it is meant to have none"
+
+func (c *checker) context(context entry) {
+	if dangling := c.file.dangling(context); dangling != nil {
+		c.found.Add(dangling...)
+		return
+	}
+	c.found.Warn(c.file.crossWired(context)...)
+	server, anonymous := c.file.get(context.refersTo(clusterKind)).text("server"), c.file.get(context.refersTo(userKind)).anonymous()
+	switch {
+	case anonymous && isHTTPS(server):
+		c.suspect(context.at("user").Problem(ErrAnonymous, "the context has no credentials, so clients ask for a password or go anonymous", remedyForAnonymous))
+	case !anonymous && strings.HasPrefix(strings.ToLower(server), "http://"):
+		p := context.at("user").Problem(ErrAnonymous, "clients send no credentials to a server on plain HTTP", "use the server's https URL")
+		if isLoopback(server) { // as is kubectl proxy, which has its own
+			p.Severity = safecfg.Warning
+		}
+		c.suspect(p)
+	}
+}
+
+func (f *File) dangling(context entry) (found problem.List) {
+	if cluster := context.refersTo(clusterKind); !f.has(cluster) {
+		found.Add(context.at("cluster").Problem(ErrDangling,
+			fmt.Sprintf("there is no %s, so clients fall back to localhost or their own pod's cluster", cluster), "add it, or set the context's cluster"))
+	}
+	if user := context.refersTo(userKind); user.name != "" && !f.has(user) {
+		found.Add(context.at("user").Problem(ErrDangling,
+			fmt.Sprintf("there is no %s, so clients ask for a password or go anonymous", user), "set the context again, with no user, to find the one it needs"))
 	}
 	return found
 }
 
-// credentials checks what a cluster or a user proves itself with.
-func (found *findings) credentials(e entry, dir folder) {
-	found.certificates(e, dir)
-	if e.kind != userKind {
-		return
+// duplicateKeys are errors where a value is lost. kubectl takes the last.
+func duplicateKeys(doc *yamledit.Doc) problem.List {
+	found := doc.Duplicates(safecfg.Warning)
+	if len(found) == 0 {
+		return nil
 	}
-	if e.has("tokenFile") && !e.has("token") {
-		_, err := dir.token(e)
-		found.unreadable(err, dir)
+	lost := map[string]bool{}
+	for n := range doc.Walk() {
+		if last := n.Parent().Get(n.Key().Text()); n.Key() != nil && last != nil && last != n && !isZero(n) && !last.Equal(n.Value()) {
+			lost[last.Path()] = true
+		}
 	}
-	if e.has("exec") && e.has("token", "tokenFile", "username", "client-certificate", "client-certificate-data") {
-		found.add(e.at("exec").Warning(codeAuthConflict, "clients do not run a plugin for a user that has other credentials", "keep one"))
+	for i, p := range found {
+		if lost[p.Path] {
+			found[i].Severity, found[i].Remedy = safecfg.Error, "join the two, or remove the one that is not needed"
+		}
 	}
-}
-
-func secure(cluster entry) bool {
-	return strings.HasPrefix(normalServer(cluster.text("server")), "https://")
-}
-
-// anonymity warns of a context whose requests carry no credentials, if that is
-// unlikely to be meant.
-func (found *findings) anonymity(context, cluster, user entry) {
-	switch {
-	case cluster.item == nil, context.has("user") && user.item == nil: // dangling, which is worse
-	case secure(cluster) && anonymous(user):
-		found.add(context.at("user").Warning(codeAnonymous,
-			"the context has no credentials, so clients ask for a password or go anonymous", "give it a user that has some"))
-	case strings.HasPrefix(cluster.text("server"), "http://") && !anonymous(user):
-		found.add(context.at("user").Warning(codeAnonymous, "clients send no credentials to a server on plain HTTP", "use the server's https URL"))
-	}
+	return found
 }

@@ -3,6 +3,7 @@ package kubeconfig_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/safecfg/safecfg/kubeconfig"
 )
@@ -28,7 +29,17 @@ func TestCheck(t *testing.T) {
 		{"6 error dangling-reference current-context", text() + "current-context: x\n"},
 		{"6 error duplicate-name users[u]", text(u, u)},
 		{"1 error duplicate-name extensions[e]", "extensions: [{name: e}, {name: e}]"},
-		{"2 error duplicate-key users", "users: []\nusers: []\n"},
+		{"2 error duplicate-key users", "users: [{name: u}]\nusers: []\n"},
+		{"2 warning duplicate-key kind", "kind: Config\nkind: Config\n"},
+		{"5 error unsupported-auth users[u].user.exec.apiVersion", text(user("u", "exec: {command: c, apiVersion: client.authentication.k8s.io/v1alpha1}"))},
+		{"5 error unsupported-auth users[u].user.auth-provider.name", text(user("u", "auth-provider: {name: gcp}"))},
+		{"5 error unsupported-auth users[u].user.auth-provider.name", text(user("u", "auth-provider: {name: azure}"))},
+		{"", text(user("u", "auth-provider: {name: oidc}"))},
+		{"5 error not-yet-valid users[u].user.client-certificate-data", text(user("u", ca.issueFrom("u", time.Hour).fields()))},
+		{"4 error not-yet-valid clusters[c].cluster.certificate-authority-data", text(cluster("c", "https://c", ca.issueFrom("ca", time.Hour)))},
+		{"", text(user("u", ca.issueFrom("u", 10*time.Second).fields()))},
+		{"5 error invalid-value users[u].user.token", text(user("u", `token: "t\n"`))},
+		{"8 warning anonymous contexts[x].context.user", text(c, user("u", "password: p"), pair("x", "c", "u"))},
 		{"1 error retyped-scalar users[N].name", "users: [{name: N}]"},
 		{"1 error retyped-scalar users[0].name", "users: [{name: null}]"},
 		{"5 error retyped-scalar users[u].user.password", text(user("u", "password: 1e3"))},

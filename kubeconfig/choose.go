@@ -5,40 +5,91 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 )
 
-// chooseUser applies the rule of [File.SetContext] for a context that names no user.
-func (f *File) chooseUser(context ref, old, cluster entry, identity string) (string, error) {
-	c := &choice{file: f, old: old, cluster: cluster, asked: identity, wanted: identity}
-	switch names := c.candidates(); len(names) {
-	case 0:
-		return "", f.problemAt(context, ErrNoUser, c.failure(), "add a user for this cluster, or name the user if you are sure of it")
-	case 1:
-		return names[0], nil
-	default:
-		return "", f.problemAt(context, ErrAmbiguous,
-			fmt.Sprintf("several users fit %s: %s", cluster.ref(), listNames(names)), "name the user, or its identity")
-	}
+// A profile is what the choice of a context's user needs to know about a user.
+type profile struct {
+	entry
+	identity string
+	chain    []*x509.Certificate // the client certificate first, if one could be read
 }
 
-// A choice is one search for a context's user.
+// profile describes the user with this name. If there is none, it has only an identity.
+func (f *File) profile(name string) *profile { return newProfile(f.get(ref{userKind, name}), name) }
+
+func newProfile(user entry, name string) *profile {
+	p := &profile{entry: user, identity: name, chain: user.certificates("client-certificate")}
+	if len(p.chain) > 0 && p.chain[0].Subject.CommonName != "" {
+		p.identity = p.chain[0].Subject.CommonName
+	} else if i := strings.LastIndexByte(name, '/'); i > 0 { // OpenShift adds /host:port
+		p.identity = name[:i]
+	}
+	return p
+}
+
+func (p *profile) expired() bool { return len(p.chain) > 0 && time.Now().After(p.chain[0].NotAfter) }
+
+// A userGroup is the users of an identity, those whose certificate names an issuer's
+// key, or both. The zero group is every user.
+type userGroup struct {
+	identity string
+	byIssuer bool
+	issuer   string // a key's identifier; empty for certificates that give none
+}
+
+func groupUser(user entry) (*profile, []userGroup) {
+	p := newProfile(user, user.name())
+	groups := []userGroup{{}, {identity: p.identity}}
+	for _, c := range p.chain {
+		issuer := string(c.AuthorityKeyId)
+		groups = append(groups, userGroup{"", true, issuer}, userGroup{p.identity, true, issuer})
+	}
+	return p, groups
+}
+
+// sameClusters returns the names of the entries with the server and CA of cluster.
+// No CA is read unless two entries share the server.
+func (f *File) sameClusters(cluster entry) map[string]int {
+	if same := f.index.servers.groupOf(cluster); len(same) == 1 {
+		return same
+	}
+	return f.index.endpoints.groupOf(cluster)
+}
+
+// asWritten reports whether a context has the cluster and user that its own file
+// means. Only then does it show that they belong together.
+func (f *File) asWritten(context entry) bool {
+	return context.source.position == 0 || !f.redirected(context, clusterKind) && !f.redirected(context, userKind)
+}
+
+// paired reports whether some context uses the user with the same cluster.
+func (f *File) paired(cluster entry, user string) bool {
+	same := f.sameClusters(cluster)
+	for context := range f.index.contexts.get(ref{userKind, user}) {
+		if same[context.text("cluster")] > 0 && f.asWritten(context) {
+			return true
+		}
+	}
+	return false
+}
+
+// A choice is one search for a context's user, by the rule of [File.SetContext].
 type choice struct {
 	file         *File
 	old, cluster entry
-	asked        string // the identity that the caller gave
-	wanted       string // that, or the old user's
+	identity     string // the one that the caller gave, or later the old user's
 	quick        bool   // one of many that may fail, so failing must not cost a pass over all users
 }
 
 func (c *choice) candidates() []string {
-	previous := c.old.text("user")
-	if c.keeps(previous) {
-		return []string{previous}
-	}
-	if c.wanted == "" && previous != "" {
-		c.wanted = identityInName(previous)
-		if p := c.users().profile(previous); p != nil {
-			c.wanted = p.identity
+	if previous := c.old.text("user"); previous != "" {
+		if c.keeps(previous) {
+			return []string{previous}
+		}
+		if c.identity == "" {
+			c.identity = c.file.profile(previous).identity
 		}
 	}
 	for _, tier := range []func() []string{c.paired, c.signed, c.sole} {
@@ -49,104 +100,99 @@ func (c *choice) candidates() []string {
 	return nil
 }
 
-func (c *choice) users() *roster { return c.file.index.users() }
-
-func (c *choice) pairedUsers() map[string]int {
-	return c.file.index.pairedWith(c.file.folder.endpointOf(c.cluster))
-}
-
 func (c *choice) keeps(user string) bool {
-	return user != "" && c.file.index.has(ref{userKind, user}) &&
-		(c.old.text("cluster") == c.cluster.name() || c.pairedUsers()[user] > 0) &&
-		(c.asked == "" || c.users().profile(user).identity == c.asked)
+	return c.file.has(ref{userKind, user}) &&
+		(c.old.text("cluster") == c.cluster.name() || c.file.paired(c.cluster, user)) &&
+		(c.identity == "" || c.file.profile(user).identity == c.identity)
 }
 
-// among returns those of the users that are fit for the context and pass test.
-func (c *choice) among(users map[string]int, test func(name string, p *profile) bool) []string {
+// among returns the names of the users that are fit for the context and pass test.
+func (c *choice) among(users map[*profile]int, test func(*profile) bool) []string {
 	var names []string
-	for name := range users {
-		p := c.users().profile(name)
-		if name != "" && p != nil && (c.wanted == "" || p.identity == c.wanted) && !p.empty && !p.expired() && test(name, p) {
-			names = append(names, name)
+	for p := range users {
+		if p.name() != "" && (c.identity == "" || p.identity == c.identity) && !p.anonymous() && !p.expired() && test(p) {
+			names = append(names, p.name())
 		}
 	}
-	return names
+	slices.Sort(names)
+	return slices.Compact(names) // a duplicated name is refused later, with its lines
+}
+
+func (c *choice) withIdentity() map[*profile]int {
+	return c.file.index.profiles.get(userGroup{identity: c.identity})
 }
 
 func (c *choice) paired() []string {
-	// Going by identity means parsing every certificate once, which pays only
-	// where a cluster has many users.
+	// Going by identity means parsing every certificate once, which pays only where
+	// a cluster has many users.
 	const few = 16
-	paired := c.pairedUsers()
-	search := paired
-	if len(paired) > few {
-		if same := c.users().on(shelf{identity: c.wanted}); len(same) < len(paired) {
-			search = same
+	same, usersOn := c.file.sameClusters(c.cluster), &c.file.index.usersOn
+	if n := max(len(same), len(usersOn.get(c.cluster.name()))); n > few && len(c.withIdentity()) < n {
+		return c.among(c.withIdentity(), func(p *profile) bool { return c.file.paired(c.cluster, p.name()) })
+	}
+	users := map[*profile]int{}
+	for cluster := range same {
+		for name := range usersOn.get(cluster) {
+			users[c.file.profile(name)]++
 		}
 	}
-	return c.among(search, func(name string, _ *profile) bool { return paired[name] > 0 })
-}
-
-func (c *choice) authorities() []*x509.Certificate {
-	data, _, _ := c.file.folder.pem(c.cluster, "certificate-authority") // a CA that cannot be read vouches for nobody
-	return parseCertificates(data)
+	return c.among(users, func(*profile) bool { return true })
 }
 
 func (c *choice) signed() []string {
-	authorities := c.authorities()
+	authorities := c.cluster.certificates("certificate-authority")
 	if len(authorities) == 0 {
 		return nil
 	}
-	signed := func(_ string, p *profile) bool { return !p.replayable && signedBy(p.chain, authorities) }
+	signed := func(p *profile) bool { return !p.replayable() && signedBy(p.chain, authorities) }
 
 	// Signatures are slow to check, so try first the certificates that name this
 	// CA's key or none. A CA that was issued again may go by another identifier.
-	likely := map[string]int{}
-	maps.Copy(likely, c.users().on(shelf{c.wanted, true, ""}))
+	likely := map[*profile]int{}
+	maps.Copy(likely, c.file.index.profiles.get(userGroup{c.identity, true, ""}))
 	for _, ca := range authorities {
-		maps.Copy(likely, c.users().on(shelf{c.wanted, true, string(ca.SubjectKeyId)}))
+		maps.Copy(likely, c.file.index.profiles.get(userGroup{c.identity, true, string(ca.SubjectKeyId)}))
 	}
 	if names := c.among(likely, signed); len(names) > 0 || c.quick {
 		return names
 	}
-	return c.among(c.users().on(shelf{identity: c.wanted}), signed)
+	return c.among(c.withIdentity(), signed)
 }
 
 func (c *choice) sole() []string {
-	root := c.file.root()
-	if root.Get(clusterKind.list()).Len() != 1 || root.Get(userKind.list()).Len() != 1 {
+	if c.file.count(clusterKind) != 1 || c.file.count(userKind) != 1 {
 		return nil
 	}
-	return c.among(c.users().on(shelf{}), func(name string, p *profile) bool {
+	return c.among(c.withIdentity(), func(p *profile) bool {
 		// A common name says who someone is only to those who trust its issuer.
-		authorities := c.authorities()
-		stranger := c.wanted != "" && len(p.chain) > 0 && len(authorities) > 0 && !signedBy(p.chain, authorities)
-		return !stranger && len(c.file.index.contextsUsing(ref{userKind, name})) == 0
+		authorities := c.cluster.certificates("certificate-authority")
+		otherIssuer := c.identity != "" && len(p.chain) > 0 && len(authorities) > 0 && !signedBy(p.chain, authorities)
+		return !otherIssuer && !c.file.used(p.ref())
 	})
 }
 
-// failure says that no user fits, and what is wrong with the nearest.
-func (c *choice) failure() string {
+// whyNone says that no user fits, and what is wrong with the nearest.
+func (c *choice) whyNone() string {
 	const most = 4
 	cause := fmt.Sprintf("no user is known to belong to %s", c.cluster.ref())
-	if c.wanted != "" {
-		cause += fmt.Sprintf(" as %q", c.wanted)
+	if c.identity != "" {
+		cause += fmt.Sprintf(" as %q", c.identity)
 	}
 	cause += fmt.Sprintf(" (users: %s", listNames(c.file.names(userKind)))
-	near := slices.Sorted(maps.Keys(c.users().on(shelf{identity: c.wanted})))
-	for _, name := range near[:min(len(near), most)] {
+	near := slices.SortedFunc(maps.Keys(c.withIdentity()), func(a, b *profile) int { return strings.Compare(a.name(), b.name()) })
+	for _, p := range near[:min(len(near), most)] {
 		why := "has a certificate that is not from this cluster's CA"
-		switch p := c.users().profile(name); {
-		case p.empty:
+		switch {
+		case p.anonymous():
 			why = "has no credentials"
 		case p.expired():
 			why = "has expired"
-		case p.replayable:
+		case p.replayable():
 			why = "has a token, password or plugin that no context uses with this cluster"
 		case len(p.chain) == 0:
 			why = "has a certificate that cannot be read"
 		}
-		cause += fmt.Sprintf("; %q %s", name, why)
+		cause += fmt.Sprintf("; %q %s", p.name(), why)
 	}
 	return cause + ")"
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -14,9 +15,9 @@ type Cluster struct {
 	// Server is the API server's URL, which a new cluster needs. See [ServerURL].
 	Server string
 
-	// Give at most one of these three. It displaces the other two.
+	// Give at most one of these three. It replaces the other two.
 	CA       []byte // in PEM, to embed
-	CAFile   string // a relative path starts from the kubeconfig's folder
+	CAFile   string // a relative path starts from the kubeconfig's directory
 	Insecure bool   // accept any certificate, and so any impostor
 
 	TLSServerName string // the name in the server's certificate, if not the URL's host
@@ -27,26 +28,21 @@ type Cluster struct {
 // the server only of a cluster that has moved, and give another cluster a new
 // entry.
 func (f *File) SetCluster(name string, c Cluster) error {
-	r := ref{clusterKind, name}
-	if _, flaw := parseServer(c.Server); flaw != nil && c.Server != "" {
-		return f.problemAt(r, flaw.Code, flaw.Message, flaw.Remedy)
-	}
-	if _, flaw := parseProxy(c.ProxyURL); flaw != nil && c.ProxyURL != "" {
-		return f.problemAt(r, flaw.Code, flaw.Message, flaw.Remedy)
-	}
 	var p patch
-	p.pem("certificate-authority", c.CA, c.CAFile, "insecure-skip-tls-verify")
-	if len(p.writes) > 0 {
-		p.verify = f.folder.verifyCertificates
-	}
+	p.pem("certificate-authority", c.CA, c.CAFile)
 	if c.Insecure {
 		p.put(yamledit.Bool(true), "insecure-skip-tls-verify")
-		p.drops = append(p.drops, FieldCA.keys()...)
 	}
-	p.text("proxy-url", c.ProxyURL)
-	p.text("server", c.Server)
-	p.text("tls-server-name", c.TLSServerName)
-	return f.set(r, p)
+	if len(p.writes) > 0 {
+		p.drops, p.credentials = append(FieldCA.keys(), FieldInsecure.keys()...), true
+	}
+	p.text(c.ProxyURL, "proxy-url")
+	p.text(c.Server, "server")
+	p.text(c.TLSServerName, "tls-server-name")
+	if _, err := parseServer(c.Server); err != nil && c.Server != "" {
+		p.check = func(e entry) problem.List { return placeAt(e.at("server"), err) }
+	}
+	return f.set(ref{clusterKind, name}, p)
 }
 
 func (c Cluster) redacted() any {

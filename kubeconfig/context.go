@@ -38,95 +38,106 @@ type Context struct {
 //
 // A certificate that another CA signed proves no identity, even in the third.
 // None is [ErrNoUser] and several is [ErrAmbiguous]; both list the users.
+//
+// A context that has no user stays so if only its namespace is set, or if no user
+// fits. A new one may be made so if [ErrAnonymous] is allowed.
 func (f *File) SetContext(name string, c Context) error {
 	r := ref{contextKind, name}
 	old, err := f.lookup(r)
 	if err != nil {
 		return err
 	}
-	clusterName := cmp.Or(c.Cluster, old.text("cluster"))
-	if clusterName == "" {
+	if c.Cluster == "" && !old.has("cluster") {
 		return f.problemAt(r, safecfg.ErrInvalidValue,
 			fmt.Sprintf("the context names no cluster (clusters: %s)", listNames(f.names(clusterKind))), "name one")
 	}
-	if flaw := checkNamespace(c.Namespace); flaw != nil {
-		return f.problemAt(r, flaw.Code, flaw.Message, flaw.Remedy)
-	}
-	cluster, err := f.find(ref{clusterKind, clusterName})
+	cluster, err := f.find(ref{clusterKind, cmp.Or(c.Cluster, old.text("cluster"))})
 	if err != nil {
 		return err
 	}
-	user := c.User
-	if user == "" {
-		user, err = f.chooseUser(r, old, cluster, c.Identity)
-	}
-	if err == nil {
-		err = f.confirmUser(r, user, c.Identity)
-	}
+	user, err := f.userFor(r, c, old, cluster)
 	if err != nil {
 		return err
 	}
 	var p patch
-	p.text("cluster", clusterName)
-	p.text("namespace", c.Namespace)
-	p.text("user", user)
+	p.text(cluster.name(), "cluster")
+	p.text(c.Namespace, "namespace")
+	p.text(user.name(), "user")
 	return f.set(r, p)
 }
 
-// confirmUser checks that a user exists once, and has the identity, if any.
-func (f *File) confirmUser(context ref, name, identity string) error {
-	if _, err := f.find(ref{userKind, name}); err != nil || identity == "" {
-		return err
+// userFor returns the user that the context r is to have. It may be absent.
+func (f *File) userFor(r ref, c Context, old, cluster entry) (entry, error) {
+	if c.User != "" {
+		user, err := f.find(ref{userKind, c.User})
+		if err == nil && c.Identity != "" && f.profile(c.User).identity != c.Identity {
+			err = f.problemAt(r, ErrNoUser, fmt.Sprintf("user %q is %q, not %q", c.User, f.profile(c.User).identity, c.Identity), "name another user")
+		}
+		return user, err
 	}
-	if actual := f.index.users().profile(name).identity; actual != identity {
-		return f.problemAt(context, ErrNoUser, fmt.Sprintf("user %q is %q, not %q", name, actual, identity), "name another user, or leave the identity out")
+	mayHaveNone := c.Identity == "" && !old.has("user") && (old.text("cluster") == cluster.name() || f.first().Allows(ErrAnonymous))
+	if mayHaveNone && c.Cluster == "" && c.Namespace != "" {
+		return entry{}, nil
+	}
+	search := &choice{file: f, old: old, cluster: cluster, identity: c.Identity}
+	switch names := search.candidates(); {
+	case len(names) == 1:
+		return f.find(ref{userKind, names[0]})
+	case len(names) > 1:
+		return entry{}, f.problemAt(r, ErrAmbiguous, fmt.Sprintf("several users fit %s: %s", cluster.ref(), listNames(names)), "name the user, or its identity")
+	case mayHaveNone:
+		return entry{}, nil
+	}
+	return entry{}, f.problemAt(r, ErrNoUser, search.whyNone(), "add a user for this cluster, or name the user if you are sure of it")
+}
+
+// Use makes a context the current one. An empty name leaves none current, in any
+// file of a list.
+func (f *File) Use(context string) error {
+	return f.atomically(func() error {
+		if context == "" {
+			return f.renameCurrent(func(string) string { return "" })
+		}
+		if _, _, _, err := f.findContext(context); err != nil || context == f.current().Text() {
+			return err
+		}
+		return f.first().setCurrent(context)
+	})
+}
+
+// current returns the current-context that is in force, or nil.
+func (f *File) current() *yamledit.Node {
+	for _, s := range f.sources {
+		if s.current().Text() != "" {
+			return s.current()
+		}
 	}
 	return nil
 }
 
-// Use makes a context the current one. An empty name leaves none current.
-func (f *File) Use(context string) error {
-	if context == "" && f.current() == "" {
-		return nil
-	}
-	if context != "" {
-		e, err := f.find(ref{contextKind, context})
-		if err == nil {
-			_, _, err = f.referents(e)
-		}
-		if err != nil {
-			return err
+// renameCurrent rewrites the current-context of each file that has one.
+func (f *File) renameCurrent(rename func(string) string) error {
+	for _, s := range f.sources {
+		if name := s.current().Text(); name != "" && rename(name) != name {
+			if err := s.setCurrent(rename(name)); err != nil {
+				return err
+			}
 		}
 	}
-	return f.setCurrent(context)
+	return nil
 }
 
-func (f *File) current() string { return f.root().Get("current-context").Text() }
-
-func (f *File) setCurrent(context string) error {
-	return f.root().Put("current-context", yamledit.String(context))
-}
-
-// referents returns a context's cluster and user. The user is absent if the
-// context names none.
-func (f *File) referents(context entry) (cluster, user entry, err error) {
-	var found findings
-	found.references(context, f.index.has)
-	if err = found.err(); err == nil {
+// findContext returns a context with its cluster and user. The user is absent if
+// the context names none.
+func (f *File) findContext(name string) (context, cluster, user entry, err error) {
+	if context, err = f.find(ref{contextKind, name}); err == nil {
+		err = f.dangling(context).Err()
+	}
+	if err == nil {
 		cluster, err = f.find(context.refersTo(clusterKind))
 	}
 	if user = (entry{kind: userKind}); err == nil && context.has("user") {
 		user, err = f.find(context.refersTo(userKind))
 	}
-	return cluster, user, err
-}
-
-// problemAt returns a problem at the entry r, which need not exist.
-func (f *File) problemAt(r ref, code safecfg.Code, cause, remedy string) safecfg.Problem {
-	if same := f.index.entries[r]; len(same) > 0 {
-		return same[0].item.Problem(code, cause, remedy)
-	}
-	p := problem(code, cause, remedy)
-	p.File, p.Path = f.file.Path, yamledit.ItemPath(r.kind.list(), r.name)
-	return p
+	return context, cluster, user, err
 }

@@ -1,9 +1,19 @@
 package kubeconfig
 
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/safecfg/safecfg/internal/problem"
+)
+
 // DeleteCluster removes a cluster, unless a context uses it ([ErrInUse]).
 //
 // The three Delete methods do nothing if there is no such entry. Of entries that
-// share a name they remove the last, and leave the references with the others.
+// share a name in one file they remove the last, and leave the references with the
+// others. In a list they remove equal entries of that name from later files too, and
+// refuse to put a different one in force ([ErrShadowed]).
 func (f *File) DeleteCluster(name string) error { return f.delete(ref{clusterKind, name}) }
 
 // DeleteUser is like [File.DeleteCluster] for a user.
@@ -14,33 +24,66 @@ func (f *File) DeleteUser(name string) error { return f.delete(ref{userKind, nam
 func (f *File) DeleteContext(name string) error { return f.delete(ref{contextKind, name}) }
 
 func (f *File) delete(r ref) error {
-	same := f.index.entries[r]
-	switch {
-	case len(same) == 0:
-		return nil
-	case len(same) > 1:
-		return f.remove(same[len(same)-1])
-	case len(f.index.contextsUsing(r)) > 0:
-		return f.problemAt(r, ErrInUse, "contexts still use it: "+f.listContextsUsing(r), "set or delete those contexts first")
-	}
-	return f.file.Doc.Atomically(func() error {
-		if err := f.redirect(r, ""); err != nil {
-			return err
+	return f.move(r, f.remove, func() error {
+		switch {
+		case r.kind != contextKind && f.used(r):
+			return f.refuse(f.problemAt(r, ErrInUse, "contexts still use it: "+f.listContextsUsing(r), "set or delete those contexts first"))
+		case r.kind == contextKind && r.name != "" && r.name == f.current().Text():
+			return f.Use("") // or a later file's would take over
 		}
-		return f.remove(same[0])
+		return f.redirect(r, "")
 	})
+}
+
+// move takes the name r away from its entries by calling change for each. If that
+// leaves the name with no meaning, it first calls references.
+func (f *File) move(r ref, change func(entry) error, references func() error) error {
+	return f.atomically(func() error {
+		same := slices.Clone(f.index.entries[r])
+		if len(same) == 0 {
+			return nil
+		}
+		if _, duplicate := f.lookup(r); duplicate != nil {
+			own := slices.DeleteFunc(same, func(e entry) bool { return e.source != f.get(r).source })
+			return change(own[len(own)-1])
+		}
+		var revealed problem.List
+		same = slices.DeleteFunc(same, func(e entry) bool {
+			first, differs := f.hiding(e)
+			if differs {
+				revealed.Add(e.item.Problem(ErrShadowed, fmt.Sprintf("this different %s would take the place of the one in %s", r, first.source.Path),
+					"rename it first, naming only its own file"))
+			}
+			return differs
+		})
+		err := f.refuse(revealed...)
+		if err == nil {
+			err = references() // first, as they may be aliases of the name
+		}
+		for i := 0; i < len(same) && err == nil; i++ {
+			err = change(same[i])
+		}
+		if len(revealed) > 0 && err == nil {
+			f.reindex()
+		}
+		return err
+	})
+}
+
+func (f *File) remove(e entry) error {
+	defer f.update(e, e.ref())
+	return e.item.Remove()
 }
 
 // PruneContext is like [File.DeleteContext], and also removes the context's
 // cluster and its user, each unless another context uses it.
 func (f *File) PruneContext(name string) error {
-	same := f.index.entries[ref{contextKind, name}]
-	if len(same) == 0 {
-		return nil
-	}
-	context := same[len(same)-1]
-	cluster, user := context.refersTo(clusterKind), context.refersTo(userKind)
 	return f.atomically(func() error {
+		context, err := f.lookup(ref{contextKind, name})
+		if err != nil || context.item == nil {
+			return err
+		}
+		cluster, user := context.refersTo(clusterKind), context.refersTo(userKind)
 		if err := f.DeleteContext(name); err != nil {
 			return err
 		}
@@ -48,31 +91,59 @@ func (f *File) PruneContext(name string) error {
 	})
 }
 
+// PruneCluster removes a cluster, its contexts, and the users that only they use.
+func (f *File) PruneCluster(name string) error {
+	cluster := ref{clusterKind, name}
+	return f.atomically(func() error {
+		_, err := f.lookup(cluster)
+		if err = cmp.Or(err, cluster.check()); err != nil {
+			return err
+		}
+		unused := []ref{cluster}
+		for _, context := range slices.Backward(f.contextsUsing(cluster)) {
+			unused = append(unused, context.refersTo(userKind))
+			first, err := f.lookup(context.ref())
+			switch {
+			case err != nil:
+			case !f.asWritten(context):
+				err = context.item.Problem(ErrShadowed, "the context was made for a cluster or user that an earlier file hides",
+					"rename that entry first, naming only this file")
+			case first == context:
+				err = f.DeleteContext(context.name())
+			default:
+				err = f.remove(context)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return f.deleteUnused(unused...)
+	})
+}
+
 // Prune removes every cluster and user that no context uses. It refuses while a
 // context dangles, as one of them may be what that context needs.
 func (f *File) Prune() error {
-	var found findings
-	for context := range contextKind.entries(f.root()) {
-		found.references(context, f.index.has)
-	}
-	if err := found.err(); err != nil {
-		return err
-	}
-	var all []ref
-	for _, k := range referents() {
-		for e := range k.entries(f.root()) {
+	return f.atomically(func() error {
+		var found problem.List
+		for context := range f.inForce(contextKind) {
+			found.Add(f.dangling(context)...)
+		}
+		if err := found.Err(); err != nil {
+			return err
+		}
+		var all []ref
+		for e := range f.inForce(referents...) {
 			all = append(all, e.ref())
 		}
-	}
-	return f.atomically(func() error { return f.deleteUnused(all...) })
+		return f.deleteUnused(all...)
+	})
 }
 
 func (f *File) deleteUnused(refs ...ref) error {
-	for _, r := range refs {
-		if len(f.index.contextsUsing(r)) == 0 {
-			if err := f.delete(r); err != nil {
-				return err
-			}
+	for _, r := range slices.DeleteFunc(refs, f.used) {
+		if err := f.delete(r); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -1,75 +1,76 @@
 package kubeconfig
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Extract returns a new file that holds one context, as its current one, with its
 // cluster and user. The certificates, key and token that they keep in files are
-// embedded, so the result works from any folder. An exec plugin must still be
-// installed where it is used.
+// embedded, so the result works from any directory. An exec plugin must still be
+// installed where it is used. The result is trusted as far as f is.
 func (f *File) Extract(context string) (*File, error) {
-	out, user, err := f.extract(context)
-	if err != nil || !user.has("tokenFile") {
-		return out, err
-	}
-	token, err := f.folder.token(user)
-	if err == nil {
-		err = out.SetUser(user.name(), User{Token: token})
-	}
+	return f.extract(context, func(e entry, p *patch) error {
+		if e.kind != userKind || !e.has("tokenFile") {
+			return nil
+		}
+		token, err := e.token()
+		p.text(token, "token")
+		p.drops = append(p.drops, "tokenFile")
+		return err
+	})
+}
+
+// extract is Extract, but leaves a token in its file. adjust may change each entry.
+func (f *File) extract(name string, adjust func(entry, *patch) error) (*File, error) {
+	context, cluster, user, err := f.findContext(name)
 	if err != nil {
 		return nil, err
 	}
-	return out, nil
+	if err := f.unlessAllowed(slices.Concat(checkEntry(cluster), checkEntry(context), checkEntry(user), f.crossWired(context))); err != nil {
+		return nil, err
+	}
+	draft := New().first()
+	for _, e := range slices.DeleteFunc([]entry{cluster, context, user}, func(e entry) bool { return e.item == nil }) {
+		var p patch
+		if err := cmp.Or(p.embed(e), adjust(e, &p)); err != nil {
+			return nil, err
+		}
+		copied, err := draft.append(e.kind, e.item.Value())
+		if err == nil {
+			err = cmp.Or(p.apply(copied), e.source.makeAbsolute(copied.item))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := draft.setCurrent(name); err != nil {
+		return nil, err
+	}
+	// Parsed again, the result has no edits that would have to answer for f's faults.
+	data, err := draft.Doc.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	out, err := Parse(data)
+	if err == nil {
+		out.first().untrusted = f.first().untrusted
+		out.Allow(f.first().Allowed()...)
+	}
+	return out, err
 }
 
-// extract is Extract, but leaves a token in its file, where it may be rotated. It
-// also returns the context's user in f.
-func (f *File) extract(name string) (*File, entry, error) {
-	context, err := f.find(ref{contextKind, name})
-	if err != nil {
-		return nil, entry{}, err
-	}
-	cluster, user, err := f.referents(context)
-	if err != nil {
-		return nil, entry{}, err
-	}
-	out := New()
-	for _, e := range []entry{cluster, context, user} {
-		if e.item == nil {
-			continue
-		}
-		if err := f.copyTo(out, e); err != nil {
-			return nil, entry{}, err
-		}
-	}
-	return out, user, out.setCurrent(name)
-}
-
-func (f *File) copyTo(out *File, e entry) error {
-	var found findings
-	found.entry(e)
-	if err := found.err(); err != nil {
-		return err
-	}
-	var p patch
-	for _, key := range []string{"certificate-authority", "client-certificate", "client-key"} {
-		if !e.has(key) || e.kind.field(key) == nil {
-			continue
-		}
-		data, at, err := f.folder.pem(e, key)
+// embed puts the certificates and key of e in place of their paths.
+func (p *patch) embed(e entry) error {
+	for _, key := range map[kind][]string{clusterKind: {"certificate-authority"}, userKind: {"client-certificate", "client-key"}}[e.kind] {
+		data, field, err := e.pem(key)
 		if err != nil {
 			return err
 		}
-		if len(data) == 0 { // to embed nothing would be to trust the system's CAs
-			return at.Problem(codeBadCertificate, "the file is empty", "write it again")
+		if field != nil && len(data) == 0 { // to embed nothing would be to trust the system's CAs
+			return field.Problem(ErrBadCertificate, "the file is empty", "write it again")
 		}
 		p.pem(key, data, "")
 	}
-	copied, err := out.add(e.kind, e.item.Value())
-	if err != nil {
-		return err
-	}
-	return out.change(copied, func() error {
-		if err := p.apply(copied); err != nil {
-			return err
-		}
-		return f.folder.makeAbsolute(copied.item, e.kind.shape())
-	})
+	return nil
 }

@@ -1,207 +1,192 @@
 package kubeconfig
 
 import (
-	"context"
 	"fmt"
-	"strings"
+	"slices"
 
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
-	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // A File is a kubeconfig and the edits made to it. Get one from [New], [Parse],
-// [Load] or [Edit]. A call that fails leaves it as it was. A File may be read by
-// many goroutines, or edited by one.
+// [Load] or [Edit]; one from [LoadList] or [EditList] stands for several files. A
+// call that fails leaves it as it was. A File may be read by many goroutines, or
+// edited by one. The zero File holds nothing, and every call that can fail does.
 type File struct {
-	file   *configfile.File
-	folder folder
-	index  *index
+	sources []*source // the earlier hides the later
+	index   *index
+
+	newCredentials map[ref]bool // the entries whose certificates the edits must answer for
+	replaced       bool         // they must answer for everything
+	allowedErrors  problem.List // what verbs would have refused
 }
 
-func format(dir folder) configfile.Format {
-	dialect := yamledit.Kubernetes()
-	dialect.Label, dialect.JSONAsYAML = label, true
-	return configfile.Format{
-		Dialect:     dialect,
-		CreateMode:  0o600,
-		KubectlLock: true,
-		Accept:      accept,
-		Verify:      func(f *configfile.File) []safecfg.Problem { return verify(f.Doc.Root()) },
-		Check:       func(f *configfile.File) []safecfg.Problem { return check(f, dir) },
-		Redaction:   configfile.Redaction{Hide: hide, HideKey: hideKey, HideComment: func(string) bool { return true }},
-	}
-}
-
-// accept refuses a file that is something else, so that a mistyped path cannot
-// get contexts written into it.
-func accept(doc *yamledit.Doc) error {
-	root := doc.Root()
-	familiar := root.IsNull() || root.Kind() == yamledit.Mapping
-	for key := range root.Entries() {
-		familiar = familiar && configShape.fields[key.Text()] != nil
-	}
-	const remedy = "name a file of kind Config and version v1, with clusters, users and contexts"
-	switch kind, version := root.Get("kind"), root.Get("apiVersion"); {
-	case kind.Text() != "" && kind.Text() != "Config":
-		return kind.Problem(safecfg.ErrWrongType, fmt.Sprintf("the file is of kind %q, not a kubeconfig", kind.Text()), remedy)
-	case strings.Contains(version.Text(), "/"): // other API groups have a Config too
-		return version.Problem(safecfg.ErrWrongType, fmt.Sprintf("the file is of version %q, not a kubeconfig", version.Text()), remedy)
-	case kind.Text() == "" && !familiar && root.Get("contexts") == nil && root.Get("current-context") == nil:
-		return root.Problem(safecfg.ErrWrongType, "the file is not a kubeconfig", remedy)
+// ready fails for the zero File.
+func (f *File) ready() error {
+	if f.all() == nil {
+		return (*configfile.File)(nil).Ready()
 	}
 	return nil
 }
 
-func wrap(file *configfile.File, dir folder) *File {
-	return &File{file: file, folder: dir, index: newIndex(file.Doc.Root(), dir)}
-}
-
-// New returns an empty kubeconfig.
-func New() *File {
-	f, err := Parse([]byte("apiVersion: v1\nkind: Config\n"))
-	if err != nil {
-		panic(err) // the text is a constant
-	}
-	return f
-}
-
-// Parse reads a kubeconfig in YAML or JSON. It accepts faults that kubectl does
-// not, so that they can be repaired; [File.Check] reports them.
-//
-// The result is in no folder, so the files that its relative paths name cannot
-// be read. Use [Load] if it has any.
-func Parse(data []byte) (*File, error) {
-	file, err := configfile.Parse(format(nowhere), data)
-	if err != nil {
-		return nil, err
-	}
-	return wrap(file, nowhere), nil
-}
-
-// Load is like [Parse] for the file at path.
-func Load(path string) (*File, error) {
-	dir, err := folderOf(path)
-	if err != nil {
-		return nil, err
-	}
-	file, err := configfile.Load(format(dir), path)
-	if err != nil {
-		return nil, err
-	}
-	return wrap(file, dir), nil
-}
-
-// Edit locks and reads the file at path, calls edit, and replaces the file with
-// the verified result in one step. It writes nothing if edit fails or changes
-// nothing. A missing file is created with mode 0600; another keeps its mode and
-// owner, so Edit refuses to bring credentials into one that has none and that
-// everyone can read.
-//
-// The lock is also kubectl's. Edit waits for it until ctx ends, 30 s at most.
-func Edit(ctx context.Context, path string, edit func(*File) error) ([]safecfg.Change, error) {
-	if edit == nil {
-		return nil, configfile.NilEdit(path)
-	}
-	dir, err := folderOf(path)
-	if err != nil {
-		return nil, err
-	}
-	return configfile.Edit(ctx, format(dir), path, func(file *configfile.File) error {
-		const everyone = 0o004
-		harmless := exposure(file, everyone) == nil
-		if err := edit(wrap(file, dir)); err != nil {
-			return err
-		}
-		if p := exposure(file, everyone); p != nil && harmless {
-			return *p
-		}
+func (f *File) all() []*source {
+	if f == nil {
 		return nil
-	})
+	}
+	return f.sources
 }
 
-// Replace makes f a copy of other. If other was loaded from another folder, its
-// relative paths are made absolute, so that they name the same files.
-func (f *File) Replace(other *File) error {
-	if other == nil {
-		return errNoFile()
+// first returns the file that takes new entries and the current context, as with kubectl.
+func (f *File) first() *source { return f.sources[0] }
+
+// atomically takes back all that edit did if it fails.
+func (f *File) atomically(edit func() error) error {
+	if err := f.ready(); err != nil {
+		return err
 	}
-	err := f.file.Replace(other.file, func(next *configfile.File) error {
-		if other.folder == nowhere || other.folder == f.folder {
-			return nil
+	for _, s := range f.sources {
+		inner := edit
+		edit = func() error { return s.Doc.Atomically(inner) }
+	}
+	index, updates, allowed := f.index, f.index.updates, f.allowedErrors
+	err := edit()
+	if err != nil {
+		// A new index costs a pass over the file, so verbs refuse before they update it.
+		if f.allowedErrors = allowed; f.index != index || index.updates != updates {
+			f.reindex()
 		}
-		return other.folder.makeAbsolute(next.Doc.Root(), configShape)
-	})
-	if err == nil {
-		f.reindex()
 	}
 	return err
 }
 
-func errNoFile() error {
-	return problem(safecfg.ErrInvalidValue, "the other kubeconfig is nil", "give one from New, Parse or Load")
+// Allow lets errors with these codes pass as warnings, in all that is done with f
+// from now on.
+func (f *File) Allow(codes ...safecfg.Code) {
+	for _, s := range f.all() {
+		s.Allow(codes...)
+	}
+	if f.ready() == nil && slices.Contains(codes, ErrLocalFile) {
+		f.reindex() // more certificates can be read now
+	}
+}
+
+// unlessAllowed joins the errors that the caller has not allowed.
+func (f *File) unlessAllowed(found problem.List) error { return found.Allow(f.first().Allowed()).Err() }
+
+// refuse is like unlessAllowed, for an edit whose error does not show in the result.
+func (f *File) refuse(found ...safecfg.Problem) error {
+	f.allowedErrors.Warn(found...)
+	return f.unlessAllowed(found)
+}
+
+// Replace makes f a copy of other. If other was loaded from another directory, its
+// relative paths are made absolute, so that they name the same files. A list cannot
+// be replaced.
+func (f *File) Replace(other *File) error {
+	from, err := other.flatten()
+	if err != nil {
+		return err
+	}
+	return f.atomically(func() error {
+		if len(f.sources) > 1 {
+			return invalid("a list of files cannot be replaced as a whole", "replace one of its files")
+		}
+		uses := from.untrustedUses(from.root())
+		err := f.first().Replace(from.File, func(next *configfile.File) error {
+			if from.dir != "" && from.dir != f.first().dir {
+				return from.makeAbsolute(next.Doc.Root())
+			}
+			return f.admit(uses, other)
+		})
+		if err == nil {
+			f.replaced = true
+			f.reindex()
+		}
+		return err
+	})
+}
+
+// admit judges the files and plugins that an untrusted kubeconfig brings into f. On
+// disk they would be trusted from then on; in memory, f loses its own trust.
+func (f *File) admit(uses problem.List, from *File) error {
+	uses = uses.Allow(from.first().Allowed()).Only(safecfg.Error)
+	if f.first().dir != "" {
+		return f.refuse(uses...)
+	}
+	f.first().untrusted = f.first().untrusted || len(uses) > 0
+	return nil
 }
 
 // Bytes returns the file with its edits, verified. It refuses a result with an
-// error that the file did not have when it was read.
-func (f *File) Bytes() ([]byte, error) { return f.file.Bytes() }
+// error that the edits brought in. For a list it returns one kubeconfig with the
+// clusters, users, contexts and current context that are in force.
+func (f *File) Bytes() ([]byte, error) {
+	s, err := f.flatten()
+	if err != nil {
+		return nil, err
+	}
+	if err := f.judge().Err(); err != nil {
+		return nil, err
+	}
+	return s.Bytes()
+}
 
-// Changes returns what the edits changed, with credentials redacted.
-func (f *File) Changes() []safecfg.Change { return f.file.Changes() }
+// Warnings returns the warnings that the edits brought in, and the errors that were allowed.
+func (f *File) Warnings() []safecfg.Problem { return f.judge().Only(safecfg.Warning) }
 
-// Diff returns the edits as a unified diff, with credentials and comments
-// redacted.
-func (f *File) Diff() string { return f.file.Diff() }
+// Changes returns what the edits changed, file by file, with credentials redacted.
+func (f *File) Changes() (changes []safecfg.Change) {
+	for _, s := range f.all() {
+		changes = append(changes, s.Changes()...)
+	}
+	return changes
+}
+
+// Diff returns the edits as a unified diff, with credentials and comments redacted.
+func (f *File) Diff() (diff string) {
+	for _, s := range f.all() {
+		diff += s.Diff()
+	}
+	return diff
+}
 
 // Config returns the file as clientcmd reads it, with relative paths resolved if
-// it came from disk. The result is a copy, and holds the credentials.
+// it came from disk. The result is a copy, and holds the credentials. A client made
+// from it reads every file and runs every plugin that it names, so use [File.Pin]
+// for a kubeconfig that you do not trust.
 func (f *File) Config() (*api.Config, error) {
-	data, err := f.file.Doc.Bytes()
+	s, err := f.flatten()
+	if err != nil {
+		return nil, err
+	}
+	data, err := s.Doc.Bytes()
 	if err != nil {
 		return nil, err
 	}
 	config, err := clientcmd.Load(data)
 	if err != nil {
-		return nil, f.refusal() // clientcmd's own message quotes tokens and keys
+		return nil, f.whyUnusable() // clientcmd's own message quotes tokens and keys
 	}
-	if f.folder == nowhere {
+	if s.dir == "" {
 		return config, nil
 	}
-	return config, clientcmd.ResolveConfigPaths(config, string(f.folder))
+	return config, clientcmd.ResolveConfigPaths(config, s.dir)
 }
 
-// refusal says why clientcmd does not take the file.
-func (f *File) refusal() error {
-	if err := verify(f.root()).err(); err != nil {
+// whyUnusable says why clientcmd does not take the file.
+func (f *File) whyUnusable() error {
+	if err := (&checker{file: f}).sources().Err(); err != nil {
 		return err
 	}
-	return f.root().Problem(safecfg.ErrWrongType, "client-go cannot use the file",
+	return f.first().root().Problem(safecfg.ErrWrongType, "client-go cannot use the file",
 		"look in extensions and unknown fields for what JSON cannot hold, such as .inf or a list as a key")
 }
 
 // Format prints a summary of f, with no credentials, for every verb.
 func (f File) Format(s fmt.State, _ rune) {
-	var root *yamledit.Node
-	if f.file != nil {
-		root = f.root()
-	}
-	fmt.Fprintf(s, "kubeconfig (clusters: %d, users: %d, contexts: %d)",
-		root.Get(clusterKind.list()).Len(), root.Get(userKind.list()).Len(), root.Get(contextKind.list()).Len())
-}
-
-func (f *File) root() *yamledit.Node { return f.file.Doc.Root() }
-
-func (f *File) reindex() { f.index = newIndex(f.root(), f.folder) }
-
-// atomically takes back all that edit did if it fails part way, in the index too.
-// That costs a pass over the file, so refuse what can be refused before.
-func (f *File) atomically(edit func() error) error {
-	err := f.file.Doc.Atomically(edit)
-	if err != nil {
-		f.reindex()
-	}
-	return err
+	fmt.Fprintf(s, "kubeconfig (clusters: %d, users: %d, contexts: %d)", f.count(clusterKind), f.count(userKind), f.count(contextKind))
 }

@@ -50,6 +50,11 @@ func (k *keyPair) issueExpired(cn string) *keyPair {
 	return sign(k, x509.Certificate{Subject: pkix.Name{CommonName: cn}, NotAfter: time.Date(2020, 1, 2, 0, 0, 0, 0, time.UTC)})
 }
 
+// issueFrom returns a certificate that is valid only after a wait.
+func (k *keyPair) issueFrom(cn string, wait time.Duration) *keyPair {
+	return sign(k, x509.Certificate{Subject: pkix.Name{CommonName: cn}, NotBefore: time.Now().Add(wait), NotAfter: time.Now().Add(2 * wait).Add(time.Hour)})
+}
+
 func sign(ca *keyPair, template x509.Certificate) *keyPair {
 	seed := make([]byte, ed25519.SeedSize)
 	must(rand.Read(seed))

@@ -35,6 +35,9 @@ func FuzzEdit(f *testing.F) {
 		func(file *kubeconfig.File, _ string) error { return file.Prune() },
 		(*kubeconfig.File).Use,
 		(*kubeconfig.File).PruneContext,
+		(*kubeconfig.File).PruneCluster,
+		func(file *kubeconfig.File, name string) error { return second(file.Pin(name)) },
+		func(file *kubeconfig.File, name string) error { return second(file.Expiry(name)) },
 	}
 	for i := range uint8(len(edits)) {
 		f.Add(handWritten, "N", i)
@@ -55,7 +58,7 @@ func FuzzEdit(f *testing.F) {
 		}
 		result, err := file.Bytes()
 		isError := func(p safecfg.Problem) bool { return p.Severity == safecfg.Error }
-		if errors.Is(err, safecfg.ErrLayout) || err != nil && slices.ContainsFunc(parse(data).Check(), isError) {
+		if errors.Is(err, safecfg.ErrLayout) || errors.Is(err, kubeconfig.ErrAnonymous) || err != nil && slices.ContainsFunc(parse(data).Check(), isError) {
 			return
 		}
 		ok(t, err)
@@ -68,7 +71,7 @@ func FuzzEdit(f *testing.F) {
 	})
 }
 
-const tiny = `clusters: [{name: c, cluster: {server: "http://c"}}]
+const tiny = `clusters: [{name: c, cluster: {server: "https://c"}}]
 users: [{name: u, user: {token: t}}]
 contexts: [{name: a, context: {cluster: c, user: u}}]
 `

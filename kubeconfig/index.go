@@ -1,162 +1,162 @@
 package kubeconfig
 
 import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// A tally counts, for each key, how often each member stands under it.
-type tally[K, M comparable] map[K]map[M]int
-
-func (t tally[K, M]) add(key K, member M, n int) {
-	members := t[key]
-	if members == nil {
-		members = map[M]int{}
-		t[key] = members
-	}
-	if members[member] += n; members[member] == 0 {
-		delete(members, member)
-	}
-}
-
 // An index answers the questions of an edit in time that does not grow with the
-// file. Every edit to an entry is followed by a call of refile.
+// file. Every edit of an entry is followed by a call of update.
 type index struct {
-	folder  folder
-	entries map[ref][]entry // more than one only in a faulty file
+	entries map[ref][]entry // the first is in force; the rest are duplicates, or hidden
+	updates int
 
-	// These are built when an edit first needs them: most need none.
-	usedBy   tally[ref, entry] // the contexts that name a cluster or a user
-	pairings *pairings
-	roster   *roster
-
-	suffixes map[ref]*suffixes // for Merge
+	contexts   cache[ref, entry]          // by the cluster and the user that they name
+	usersOn    cache[string, string]      // the users that contexts name, by the cluster that they name
+	servers    cache[string, string]      // clusters
+	endpoints  cache[endpoint, string]    // clusters
+	profiles   cache[userGroup, *profile] // users
+	numbered   cache[numberedCopy, string]
+	lastNumber map[ref]int // where Merge's search for a free name-N goes on
 }
 
-func newIndex(root *yamledit.Node, dir folder) *index {
-	x := &index{folder: dir, entries: make(map[ref][]entry, 3*root.Get(contextKind.list()).Len())}
-	for _, k := range kinds() {
-		for e := range k.entries(root) {
-			x.entries[e.ref()] = append(x.entries[e.ref()], e)
+func (f *File) reindex() {
+	x := &index{entries: make(map[ref][]entry, 3*f.first().root().Get(contextKind.list()).Len()), lastNumber: map[ref]int{}}
+	for e := range entries(f.sources, kinds...) {
+		r := e.ref()
+		x.entries[r] = append(x.entries[r], e)
+	}
+	x.contexts.entries, x.contexts.derive = entries(f.sources, contextKind), func(e entry) (entry, []ref) {
+		return e, []ref{e.refersTo(clusterKind), e.refersTo(userKind)}
+	}
+	x.usersOn.entries, x.usersOn.derive = entries(f.sources, contextKind), func(e entry) (string, []string) {
+		if !f.asWritten(e) {
+			return "", nil
 		}
+		return e.text("user"), []string{e.text("cluster")}
 	}
-	return x
+	x.servers.entries, x.servers.derive = f.inForce(clusterKind), func(e entry) (string, []string) {
+		return e.name(), []string{normalServer(e.text("server"))}
+	}
+	x.endpoints.entries, x.endpoints.derive = f.inForce(clusterKind), func(e entry) (string, []endpoint) {
+		return e.name(), []endpoint{e.endpoint()}
+	}
+	x.profiles.entries, x.profiles.derive = f.inForce(userKind), groupUser
+	x.numbered.entries, x.numbered.derive = f.inForce(kinds...), groupNumbered
+	f.index = x
 }
 
-func (x *index) has(r ref) bool { return len(x.entries[r]) > 0 }
-
-// only returns the entry that r names, if there is exactly one.
-func (x *index) only(r ref) (entry, bool) {
-	if same := x.entries[r]; len(same) == 1 {
-		return same[0], true
+// update records that e has changed, and what its name was if it had one. It may
+// have been removed.
+func (f *File) update(e entry, was ...ref) {
+	x := f.index
+	x.updates++
+	for _, r := range was {
+		x.entries[r] = slices.DeleteFunc(x.entries[r], func(other entry) bool { return other == e })
 	}
-	return entry{kind: r.kind}, false
+	if r := e.ref(); e.item.InFile() && !slices.Contains(x.entries[r], e) {
+		x.entries[r] = append(x.entries[r], e)
+	}
+	if e.item.InFile() && f.get(e.ref()).source != e.source && e.kind != contextKind {
+		return // hidden
+	}
+	x.numbered.invalidate(e)
+	switch e.kind {
+	case clusterKind:
+		x.servers.invalidate(e)
+		x.endpoints.invalidate(e)
+	case userKind:
+		x.profiles.invalidate(e)
+	case contextKind:
+		x.contexts.invalidate(e)
+		x.usersOn.invalidate(e)
+	}
 }
 
-// each calls visit for every entry of one kind, in no order.
-func (x *index) each(k kind, visit func(entry)) {
-	for r, same := range x.entries {
-		if r.kind == k {
-			for _, e := range same {
-				visit(e)
+// get returns the entry that is in force for r. It may be absent.
+func (f *File) get(r ref) entry {
+	if f.ready() != nil || !f.has(r) {
+		return entry{kind: r.kind}
+	}
+	return f.index.entries[r][0]
+}
+
+func (f *File) has(r ref) bool { return len(f.index.entries[r]) > 0 }
+
+// lookup is like get, but refuses a name that its file has twice.
+func (f *File) lookup(r ref) (entry, error) {
+	if err := f.ready(); err != nil {
+		return entry{}, err
+	}
+	if same := f.index.entries[r]; len(same) > 1 && same[0].source == same[1].source {
+		return entry{}, duplicateName(same[0].item, same[1].item)
+	}
+	return f.get(r), nil
+}
+
+// find is like lookup, but the entry must exist.
+func (f *File) find(r ref) (entry, error) {
+	e, err := f.lookup(r)
+	if err == nil && e.item == nil {
+		err = problem.InFile(f.first().Path, safecfg.ErrNotFound,
+			fmt.Sprintf("there is no %s (%s: %s)", r, r.kind.list(), listNames(f.names(r.kind))), "name one that the file has, or add it first")
+	}
+	return e, err
+}
+
+// inForce yields the entries that no earlier file hides.
+func (f *File) inForce(kinds ...kind) iter.Seq[entry] {
+	return func(yield func(entry) bool) {
+		for e := range entries(f.sources, kinds...) {
+			if (e.source.position == 0 || f.get(e.ref()).source == e.source) && !yield(e) {
+				return
 			}
 		}
 	}
 }
 
-// contextsUsing returns the contexts that name r, whether or not it exists.
-func (x *index) contextsUsing(r ref) map[entry]int {
-	if x.usedBy == nil {
-		x.usedBy = tally[ref, entry]{}
-		x.each(contextKind, func(e entry) { x.countUses(filingOf(e), 1) })
+func (f *File) names(k kind) (names []string) {
+	for e := range f.inForce(k) {
+		names = append(names, e.name())
 	}
-	return x.usedBy[r]
+	return names
 }
 
-func (x *index) countUses(context filing, n int) {
-	x.usedBy.add(ref{clusterKind, context.cluster}, context.entry, n)
-	x.usedBy.add(ref{userKind, context.user}, context.entry, n)
+func (f *File) used(r ref) bool { return len(f.index.contexts.get(r)) > 0 }
+
+// contextsUsing returns the contexts that name any of refs, hidden ones too, in
+// their order, so that the first error among them is always the same.
+func (f *File) contextsUsing(refs ...ref) []entry {
+	using := map[entry]int{}
+	for _, r := range refs {
+		maps.Copy(using, f.index.contexts.get(r))
+	}
+	return slices.SortedFunc(maps.Keys(using), func(a, b entry) int {
+		return cmp.Or(a.source.position-b.source.position, a.item.Line()-b.item.Line(), cmp.Compare(a.name(), b.name()))
+	})
 }
 
-// A filing is all that the index has drawn from an entry. It is kept across an
-// edit, to take the entry out of where it was.
-type filing struct {
-	entry              entry
-	name               string
-	cluster, user      string // of a context
-	server, ca, caFile string // of a cluster
+// problemAt returns a problem at the entry r, which need not exist.
+func (f *File) problemAt(r ref, code safecfg.Code, cause, remedy string) safecfg.Problem {
+	if f.has(r) {
+		return f.get(r).item.Problem(code, cause, remedy)
+	}
+	p := problem.InFile(f.first().Path, code, cause, remedy)
+	p.Path = yamledit.ItemPath(r.kind.list(), r.name)
+	return p
 }
 
-func filingOf(e entry) filing {
-	filed := filing{entry: e, name: e.name()}
-	switch e.kind {
-	case contextKind:
-		filed.cluster, filed.user = e.text("cluster"), e.text("user")
-	case clusterKind:
-		filed.server, filed.ca, filed.caFile = e.text("server"), e.text("certificate-authority-data"), e.text("certificate-authority")
+// count includes duplicates and hidden entries.
+func (f *File) count(k kind) (n int) {
+	for _, s := range f.all() {
+		n += s.root().Get(k.list()).Len()
 	}
-	return filed
-}
-
-// refile records that what was filed as before is now e. Either may be absent.
-// Of entries that share a name, only the last may lose it.
-func (x *index) refile(before filing, e entry) {
-	now := filingOf(e)
-	if now.entry != before.entry || now.name != before.name {
-		if r := (ref{e.kind, before.name}); before.entry.item != nil {
-			x.entries[r] = x.entries[r][:len(x.entries[r])-1]
-		}
-		if e.item != nil {
-			x.entries[e.ref()] = append(x.entries[e.ref()], e)
-		}
-	}
-	if now != before || e.kind == userKind {
-		x.count(before, -1)
-		x.count(now, 1)
-	}
-}
-
-func (x *index) count(filed filing, n int) {
-	switch k := filed.entry.kind; {
-	case filed.entry.item == nil:
-	case k == userKind && x.roster != nil:
-		x.roster.forget(filed.name)
-	case k == clusterKind && x.pairings != nil:
-		x.pairings.forget(filed.name)
-	case k == contextKind:
-		if x.usedBy != nil {
-			x.countUses(filed, n)
-		}
-		if x.pairings != nil {
-			x.pairings.count(filed.cluster, filed.user, n)
-		}
-	}
-}
-
-// change runs an edit of e and keeps the index in step.
-func (f *File) change(e entry, edit func() error) error {
-	before := filingOf(e)
-	err := f.file.Doc.Atomically(edit)
-	if err == nil {
-		f.index.refile(before, e)
-	}
-	return err
-}
-
-// add puts a new entry in the file and in the index.
-func (f *File) add(k kind, v yamledit.Value) (entry, error) {
-	e, err := f.appendEntry(k, v)
-	if err == nil {
-		f.index.refile(filing{entry: entry{kind: k}}, e)
-	}
-	return e, err
-}
-
-// remove takes an entry out of the file and out of the index.
-func (f *File) remove(e entry) error {
-	before := filingOf(e)
-	err := e.item.Remove()
-	if err == nil {
-		f.index.refile(before, entry{kind: e.kind})
-	}
-	return err
+	return n
 }

@@ -1,11 +1,15 @@
 package kubeconfig
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
-	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -25,33 +29,36 @@ const (
 //
 // An entry that f already has is shared, so merging a file again changes nothing.
 // References follow an entry that is renamed, and relative paths name the same
-// files as before. The current context is taken only if f had no contexts.
+// files as before. The current context is taken only if f had none, and no contexts.
 //
 // Merge fails with [ErrCrossWired] if one of f's contexts would be left with a
 // cluster and a user that neither file pairs, and it refuses a file with
 // dangling references or duplicate names, which could mean anything in f.
+//
+// A kubeconfig that came from bytes may bring no local file or plugin into one on
+// disk, unless either allows it. One in memory is then no more trusted than it is.
 func (f *File) Merge(other *File, onClash OnClash) (contexts map[string]string, err error) {
-	if other == nil {
-		return nil, errNoFile()
+	if err := cmp.Or(f.ready(), other.ready()); err != nil {
+		return nil, err
 	}
 	if onClash < RefuseClash || onClash > ReplaceClash {
-		return nil, problem(safecfg.ErrInvalidValue, fmt.Sprintf("%d is no way to settle a clash", onClash), "use one of the OnClash constants")
-	}
-	if err := verify(other.root()).err(); err != nil {
-		return nil, err
+		return nil, invalid(fmt.Sprintf("%d is no way to settle a clash", onClash), "use one of the OnClash constants")
 	}
 	m := merger{into: f, from: other, onClash: onClash, names: map[ref]string{}, arriving: map[ref]entry{}}
-	if err := m.plan(); err != nil {
-		return nil, err
-	}
-	if err := m.checkWiring(); err != nil {
-		return nil, err
-	}
-	if err := f.atomically(m.apply); err != nil {
+	err = f.atomically(func() error {
+		if err := m.plan(); err != nil {
+			return err
+		}
+		if err := f.refuse(m.crossWired()...); err != nil {
+			return err
+		}
+		return m.apply()
+	})
+	if err != nil {
 		return nil, err
 	}
 	contexts = map[string]string{}
-	for e := range contextKind.entries(other.root()) {
+	for e := range other.inForce(contextKind) {
 		contexts[e.name()] = m.names[e.ref()]
 	}
 	return contexts, nil
@@ -66,178 +73,144 @@ type merger struct {
 }
 
 func (m *merger) plan() error {
-	var found findings
+	if err := m.into.unlessAllowed((&checker{file: m.from}).sources()); err != nil {
+		return err
+	}
+	var errs []error
 	for _, f := range []*File{m.into, m.from} {
-		if nameless := (ref{userKind, ""}); f.index.has(nameless) {
-			found.add(f.problemAt(nameless, ErrCrossWired, "a user with no name serves every context that names none", "rename it"))
+		if nameless := (ref{userKind, ""}); f.has(nameless) {
+			errs = append(errs, f.problemAt(nameless, ErrCrossWired, "a user with no name serves every context that names none", "rename it"))
 		}
 	}
-	for _, k := range kinds() {
-		for e := range k.entries(m.from.root()) {
-			to := e.ref()
-			if m.into.folder != nowhere && m.from.folder == nowhere {
-				k.shape().walk(e.item, func(n *yamledit.Node, s *shape) {
-					if s.isRelative(n) {
-						found.add(unanchored(n))
-					}
-				})
-			}
-			switch same := m.into.index.entries[to]; {
-			case len(same) > 1:
-				found.add(duplicateName(same[0].item, same[1].item))
-			case m.shares(to, e):
-			case m.onClash == RenameClash && m.taken(to):
-				to = m.freeName(e)
-			case m.onClash == RefuseClash && len(same) > 0:
-				found.add(same[0].item.Problem(ErrClash,
-					fmt.Sprintf("the file to merge has a different %s of this name", k), "merge again, and say whether to rename or replace"))
-			}
-			if m.names[e.ref()] = to.name; !m.shares(to, e) {
-				m.arriving[to] = e
-			}
+	for e := range m.from.inForce(kinds...) {
+		to, theirs := e.ref(), e.fingerprint(m.names)
+		switch ours, err := m.into.lookup(to); {
+		case err != nil:
+			errs = append(errs, err)
+		case m.holds(to, theirs):
+		case m.onClash == RenameClash && m.taken(to):
+			to = m.freeName(to, theirs)
+		case m.onClash == RefuseClash && ours.item != nil:
+			errs = append(errs, ours.item.Problem(ErrClash,
+				fmt.Sprintf("the file to merge has a different %s of this name", e.kind), "merge again, and say whether to rename the new one or to replace this one"))
+		}
+		if m.names[e.ref()] = to.name; !m.holds(to, theirs) {
+			m.arriving[to] = e
 		}
 	}
-	return found.err()
+	return errors.Join(errs...)
 }
 
 // taken counts a name that a context dangles on: the entry is not the one it means.
-func (m *merger) taken(r ref) bool {
-	return m.into.index.has(r) || len(m.into.index.contextsUsing(r)) > 0
+func (m *merger) taken(r ref) bool { return m.into.has(r) || m.into.used(r) }
+
+func (m *merger) holds(r ref, theirs fingerprint) bool {
+	return m.into.has(r) && m.into.get(r).fingerprint(nil) == theirs
 }
 
-// shares reports whether the entry r is already the same as the incoming e.
-func (m *merger) shares(r ref, e entry) bool {
-	ours, ok := m.into.index.only(r)
-	return ok && m.printOfOurs(ours) == m.printOfTheirs(e)
+// A numberedCopy stands for the entries name-2, name-3 and so on that mean one thing.
+type numberedCopy struct {
+	of          ref
+	fingerprint fingerprint
 }
 
-func (m *merger) printOfOurs(e entry) string {
-	return m.into.folder.fingerprint(e, func(r ref) string { return r.name })
+func groupNumbered(e entry) (string, []numberedCopy) {
+	name, numbered := strings.CutSuffix(strings.TrimRight(e.name(), "0123456789"), "-")
+	if !numbered {
+		return "", nil
+	}
+	return e.name(), []numberedCopy{{ref{e.kind, name}, e.fingerprint(nil)}}
 }
 
-func (m *merger) printOfTheirs(e entry) string {
-	return m.from.folder.fingerprint(e, func(r ref) string { return m.names[r] })
-}
-
-// suffixes remembers the entries name-2, name-3, and so on, so that merging a
-// thousand files with the same names does not compare each with all before it.
-type suffixes struct {
-	seen    int               // the last number that was looked at
-	byPrint map[string]string // may be out of date
-}
-
-// freeName returns a name for e that is free, or that an equal entry has.
-func (m *merger) freeName(e entry) ref {
+// freeName returns a name in place of r that an equal entry has, or that is free.
+func (m *merger) freeName(r ref, theirs fingerprint) ref {
 	x := m.into.index
-	if x.suffixes == nil {
-		x.suffixes = map[ref]*suffixes{}
-	}
-	if x.suffixes[e.ref()] == nil {
-		x.suffixes[e.ref()] = &suffixes{seen: 1, byPrint: map[string]string{}}
-	}
-	known := x.suffixes[e.ref()]
-	numbered := func(n int) ref { return ref{e.kind, e.name() + "-" + strconv.Itoa(n)} }
-	for m.taken(numbered(known.seen+1)) || m.from.index.has(numbered(known.seen+1)) {
-		known.seen++
-		if ours, ok := x.only(numbered(known.seen)); ok {
-			known.byPrint[m.printOfOurs(ours)] = ours.name()
+	for _, name := range slices.Sorted(maps.Keys(x.numbered.get(numberedCopy{r, theirs}))) {
+		if to := (ref{r.kind, name}); !m.from.has(to) {
+			return to
 		}
 	}
-	if name, ok := known.byPrint[m.printOfTheirs(e)]; ok && m.shares(ref{e.kind, name}, e) {
-		return ref{e.kind, name}
+	for n := max(x.lastNumber[r], 2); ; n++ {
+		if to := (ref{r.kind, r.name + "-" + strconv.Itoa(n)}); !m.taken(to) && !m.from.has(to) {
+			x.lastNumber[r] = n
+			return to
+		}
 	}
-	return numbered(known.seen + 1)
 }
 
-// checkWiring looks at the contexts that stay while their cluster or user changes.
-// The other file's contexts need no check, as they bring both with them.
-func (m *merger) checkWiring() error {
+// crossWired looks at the contexts that stay while their cluster or user changes.
+// The other file's contexts bring both with them, unless it is a list that mixes them up.
+func (m *merger) crossWired() (found problem.List) {
 	type pair struct {
 		cluster endpoint
 		user    string
 	}
-	affected := map[entry]int{}
-	for to := range m.arriving {
-		maps.Copy(affected, m.into.index.contextsUsing(to))
-	}
-	if len(affected) == 0 {
-		return nil
-	}
-	vouched := map[pair]bool{}
-	for context := range contextKind.entries(m.from.root()) {
-		cluster, _ := m.from.index.only(context.refersTo(clusterKind))
-		vouched[pair{m.from.folder.endpointOf(cluster), m.names[context.refersTo(userKind)]}] = true
-	}
-	var found findings
-	for _, context := range inOrder(maps.Keys(affected)) {
-		cluster, user := context.refersTo(clusterKind), context.refersTo(userKind)
-		old, existed := m.into.index.only(cluster)
-		before := m.into.folder.endpointOf(old)
-		after := before
-		if e, ok := m.arriving[cluster]; ok {
-			after = m.from.folder.endpointOf(e)
+	affected, theirs := m.into.contextsUsing(slices.Collect(maps.Keys(m.arriving))...), map[pair]bool{}
+	for context := range m.from.inForce(contextKind) {
+		if found.Add(m.from.crossWired(context)...); len(affected) > 0 {
+			theirs[pair{m.from.get(context.refersTo(clusterKind)).endpoint(), m.names[context.refersTo(userKind)]}] = true
 		}
+	}
+	for _, context := range affected {
+		cluster, user := context.refersTo(clusterKind), context.refersTo(userKind)
+		old := m.into.get(cluster)
+		now := cmp.Or(m.arriving[cluster], old).endpoint()
 		_, replaced := m.arriving[context.ref()]
 		_, newUser := m.arriving[user]
-		if replaced || user.name == "" || vouched[pair{after, user.name}] || existed && after == before && !newUser {
+		if replaced || user.name == "" || theirs[pair{now, user.name}] || old.item != nil && now == old.endpoint() && !newUser {
 			continue
 		}
-		found.add(context.item.Problem(ErrCrossWired,
-			fmt.Sprintf("the merge would pair %s with a %s that it was not made for", user, cluster),
-			"merge again and rename what clashes, or delete this context first"))
+		found.Add(context.item.Problem(ErrCrossWired,
+			fmt.Sprintf("the merge would pair %s with a %s that it was not made for", user, cluster), "merge again, and rename what clashes"))
 	}
-	return found.err()
+	return found
 }
 
 func (m *merger) apply() error {
-	hadContexts := m.into.root().Get(contextKind.list()).Len() > 0
-	for _, k := range kinds() {
-		for e := range k.entries(m.from.root()) {
-			if to := (ref{k, m.names[e.ref()]}); m.arriving[to] == e {
-				if err := m.write(to, e); err != nil {
-					return err
-				}
+	hadContexts := m.into.count(contextKind) > 0
+	var uses problem.List
+	for e := range m.from.inForce(kinds...) {
+		if to := (ref{e.kind, m.names[e.ref()]}); m.arriving[to] == e {
+			if err := m.write(to, e); err != nil {
+				return err
 			}
+			uses.Add(e.source.untrustedUses(e.item)...)
 		}
 	}
-	if current := m.from.current(); current != "" && !hadContexts {
-		return m.into.setCurrent(m.names[ref{contextKind, current}])
+	if current := m.from.current().Text(); current != "" && !hadContexts && m.into.current() == nil {
+		if err := m.into.first().setCurrent(m.names[ref{contextKind, current}]); err != nil {
+			return err
+		}
 	}
-	return nil
+	return m.into.admit(uses, m.from)
 }
 
 func (m *merger) write(to ref, e entry) error {
 	// The entry is made right in a file of its own, so that one which it replaces
 	// is changed only where they differ.
-	draft, err := New().appendEntry(e.kind, e.item.Value())
-	if err == nil {
-		err = m.adapt(draft, to.name)
-	}
+	ours, scratch := m.into.get(to), New().first()
+	destination := cmp.Or(ours.source, m.into.first())
+	scratch.dir = destination.dir
+	draft, err := scratch.appendCopy(e)
 	if err != nil {
 		return err
 	}
-	if old, ok := m.into.index.only(to); ok {
-		return m.into.change(old, func() error { return old.item.Set(draft.item.Value()) })
-	}
-	_, err = m.into.add(e.kind, draft.item.Value())
-	return err
-}
-
-// adapt gives a copy of an incoming entry the names and paths that it needs.
-func (m *merger) adapt(draft entry, name string) error {
 	var p patch
-	if draft.kind == contextKind {
-		for _, k := range referents() {
-			p.text(string(k), m.names[draft.refersTo(k)])
-		}
+	if e.kind == contextKind {
+		p.text(m.names[e.refersTo(clusterKind)], "cluster")
+		p.text(m.names[e.refersTo(userKind)], "user")
 	}
-	if err := p.apply(draft); err != nil {
+	if err := errors.Join(p.apply(draft), draft.item.Put("name", yamledit.String(to.name))); err != nil {
 		return err
 	}
-	if m.from.folder != m.into.folder {
-		if err := m.from.folder.makeAbsolute(draft.item, draft.kind.shape()); err != nil {
-			return err
-		}
+	if ours.item != nil {
+		err = ours.item.Set(draft.item.Value())
+	} else {
+		ours, err = destination.append(e.kind, draft.item.Value())
 	}
-	return draft.item.Put("name", yamledit.String(name))
+	if err == nil {
+		m.into.update(ours)
+		m.into.noteCredentials(to, true)
+	}
+	return err
 }

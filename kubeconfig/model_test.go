@@ -54,18 +54,20 @@ func (m *model) setCluster() edit {
 
 func (m *model) setUser() edit {
 	name, u := m.name(), kubeconfig.User{}
-	now := cmp.Or(m.AuthInfos[name], api.NewAuthInfo())
+	now := m.AuthInfos[name]
 	switch m.IntN(5) {
 	case 0, 1:
 		u.Token = pick(m.Rand, "1e3", "%t", "'", "null")
-		now.Token = u.Token
+		now = &api.AuthInfo{Token: u.Token}
 	case 2, 3:
 		k := pick(m.Rand, m.clients...)
 		u.Certificate, u.Key = k.cert, k.key
-		now.ClientCertificateData, now.ClientKeyData = k.cert, k.key
+		now = &api.AuthInfo{ClientCertificateData: k.cert, ClientKeyData: k.key}
 	}
-	m.AuthInfos[name] = now
-	return edit{fmt.Sprint("SetUser ", name, u), func(f *kubeconfig.File) error { return f.SetUser(name, u) }, true}
+	if now != nil {
+		m.AuthInfos[name] = now
+	}
+	return edit{fmt.Sprint("SetUser ", name, u), func(f *kubeconfig.File) error { return f.SetUser(name, u) }, now != nil}
 }
 
 func (m *model) setContext() edit {
@@ -193,13 +195,33 @@ func (m *model) rename() edit {
 	}
 }
 
+func (m *model) deleteContext(name string) {
+	delete(m.Contexts, name)
+	if m.CurrentContext == name {
+		m.CurrentContext = ""
+	}
+}
+
+func (m *model) next() edit {
+	return pick(m.Rand, m.setCluster, m.setUser, m.setContext, m.setContext, m.setContext, m.setContext, m.rename, m.delete, m.use)()
+}
+
 func (m *model) delete() edit {
 	name := m.name()
 	drop := func(cluster, user string) {
 		maps.DeleteFunc(m.Clusters, func(name string, _ *api.Cluster) bool { return name == cluster && !m.usesCluster(name) })
 		maps.DeleteFunc(m.AuthInfos, func(name string, _ *api.AuthInfo) bool { return name == user && !m.usesUser(name) })
 	}
-	switch m.IntN(4) {
+	switch m.IntN(5) {
+	case 4:
+		for context, c := range m.Contexts {
+			if c.Cluster == name {
+				m.deleteContext(context)
+				drop("", c.AuthInfo)
+			}
+		}
+		drop(name, "")
+		return edit{"PruneCluster " + name, func(f *kubeconfig.File) error { return f.PruneCluster(name) }, true}
 	case 0:
 		drop(name, "")
 		return edit{"DeleteCluster " + name, func(f *kubeconfig.File) error { return f.DeleteCluster(name) }, m.Clusters[name] == nil}
@@ -208,10 +230,7 @@ func (m *model) delete() edit {
 		return edit{"DeleteUser " + name, func(f *kubeconfig.File) error { return f.DeleteUser(name) }, m.AuthInfos[name] == nil}
 	}
 	old := m.Contexts[name]
-	delete(m.Contexts, name)
-	if m.CurrentContext == name {
-		m.CurrentContext = ""
-	}
+	m.deleteContext(name)
 	if old != nil && m.IntN(2) == 0 {
 		drop(old.Cluster, old.AuthInfo)
 		return edit{"PruneContext " + name, func(f *kubeconfig.File) error { return f.PruneContext(name) }, true}
@@ -235,7 +254,7 @@ func TestRandomEditsAgreeWithClientcmd(t *testing.T) {
 		f := parse(pick(m.Rand, "", "{}", "# mine\r\nkind: Config\r\nusers: []\r\nclusters: null\r\n", "{\n  \"kind\": \"Config\"\n}\n"))
 		var history []string
 		for step := range 80 {
-			e := pick(m.Rand, m.setCluster, m.setUser, m.setContext, m.setContext, m.setContext, m.setContext, m.rename, m.delete, m.use)()
+			e := m.next()
 			history = append(history, e.what)
 			if err := e.call(f); (err == nil) != e.accepted {
 				t.Fatalf("seed %d: got %v, but the model's verdict is %t, after\n%s", seed, err, e.accepted, strings.Join(history, "\n"))

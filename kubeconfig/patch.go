@@ -2,19 +2,20 @@ package kubeconfig
 
 import (
 	"encoding/base64"
+	"errors"
 	"slices"
 
-	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// A patch is the fields to write to an entry, and those that they displace.
+// A patch is the fields to write to an entry, and those to remove.
 type patch struct {
 	writes []write
-	drops  []string
+	drops  []string // those that are also written stay, for the check to find the conflict
 
-	// verify, if not nil, may refuse the patched entry.
-	verify func(entry) error
+	credentials bool                     // it sets a CA or a user's credentials
+	check       func(entry) problem.List // if not nil, has further rules for the result
 }
 
 type write struct {
@@ -25,17 +26,23 @@ type write struct {
 func (p *patch) put(v yamledit.Value, keys ...string) { p.writes = append(p.writes, write{keys, v}) }
 
 // text writes a field, unless the caller left it out.
-func (p *patch) text(key, value string, displaced ...string) {
+func (p *patch) text(value string, keys ...string) {
 	if value != "" {
-		p.put(yamledit.String(value), key)
-		p.drops = append(p.drops, displaced...)
+		p.put(yamledit.String(value), keys...)
 	}
 }
 
 // pem writes a certificate or key that is given as data or as a file's path.
-func (p *patch) pem(key string, data []byte, file string, displaced ...string) {
-	p.text(key+"-data", base64.StdEncoding.EncodeToString(data), append(displaced, key)...)
-	p.text(key, file, append(displaced, key+"-data")...)
+func (p *patch) pem(key string, data []byte, file string) {
+	p.text(base64.StdEncoding.EncodeToString(data), key+"-data")
+	p.text(file, key)
+	if len(data) > 0 || file != "" {
+		p.drops = append(p.drops, key, key+"-data")
+	}
+}
+
+func (p *patch) writesTo(key string) bool {
+	return slices.ContainsFunc(p.writes, func(w write) bool { return w.keys[0] == key })
 }
 
 func (p *patch) apply(e entry) error {
@@ -44,11 +51,7 @@ func (p *patch) apply(e entry) error {
 			return err
 		}
 	}
-	for _, key := range p.drops {
-		// To be given a field and what it displaces is a conflict, for the check to find.
-		if slices.ContainsFunc(p.writes, func(w write) bool { return w.keys[0] == key }) {
-			continue
-		}
+	for _, key := range slices.DeleteFunc(p.drops, p.writesTo) {
 		if err := e.body().Delete(key); err != nil {
 			return err
 		}
@@ -56,52 +59,58 @@ func (p *patch) apply(e entry) error {
 	return nil
 }
 
+// errSameMeaning takes back a patch that changed only spellings.
+var errSameMeaning = errors.New("the entry means the same as before")
+
 // set patches the entry r, which it adds if there is none. It refuses a result
 // with an error that the entry did not have before.
 func (f *File) set(r ref, p patch) error {
-	e, err := f.lookup(r)
-	if err != nil {
-		return err
-	}
-	var known findings
-	if e.item != nil {
-		known.entry(e)
-	}
-	before := filingOf(e)
-	err = f.file.Doc.Atomically(func() (err error) {
-		if e.item == nil {
-			e, err = f.appendEntry(r.kind, blankEntry(r))
-		}
-		if err == nil {
-			err = p.apply(e)
-		}
+	err := f.atomically(func() error {
+		e, err := f.lookup(r)
 		if err != nil {
 			return err
 		}
-		var now findings
-		now.entry(e)
-		if err := now.without(known).err(); err != nil || p.verify == nil {
+		known, before := checkEntry(e), e.fingerprint(nil)
+		if e.item == nil {
+			if e, err = f.first().appendBlank(r); err != nil {
+				return err
+			}
+		}
+		if err := p.apply(e); err != nil {
 			return err
 		}
-		return p.verify(e)
+		found := checkEntry(e)
+		if f.has(r) && len(p.writes) > 0 && len(found) == len(known) && e.fingerprint(nil) == before {
+			return errSameMeaning
+		}
+		c := checker{strict: true, found: found.Since(known)}
+		if p.credentials {
+			c.credentials(e)
+		}
+		if p.check != nil && c.found.Err() == nil {
+			c.found.Add(p.check(e)...)
+		}
+		if err := f.unlessAllowed(c.found); err != nil {
+			return err
+		}
+		f.update(e)
+		f.noteCredentials(r, p.credentials)
+		return nil
 	})
-	if err == nil {
-		f.index.refile(before, e)
+	if errors.Is(err, errSameMeaning) {
+		return nil
 	}
 	return err
 }
 
-// blankEntry has its keys in kubectl's order.
-func blankEntry(r ref) yamledit.Value {
-	name, body := yamledit.Entry{Key: "name", Value: yamledit.String(r.name)}, yamledit.Entry{Key: string(r.kind), Value: yamledit.Map()}
-	if body.Key < name.Key {
-		return yamledit.Map(body, name)
+// appendBlank adds an entry with no fields, and its keys in kubectl's order.
+func (s *source) appendBlank(r ref) (entry, error) {
+	if err := r.check(); err != nil {
+		return entry{}, err
 	}
-	return yamledit.Map(name, body)
-}
-
-func (found findings) without(known findings) findings {
-	return slices.DeleteFunc(found, func(p safecfg.Problem) bool {
-		return slices.ContainsFunc(known, func(k safecfg.Problem) bool { return k.Code == p.Code && k.Path == p.Path })
-	})
+	keys := []yamledit.Entry{{Key: string(r.kind), Value: yamledit.Map()}, {Key: "name", Value: yamledit.String(r.name)}}
+	if r.kind == userKind {
+		slices.Reverse(keys)
+	}
+	return s.append(r.kind, yamledit.Map(keys...))
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // A Target is one server, user and namespace, as a kubeconfig had them when [Pin]
@@ -18,8 +20,8 @@ import (
 type Target struct {
 	context, server, user, namespace string
 
-	file   *File // holds nothing else
-	copies *copies
+	file     *File // holds nothing else
+	commands *commands
 }
 
 // A PinOption adjusts [Pin].
@@ -38,109 +40,110 @@ func InNamespace(namespace string) PinOption {
 	return func(o *pinOptions) { o.namespace = &namespace }
 }
 
-// Pin returns the target that a context of the kubeconfig at path leads to. The
-// context may be empty only if the file has exactly one: current-context is never
-// trusted. The namespace is the context's, or else "default".
-//
-// Pin refuses a context that has no user or would go anonymous over HTTPS, and
-// one in whose entries [File.Check] finds an error. It connects to nothing.
+// Pin is [Load] followed by [File.Pin].
 func Pin(path, context string, opts ...PinOption) (*Target, error) {
+	f, err := Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return f.Pin(context, opts...)
+}
+
+// Pin returns the target that a context leads to. The context may be empty only if
+// the file has exactly one: current-context is never trusted. The namespace is the
+// context's, or else "default".
+//
+// Pin refuses a context that has no user or would go anonymous over HTTPS, one in
+// whose entries [File.Check] finds an error, and one that a list joins with another
+// cluster's credentials. For a kubeconfig from [Parse] it also refuses local files
+// and plugins. It connects to nothing and writes nothing.
+func (f *File) Pin(context string, opts ...PinOption) (*Target, error) {
 	var options pinOptions
 	for _, opt := range opts {
 		if opt != nil {
 			opt(&options)
 		}
 	}
-	f, err := Load(path)
+	name, err := f.contextToPin(context)
 	if err != nil {
 		return nil, err
 	}
-	e, err := f.pinnedContext(context)
+	e, cluster, user, err := f.findContext(name)
 	if err != nil {
 		return nil, err
 	}
-	cluster, user, err := f.referents(e)
-	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(options.check(cluster), f.usable(e, cluster, user)); err != nil {
+	if err := errors.Join(options.check(cluster), f.unlessAllowed(f.unusable(e, cluster, user))); err != nil {
 		return nil, err
 	}
 	t := &Target{
-		context: e.name(), server: showURL(cluster.text("server")), user: user.name(),
-		namespace: cmp.Or(e.text("namespace"), "default"), copies: &copies{},
+		context: name, server: showURL(cluster.text("server")), user: user.name(),
+		namespace: cmp.Or(e.text("namespace"), "default"), commands: &commands{},
 	}
 	if options.namespace != nil {
 		t.namespace = *options.namespace
 	}
-	if t.file, _, err = f.extract(t.context); err != nil {
-		return nil, err
+	t.file, err = f.extract(name, func(e entry, p *patch) error {
+		if e.kind == contextKind { // written out, the namespace leaves no room for that of a pod
+			p.text(t.namespace, "namespace")
+		}
+		return nil
+	})
+	if err == nil {
+		_, err = t.RESTConfig()
 	}
-	// Written out, the namespace leaves no room for that of a pod.
-	if err := t.file.SetContext(t.context, Context{Namespace: t.namespace}); err != nil {
-		return nil, err
-	}
-	if _, err := t.RESTConfig(); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return t, nil
 }
 
-func (f *File) pinnedContext(name string) (entry, error) {
-	if name != "" {
-		return f.find(ref{contextKind, name})
+func (f *File) contextToPin(name string) (string, error) {
+	if err := f.ready(); err != nil || name != "" {
+		return name, err
 	}
 	switch names := f.names(contextKind); len(names) {
 	case 0:
-		return entry{}, f.root().Problem(safecfg.ErrNotFound, "the file has no context", "add one")
+		return "", f.first().root().Problem(safecfg.ErrNotFound, "the file has no context", "add one")
 	case 1:
-		return f.find(ref{contextKind, names[0]})
+		return names[0], nil
 	default:
-		return entry{}, f.root().Get(contextKind.list()).Problem(ErrAmbiguous,
+		return "", f.get(ref{contextKind, names[0]}).item.Parent().Problem(ErrAmbiguous,
 			"there are several contexts: "+listNames(names), "name one; current-context is not trusted")
 	}
 }
 
 // check refuses an empty option: it is most likely a variable that was never set.
 func (o pinOptions) check(cluster entry) error {
-	if o.namespace != nil {
-		if *o.namespace == "" {
-			return problem(safecfg.ErrInvalidValue, "the namespace to pin is empty", "name it, or leave the option out")
-		}
-		if flaw := checkNamespace(*o.namespace); flaw != nil {
-			return *flaw
-		}
+	if o.namespace != nil && *o.namespace == "" {
+		return invalid("the namespace to pin is empty", "name it, or leave the option out")
+	}
+	if o.namespace != nil && checkNamespace(*o.namespace) != nil {
+		return checkNamespace(*o.namespace)
 	}
 	if o.server == nil {
 		return nil
 	}
-	if _, flaw := parseServer(*o.server); flaw != nil {
-		return *flaw
-	}
-	if server := cluster.text("server"); normalServer(server) != normalServer(*o.server) {
+	_, err := parseServer(*o.server)
+	if server := cluster.text("server"); err == nil && normalServer(server) != normalServer(*o.server) {
 		return cluster.at("server").Problem(ErrWrongServer,
 			fmt.Sprintf("the server is %s, not %s", showURL(server), showURL(*o.server)), "name the context or the file that leads there")
 	}
-	return nil
+	return err
 }
 
-// usable refuses a context that cannot reach its server as its user.
-func (f *File) usable(context, cluster, user entry) error {
-	var found findings
-	if user.item == nil || secure(cluster) && anonymous(user) {
-		found.add(context.at("user").Problem(ErrNoUser, "the context has no credentials", "give it a user that has some"))
+// unusable finds what keeps a context from reaching its server as its user.
+func (f *File) unusable(context, cluster, user entry) problem.List {
+	_, err := parseURL(cluster.text("server"), "https", "http")
+	c := checker{found: slices.Concat(placeAt(cluster.at("server"), err), cluster.source.untrustedUses(cluster.item))}
+	c.credentials(cluster)
+	if user.item != nil {
+		c.found.Add(user.source.untrustedUses(user.item)...)
+		c.credentials(user)
 	}
-	if _, flaw := parseURL(cluster.text("server"), "https", "http"); flaw != nil {
-		found.place(cluster.at("server"), flaw)
+	if (user.item == nil || isHTTPS(cluster.text("server")) && user.anonymous()) && !f.first().Allows(ErrAnonymous) {
+		c.found.Add(context.at("user").Problem(ErrNoUser, "the context has no credentials", "give it a user that has some; allow the code anonymous if it is meant to have none"))
 	}
-	found.credentials(cluster, f.folder)
-	found.credentials(user, f.folder)
-	for i := range found {
-		if found[i].Code == codeUnreadable {
-			found[i].Severity = safecfg.Error
-		}
-	}
-	return found.err()
+	return c.found
 }
 
 // Context returns the name of the pinned context.
@@ -173,17 +176,15 @@ func (t Target) Format(s fmt.State, verb rune) {
 func (t Target) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
 // RESTConfig returns a new client configuration for the target. It never falls
-// back to the environment, the home folder, localhost or a pod's own cluster.
+// back to the environment, the home directory, localhost or a pod's own cluster.
 // As with any Go client, HTTPS_PROXY can choose the route to the server, unless
 // the cluster has a proxy of its own.
 func (t *Target) RESTConfig() (*rest.Config, error) {
-	if t.file == nil {
-		return nil, errNotPinned()
+	if err := t.ready(); err != nil {
+		return nil, err
 	}
-	if user, _ := t.file.index.only(ref{userKind, t.user}); user.has("tokenFile") && !user.has("token") {
-		if _, err := nowhere.token(user); err != nil { // the path is absolute
-			return nil, err
-		}
+	if _, err := t.file.get(ref{userKind, t.user}).token(); err != nil {
+		return nil, err
 	}
 	config, err := t.file.Config()
 	if err != nil {
@@ -192,11 +193,14 @@ func (t *Target) RESTConfig() (*rest.Config, error) {
 	// Unlike the deferred loader, this one has no defaults to fall back to.
 	client, err := clientcmd.NewNonInteractiveClientConfig(*config, t.context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if err != nil {
-		return nil, t.file.refusal()
+		return nil, t.file.whyUnusable()
 	}
 	return client, nil
 }
 
-func errNotPinned() error {
-	return problem(safecfg.ErrInvalidValue, "the target leads nowhere", "get one from Pin")
+func (t *Target) ready() error {
+	if t == nil || t.file == nil {
+		return invalid("the target leads nowhere", "get one from Pin")
+	}
+	return nil
 }

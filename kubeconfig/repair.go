@@ -5,40 +5,41 @@ import "github.com/safecfg/safecfg/internal/yamledit"
 // Repair mends the faults that have one right answer:
 //
 //   - it quotes names and values that YAML takes for booleans or numbers;
-//   - it removes an entry that exactly repeats the first of its name;
+//   - it removes an entry that exactly repeats the first of its name in its file;
 //   - it gives a context with a dangling user the one that [File.SetContext] finds;
-//   - it leaves no context current in place of one that does not exist.
+//   - it leaves no context current in place of one that does not exist, unless there
+//     are no contexts at all: such a file chooses among those of others in a list.
 //
 // The rest need a decision. They are no error here, and [File.Check] still
 // reports them.
 func (f *File) Repair() error {
 	return f.atomically(func() error {
-		configShape.walk(f.root(), func(n *yamledit.Node, s *shape) {
-			if s.retyped(n) {
-				n.Quote()
+		for _, s := range f.sources {
+			if err := s.repairText(); err != nil {
+				return err
 			}
-		})
-		if err := removeRepeats(f.root()); err != nil {
-			return err
 		}
 		f.reindex()
-		if err := f.restoreUsers(); err != nil || f.index.has(ref{contextKind, f.current()}) {
+		if err := f.restoreUsers(); err != nil || f.count(contextKind) == 0 || f.has(ref{contextKind, f.current().Text()}) {
 			return err
 		}
 		return f.Use("")
 	})
 }
 
-func removeRepeats(root *yamledit.Node) error {
+func (s *source) repairText() error {
+	configShape.walk(s.root(), func(n *yamledit.Node, at *shape) {
+		if at.retyped(n) {
+			n.Quote()
+		}
+	})
 	first := map[ref]*yamledit.Node{}
-	for _, k := range kinds() {
-		for e := range k.entries(root) {
-			if first[e.ref()] == nil {
-				first[e.ref()] = e.item
-			} else if e.item.Equal(first[e.ref()].Value()) {
-				if err := e.item.Remove(); err != nil {
-					return err
-				}
+	for e := range entries([]*source{s}, kinds...) {
+		if first[e.ref()] == nil {
+			first[e.ref()] = e.item
+		} else if e.item.Equal(first[e.ref()].Value()) {
+			if err := e.item.Remove(); err != nil {
+				return err
 			}
 		}
 	}
@@ -46,17 +47,17 @@ func removeRepeats(root *yamledit.Node) error {
 }
 
 func (f *File) restoreUsers() error {
-	for context := range contextKind.entries(f.root()) {
-		cluster, ok := f.index.only(context.refersTo(clusterKind))
-		if !ok || !context.has("user") || f.index.has(context.refersTo(userKind)) {
+	for context := range f.inForce(contextKind) {
+		cluster, _ := f.lookup(context.refersTo(clusterKind))
+		if cluster.item == nil || !context.has("user") || f.has(context.refersTo(userKind)) || !f.asWritten(context) {
 			continue
 		}
-		users := (&choice{file: f, old: context, cluster: cluster, quick: true}).candidates()
-		if len(users) != 1 {
+		names := (&choice{file: f, old: context, cluster: cluster, quick: true}).candidates()
+		if len(names) != 1 {
 			continue
 		}
-		if _, ok := f.index.only(ref{userKind, users[0]}); ok {
-			if err := f.point(context, ref{userKind, users[0]}); err != nil {
+		if user, duplicate := f.lookup(ref{userKind, names[0]}); duplicate == nil {
+			if err := f.point(context, user.ref()); err != nil {
 				return err
 			}
 		}

@@ -22,3 +22,11 @@ contexts:
 	ok(t, f.Repair())
 	unchanged(t, f)
 }
+
+func TestRepairLeavesAFileThatOnlyChoosesAContext(t *testing.T) {
+	for _, data := range []string{"current-context: prod\n", text(user("u", "token: t")) + "current-context: prod\n"} {
+		f := parse(data)
+		ok(t, f.Repair())
+		unchanged(t, f)
+	}
+}

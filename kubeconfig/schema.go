@@ -1,6 +1,11 @@
 package kubeconfig
 
-import "github.com/safecfg/safecfg/internal/yamledit"
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
 
 // A shape is what clientcmd expects at one place of a kubeconfig. The type check,
 // redaction, the handling of paths and the comparison of entries all read it, so
@@ -9,6 +14,8 @@ type shape struct {
 	form   form
 	fields map[string]*shape // of a record
 	each   *shape            // of a list or a table
+
+	isPlugin bool // clients run code for it
 }
 
 type form uint8
@@ -35,6 +42,7 @@ var configShape = func() *shape {
 	var (
 		is     = func(f form) *shape { return &shape{form: f} }
 		with   = func(f fields) *shape { return &shape{form: record, fields: f} }
+		plugin = func(f fields) *shape { return &shape{form: record, fields: f, isPlugin: true} }
 		listOf = func(item *shape) *shape { return &shape{form: list, each: item} }
 		named  = func(key string, body *shape) *shape { return listOf(with(fields{"name": is(public), key: body})) }
 	)
@@ -74,9 +82,9 @@ var configShape = func() *shape {
 			"as-uid":                  is(public),
 			"as-groups":               listOf(is(public)),
 			"as-user-extra":           {form: table, each: listOf(is(secret))},
-			"auth-provider":           with(fields{"name": is(public), "config": {form: table, each: is(secret)}}),
+			"auth-provider":           plugin(fields{"name": is(public), "config": {form: table, each: is(secret)}}),
 			"extensions":              extensions,
-			"exec": with(fields{
+			"exec": plugin(fields{
 				"apiVersion":         is(public),
 				"command":            is(program),
 				"args":               listOf(is(secret)),
@@ -140,4 +148,10 @@ func (s *shape) walk(n *yamledit.Node, visit func(*yamledit.Node, *shape)) {
 // takes it for something else. A null is an empty string, except as a name.
 func (s *shape) retyped(n *yamledit.Node) bool {
 	return s.isString() && n.IsPlain() && !n.IsString() && (!n.IsNull() || n.Key().Text() == "name")
+}
+
+// isRelative reports whether n is a path that starts from its kubeconfig's directory.
+func (s *shape) isRelative(n *yamledit.Node) bool {
+	isPath := s.form == path || s.form == program && strings.ContainsRune(n.Text(), filepath.Separator)
+	return isPath && n.Text() != "" && !filepath.IsAbs(n.Text())
 }

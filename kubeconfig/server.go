@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/safecfg/safecfg"
 )
 
 // ServerURL returns the HTTPS URL of the API server at addr, such as
@@ -35,15 +33,12 @@ type Names struct {
 // named after another host of its cluster, so leave it to [File.SetContext] to
 // find that one.
 func OpenShiftNames(server, identity, namespace string) (Names, error) {
-	u, flaw := parseServer(server)
-	if flaw == nil {
-		flaw = checkNamespace(namespace)
-	}
-	if flaw != nil {
-		return Names{}, *flaw
+	u, err := parseServer(server)
+	if err = cmp.Or(err, checkNamespace(namespace)); err != nil {
+		return Names{}, err
 	}
 	if identity == "" || namespace == "" {
-		return Names{}, problem(safecfg.ErrInvalidValue, "the identity or the namespace is empty", "give both")
+		return Names{}, invalid("the identity or the namespace is empty", "give both")
 	}
 	cluster := strings.ReplaceAll(net.JoinHostPort(u.Hostname(), portOf(u)), ".", "-")
 	short, _, _ := strings.Cut(identity, "/")
@@ -51,7 +46,7 @@ func OpenShiftNames(server, identity, namespace string) (Names, error) {
 }
 
 // parseURL accepts a URL with one of the schemes, a host and a possible port.
-func parseURL(text string, schemes ...string) (*url.URL, *safecfg.Problem) {
+func parseURL(text string, schemes ...string) (*url.URL, error) {
 	scheme, rest, _ := strings.Cut(text, "://")
 	if !slices.Contains(schemes, strings.ToLower(scheme)) {
 		return nil, badURL(text, "does not begin with "+strings.Join(schemes, ":// or ")+"://", "write it as "+schemes[0]+"://host:port")
@@ -74,21 +69,16 @@ func parseURL(text string, schemes ...string) (*url.URL, *safecfg.Problem) {
 }
 
 // parseServer accepts a URL that may be written as a cluster's server.
-func parseServer(text string) (*url.URL, *safecfg.Problem) {
-	u, flaw := parseURL(text, "https", "http")
-	if flaw == nil && (u.User != nil || strings.ContainsAny(text, "?# ")) {
+func parseServer(text string) (*url.URL, error) {
+	u, err := parseURL(text, "https", "http")
+	if err == nil && (u.User != nil || strings.ContainsAny(text, "?# ")) {
 		return nil, badURL(text, "has more than a host, a port and a path", "remove the rest; credentials belong to a user")
 	}
-	return u, flaw
+	return u, err
 }
 
-func parseProxy(text string) (*url.URL, *safecfg.Problem) {
-	return parseURL(text, "http", "https", "socks5")
-}
-
-func badURL(text, cause, remedy string) *safecfg.Problem {
-	p := problem(safecfg.ErrInvalidValue, fmt.Sprintf("the URL %q %s", showURL(text), cause), remedy)
-	return &p
+func badURL(text, cause, remedy string) error {
+	return invalid(fmt.Sprintf("the URL %q %s", showURL(text), cause), remedy)
 }
 
 func portOf(u *url.URL) string {
@@ -101,8 +91,8 @@ func portOf(u *url.URL) string {
 // normalServer returns one spelling for all URLs of a server. The path counts,
 // as gateways serve many clusters from one host.
 func normalServer(text string) string {
-	u, flaw := parseURL(text, "https", "http")
-	if flaw != nil {
+	u, err := parseURL(text, "https", "http")
+	if err != nil {
 		return text
 	}
 	host := strings.ToLower(u.Hostname())
@@ -113,11 +103,17 @@ func normalServer(text string) string {
 }
 
 // checkNamespace accepts an empty namespace, which is none.
-func checkNamespace(namespace string) *safecfg.Problem {
+func checkNamespace(namespace string) error {
 	if namespace == "" || len(validation.IsDNS1123Label(namespace)) == 0 {
 		return nil
 	}
-	p := problem(safecfg.ErrInvalidValue, fmt.Sprintf("%q cannot name a namespace", namespace),
+	return invalid(fmt.Sprintf("%q cannot name a namespace", namespace),
 		"use at most 63 lower-case letters, digits and inner dashes")
-	return &p
+}
+
+func isHTTPS(server string) bool { return strings.HasPrefix(strings.ToLower(server), "https://") }
+
+func isLoopback(server string) bool {
+	u, err := url.Parse(server)
+	return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
 }

@@ -3,8 +3,6 @@ package kubeconfig
 import (
 	"fmt"
 	"strings"
-
-	"github.com/safecfg/safecfg"
 )
 
 // A Field is an optional part of a cluster, a user or a context.
@@ -47,12 +45,12 @@ func (field Field) keys() []string {
 // is a cluster, a user or a context.
 func (f *File) Unset(name string, field Field) error {
 	if field.keys() == nil {
-		return problem(safecfg.ErrInvalidValue, fmt.Sprintf("%q is not a field that can be unset", field), "use one of the Field constants")
+		return invalid(fmt.Sprintf("%q is not a field that can be unset", field), "use one of the Field constants")
 	}
 	k, _, _ := strings.Cut(string(field), ".")
-	r := ref{kind(k), name}
-	if !f.index.has(r) {
-		return f.missing(r)
+	e, err := f.find(ref{kind(k), name})
+	if err != nil {
+		return err
 	}
-	return f.set(r, patch{drops: field.keys()})
+	return f.set(e.ref(), patch{drops: field.keys()})
 }

@@ -10,24 +10,23 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 // A User holds the fields to set in a user entry. Those left at their zero value
 // stay as they are; [File.Unset] removes one. It prints and marshals to JSON with
-// its credentials redacted.
+// its credentials redacted, except from another struct's unexported field, where fmt
+// calls no methods: keep a *User there.
 //
-// A relative path starts from the kubeconfig's folder. Data and a file displace
-// each other, as do a token and a password.
+// A relative path starts from the kubeconfig's directory. Data and a file replace
+// each other.
 type User struct {
 	Certificate, Key         []byte // in PEM, to embed
 	CertificateFile, KeyFile string
 	Token, TokenFile         string
 	Username, Password       string
-
-	// Exec displaces an auth-provider. Clients run it only for a user that has
-	// none of the credentials above.
-	Exec Exec
+	Exec                     Exec // clients run it only for a user with no other credentials
 }
 
 // An Exec holds the fields to set in a user's exec plugin. Those left at their
@@ -44,42 +43,46 @@ type Exec struct {
 	InstallHint        string
 }
 
-// SetUser adds or changes a user. It refuses a certificate that has expired or
-// that does not go with the user's key.
+// SetUser adds or changes a user. A certificate, a token, a password, a plugin and
+// an auth-provider are five kinds of credential, and those that u gives replace all
+// the others: a certificate that stayed beside a new token would stay in force.
+//
+// It refuses a certificate that is not valid now or that does not go with the user's
+// key, and to leave a user with no credentials ([ErrAnonymous]).
 func (f *File) SetUser(name string, u User) error {
-	r := ref{userKind, name}
-	if u.Token != "" && u.TokenFile != "" {
-		return f.problemAt(r, codeAuthConflict, "both a token and a token file are given", "give one")
-	}
-	if slices.ContainsFunc([]byte(u.Token), func(c byte) bool { return c < ' ' || c == 0x7F }) {
-		return f.problemAt(r, safecfg.ErrInvalidValue, "the token has a line end or a control character, which cannot be sent", "trim it")
-	}
-	var p patch
+	p := patch{credentials: true, check: u.check}
 	p.pem("client-certificate", u.Certificate, u.CertificateFile)
 	p.pem("client-key", u.Key, u.KeyFile)
-	if len(p.writes) > 0 {
-		p.verify = f.folder.verifyCertificates
+	p.text(u.Token, "token")
+	p.text(u.TokenFile, "tokenFile")
+	p.text(u.Username, "username")
+	p.text(u.Password, "password")
+	u.Exec.addTo(&p, f.get(ref{userKind, name}))
+	for _, field := range []Field{FieldCertificate, FieldToken, FieldPassword, FieldExec, FieldAuthProvider} {
+		// The half of a certificate or password that is left out stays.
+		if len(p.writes) > 0 && (field == FieldToken || !slices.ContainsFunc(field.keys(), p.writesTo)) {
+			p.drops = append(p.drops, field.keys()...)
+		}
 	}
-	p.text("token", u.Token, "tokenFile", "username", "password")
-	p.text("tokenFile", u.TokenFile, "token", "username", "password")
-	p.text("username", u.Username, "token", "tokenFile")
-	p.text("password", u.Password, "token", "tokenFile")
-	old, _ := f.index.only(r)
-	u.Exec.addTo(&p, old)
-	return f.set(r, p)
+	return f.set(ref{userKind, name}, p)
+}
+
+// check refuses what clients would take, but no caller can mean.
+func (u User) check(user entry) problem.List {
+	switch {
+	case u.Token != "" && u.TokenFile != "":
+		return problem.List{user.item.Problem(ErrAuthConflict, "both a token and a token file are given", "give one")}
+	case user.anonymous():
+		return problem.List{user.item.Problem(ErrAnonymous, "the user has no credentials", remedyForAnonymous)}
+	}
+	return nil
 }
 
 func (x Exec) addTo(p *patch, user entry) {
-	before := len(p.writes)
-	text := func(key, value string) {
-		if value != "" {
-			p.put(yamledit.String(value), "exec", key)
-		}
-	}
-	text("apiVersion", x.APIVersion)
-	text("command", x.Command)
-	text("installHint", x.InstallHint)
-	text("interactiveMode", string(x.InteractiveMode))
+	p.text(x.APIVersion, "exec", "apiVersion")
+	p.text(x.Command, "exec", "command")
+	p.text(x.InstallHint, "exec", "installHint")
+	p.text(string(x.InteractiveMode), "exec", "interactiveMode")
 	if x.Args != nil {
 		var args []yamledit.Value
 		for _, arg := range x.Args {
@@ -100,20 +103,24 @@ func (x Exec) addTo(p *patch, user entry) {
 	if x.ProvideClusterInfo {
 		p.put(yamledit.Bool(true), "exec", "provideClusterInfo")
 	}
-	if len(p.writes) == before {
+	if !p.writesTo("exec") {
 		return
 	}
-	p.drops = append(p.drops, "auth-provider")
-	version := cmp.Or(x.APIVersion, user.text("exec", "apiVersion"), "client.authentication.k8s.io/v1")
-	text("apiVersion", version)
-	if x.InteractiveMode == "" && user.text("exec", "interactiveMode") == "" && needsInteractiveMode(version) {
-		text("interactiveMode", string(api.IfAvailableExecInteractiveMode))
+	version := cmp.Or(x.APIVersion, user.text("exec", "apiVersion"), execV1)
+	p.text(version, "exec", "apiVersion")
+	if x.InteractiveMode == "" && user.text("exec", "interactiveMode") == "" && version == execV1 {
+		p.text(string(api.IfAvailableExecInteractiveMode), "exec", "interactiveMode")
 	}
 }
 
-// needsInteractiveMode reports whether clientcmd has no default for the mode.
-func needsInteractiveMode(apiVersion string) bool {
-	return apiVersion != "client.authentication.k8s.io/v1beta1" && apiVersion != "client.authentication.k8s.io/v1alpha1"
+// replayable reports whether a server could use what the user e sends against another.
+func (e entry) replayable() bool {
+	return e.has("token", "tokenFile", "username", "exec", "auth-provider")
+}
+
+// anonymous reports whether the user e sends nothing. A key or a password alone is not sent.
+func (e entry) anonymous() bool {
+	return !e.replayable() && !e.has("client-certificate", "client-certificate-data")
 }
 
 func (u User) redacted() any {

@@ -2,6 +2,7 @@ package kubeconfig_test
 
 import (
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/clientcmd/api"
@@ -9,25 +10,28 @@ import (
 	"github.com/safecfg/safecfg/kubeconfig"
 )
 
-func TestSetUserKeepsWhatIsLeftOut(t *testing.T) {
+func TestOneKindOfCredentialReplacesAllOthers(t *testing.T) {
 	admin := newCA().issue("admin")
-	f := build(user("u", "as: bob, client-certificate: a.crt, client-key: a.key, tokenFile: t"))
-	want := &api.AuthInfo{
-		Impersonate: "bob", ClientCertificate: "a.crt", ClientKey: "a.key", Token: "@x: y #z", Extensions: map[string]runtime.Object{},
+	kinds := []kubeconfig.User{
+		{Certificate: admin.cert, Key: admin.key}, {CertificateFile: "a.crt", KeyFile: "a.key"}, {Token: "@x: y #z"}, {TokenFile: "t"},
+		{Username: "N", Password: "0123"}, {Exec: kubeconfig.Exec{Command: "login"}},
+		{Certificate: admin.cert, Key: admin.key, Token: "for a gateway"},
 	}
-	set := func(u kubeconfig.User) {
-		t.Helper()
-		ok(t, f.SetUser("u", u))
-		equal(t, loaded(t, f).AuthInfos["u"], want)
+	for _, before := range kinds {
+		for _, after := range kinds {
+			f, fresh := build(user("u", "as: bob, auth-provider: {name: oidc}")), build(user("u", "as: bob"))
+			ok(t, f.SetUser("u", before), f.SetUser("u", after), fresh.SetUser("u", after))
+			equal(t, loaded(t, f).AuthInfos["u"], loaded(t, fresh).AuthInfos["u"])
+			equal(t, loaded(t, f).AuthInfos["u"].Impersonate, "bob")
+		}
 	}
-	set(kubeconfig.User{Token: "@x: y #z"})
-	want.ClientCertificate, want.ClientKey, want.ClientCertificateData, want.ClientKeyData = "", "", admin.cert, admin.key
-	set(kubeconfig.User{Certificate: admin.cert, Key: admin.key})
-	want.Token, want.Username, want.Password = "", "N", "0123"
-	set(kubeconfig.User{Username: "N", Password: "0123"})
-	ok(t, f.Unset("u", kubeconfig.FieldCertificate), f.Unset("u", kubeconfig.FieldPassword))
-	want.Username, want.Password, want.ClientCertificateData, want.ClientKeyData = "", "", nil, nil
-	set(kubeconfig.User{})
+}
+
+func TestSetUserKeepsTheHalfThatIsLeftOut(t *testing.T) {
+	f := build(user("a", "client-certificate: a.crt, client-key: a.key"), user("b", "username: bob, password: old"))
+	ok(t, f.SetUser("a", kubeconfig.User{CertificateFile: "new.crt"}), f.SetUser("b", kubeconfig.User{Password: "new"}), f.SetUser("b", kubeconfig.User{}))
+	users := loaded(t, f).AuthInfos
+	equal(t, []string{users["a"].ClientCertificate, users["a"].ClientKey, users["b"].Username, users["b"].Password}, []string{"new.crt", "a.key", "bob", "new"})
 }
 
 func TestSetUserPlugin(t *testing.T) {
@@ -45,6 +49,7 @@ func TestSetUserPlugin(t *testing.T) {
 func TestSetUserRefuses(t *testing.T) {
 	ca := newCA()
 	admin, renewed, expired := ca.issue("admin"), ca.issue("admin"), ca.issueExpired("admin")
+	early := ca.issueFrom("admin", time.Hour)
 	tests := []struct {
 		mention, name string
 		user          kubeconfig.User
@@ -53,6 +58,13 @@ func TestSetUserRefuses(t *testing.T) {
 		{"expired on 2020-01-02", "admin", kubeconfig.User{Certificate: expired.cert, Key: expired.key}},
 		{"no PEM certificate", "admin", kubeconfig.User{Certificate: admin.key, Key: admin.cert}},
 		{"has no key", "new", kubeconfig.User{Certificate: admin.cert}},
+		{"not valid until", "admin", kubeconfig.User{Certificate: early.cert, Key: early.key}},
+		{"no credentials", "new", kubeconfig.User{}},
+		{"no credentials", "new", kubeconfig.User{Key: admin.key}},
+		{"no credentials", "admin", kubeconfig.User{Password: "p"}},
+		{"blank", "new", kubeconfig.User{Token: " "}},
+		{"do not run a plugin", "new", kubeconfig.User{Token: "t", Exec: kubeconfig.Exec{Command: "c"}}},
+		{"no plugin of version", "new", kubeconfig.User{Exec: kubeconfig.Exec{Command: "c", APIVersion: "client.authentication.k8s.io/v1alpha1"}}},
 		{"line end", "new", kubeconfig.User{Token: "t\n"}},
 		{"token file", "new", kubeconfig.User{Token: "t", TokenFile: "f"}},
 		{"together with", "new", kubeconfig.User{Token: "t", Password: "p"}},
@@ -71,7 +83,7 @@ func TestSetUserRefuses(t *testing.T) {
 }
 
 func TestAnOldFaultDoesNotBlockARefresh(t *testing.T) {
-	f := build(user("u", "client-certificate: a.crt, token: old"))
+	f := build(user("u", "as-groups: [g], token: old"))
 	ok(t, f.SetUser("u", kubeconfig.User{Token: "new"}))
 	equal(t, loaded(t, f).AuthInfos["u"].Token, "new")
 }

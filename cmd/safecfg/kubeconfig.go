@@ -1,23 +1,48 @@
 package main
 
 import (
+	"context"
+	"slices"
+	"time"
+
 	"github.com/spf13/cobra"
 
+	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/kubeconfig"
 )
 
 func kubeconfigCommand() *cobra.Command {
-	return group("kubeconfig", "Edit a kubeconfig",
+	cmd := group("kubeconfig", "Edit a kubeconfig",
 		setContextCommand(), setClusterCommand(), setUserCommand(), useCommand(),
-		mergeCommand(), renameCommand(), deleteCommand(), repairCommand())
+		mergeCommand(), renameCommand(), deleteCommand(), repairCommand(), expiryCommand())
+	cmd.AddCommand(removeCopyCommand())
+	cmd.Long = `Edit a kubeconfig. FILE may be a list, as in "$KUBECONFIG": an entry is then changed in
+the file that holds it, and a new one goes to the first file that exists.`
+	return cmd
+}
+
+// loadKubeconfig reads a file, or a list of them.
+func loadKubeconfig(list string) (*kubeconfig.File, error) {
+	if paths := kubeconfig.SplitList(list); len(paths) > 1 {
+		return kubeconfig.LoadList(paths...)
+	}
+	return kubeconfig.Load(list)
+}
+
+// editKubeconfig edits a file, or a list of them.
+func editKubeconfig(ctx context.Context, list string, edit func(*kubeconfig.File) error) ([]safecfg.Change, error) {
+	if paths := kubeconfig.SplitList(list); len(paths) > 1 {
+		return kubeconfig.EditList(ctx, paths, edit)
+	}
+	return kubeconfig.Edit(ctx, list, edit)
 }
 
 // writeKubeconfig edits a kubeconfig that must exist already.
 func writeKubeconfig(cmd *cobra.Command, path string, change func(*kubeconfig.File) error) error {
-	if err := mustExist(path); err != nil {
-		return err
+	if !slices.ContainsFunc(kubeconfig.SplitList(path), func(path string) bool { return mustExist(path) == nil }) {
+		return mustExist(path)
 	}
-	return write(cmd, kubeconfig.Edit, path, change)
+	return write(cmd, editKubeconfig, path, change)
 }
 
 func setContextCommand() *cobra.Command {
@@ -74,7 +99,7 @@ func setClusterCommand() *cobra.Command {
 			return err
 		}
 		c.CA = []byte(texts["ca-from"])
-		return write(cmd, kubeconfig.Edit, args[0], func(f *kubeconfig.File) error { return f.SetCluster(args[1], c) })
+		return write(cmd, editKubeconfig, args[0], func(f *kubeconfig.File) error { return f.SetCluster(args[1], c) })
 	})
 }
 
@@ -82,6 +107,8 @@ func setUserCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set-user FILE NAME",
 		Short: "Add or change a user; a missing FILE is created",
+		Long: `Add or change a user; a missing FILE is created. The credentials that are given replace
+those of other kinds: a token removes a certificate, unless that is given again.`,
 		Example: `  safecfg kubeconfig set-user admin.conf admin --certificate-from admin.crt --key-from admin.key
   pass show ci | safecfg kubeconfig set-user ci.conf ci --token-from -`,
 		Args: cobra.ExactArgs(2),
@@ -97,7 +124,7 @@ func setUserCommand() *cobra.Command {
 			return err
 		}
 		u := kubeconfig.User{Token: texts["token-from"], Certificate: []byte(texts["certificate-from"]), Key: []byte(texts["key-from"])}
-		return write(cmd, kubeconfig.Edit, args[0], func(f *kubeconfig.File) error { return f.SetUser(args[1], u) })
+		return write(cmd, editKubeconfig, args[0], func(f *kubeconfig.File) error { return f.SetUser(args[1], u) })
 	})
 }
 
@@ -125,9 +152,9 @@ func mergeCommand() *cobra.Command {
 	policies := map[string]kubeconfig.OnClash{"refuse": kubeconfig.RefuseClash, "rename": kubeconfig.RenameClash, "replace": kubeconfig.ReplaceClash}
 	onClash := choiceFlag(cmd, cmd.Flags(), "on-clash", "", "what to do if a name is taken", "refuse", "rename", "replace")
 	return writing(cmd, func(cmd *cobra.Command, args []string) error {
-		return write(cmd, kubeconfig.Edit, args[0], func(f *kubeconfig.File) error {
+		return write(cmd, editKubeconfig, args[0], func(f *kubeconfig.File) error {
 			return each(args[1:], func(path string) error {
-				other, err := kubeconfig.Load(path)
+				other, err := loadKubeconfig(path)
 				if err == nil {
 					_, err = f.Merge(other, policies[*onClash])
 				}
@@ -168,14 +195,16 @@ func deleteCommand() *cobra.Command {
 		Example: "  safecfg kubeconfig delete ~/.kube/config context staging --prune",
 		Args:    cobra.MinimumNArgs(3),
 	}
-	prune := cmd.Flags().Bool("prune", false, "with a context, remove its cluster and user if no other uses them")
+	prune := cmd.Flags().Bool("prune", false, "also remove a cluster's contexts, and the clusters and users that only the removed contexts use")
 	return writing(cmd, func(cmd *cobra.Command, args []string) error {
 		remove, err := forEntry(args[1], (*kubeconfig.File).DeleteCluster, (*kubeconfig.File).DeleteUser, (*kubeconfig.File).DeleteContext)
 		switch {
 		case err != nil:
 			return err
-		case *prune && args[1] != "context":
-			return usagef("--prune goes with a context")
+		case *prune && args[1] == "user":
+			return usagef("--prune goes with a cluster or a context")
+		case *prune && args[1] == "cluster":
+			remove = (*kubeconfig.File).PruneCluster
 		case *prune:
 			remove = (*kubeconfig.File).PruneContext
 		}
@@ -194,4 +223,31 @@ func repairCommand() *cobra.Command {
 	}, func(cmd *cobra.Command, args []string) error {
 		return writeKubeconfig(cmd, args[0], (*kubeconfig.File).Repair)
 	})
+}
+
+func expiryCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "expiry FILE CONTEXT",
+		Short: "Print when a context's credentials expire",
+		Long: `Print when a context's certificate, token or CA expires, whichever is first. For
+credentials that state no end, such as a plugin's, it prints "unknown".`,
+		Example: "  safecfg kubeconfig expiry admin.conf admin@kubernetes",
+		Args:    cobra.ExactArgs(2),
+		RunE: action(func(cmd *cobra.Command, args []string) error {
+			f, err := loadKubeconfig(args[0])
+			if err != nil {
+				return err
+			}
+			var result struct {
+				Expiry time.Time `json:"expiry,omitzero"`
+			}
+			if result.Expiry, err = f.Expiry(args[1]); err != nil {
+				return err
+			}
+			if result.Expiry.IsZero() {
+				return printResult(cmd, result, "unknown\n")
+			}
+			return printResult(cmd, result, result.Expiry.Format(time.RFC3339)+"\n")
+		}),
+	}
 }

@@ -1,15 +1,36 @@
-package kubeconfig
+// Package client knows what steers kubectl, oc and helm to a server, user and
+// namespace: their arguments, their variables and kubectl's preferences.
+package client
 
 import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
-// A tool is the name of a program, less its folder, its .exe and any version, as
+// CheckArgs refuses a command that would leave the pinned server, user or namespace.
+func CheckArgs(program string, args []string, namespace string) error {
+	return toolOf(program).checkArgs(args, namespace)
+}
+
+// WithKubeconfig returns args with the flag that names a kubeconfig, if the program takes it.
+func WithKubeconfig(program string, args []string, path string) []string {
+	if !toolOf(program).takesKubeconfigFlag(args) {
+		return args
+	}
+	return append([]string{"--kubeconfig=" + path}, args...)
+}
+
+const errRetarget safecfg.Code = "retarget"
+
+// A tool is the name of a program, less its directory, its .exe and any version, as
 // in helm3 or kubectl-1.34.
 type tool string
 
@@ -47,7 +68,7 @@ func (t tool) takesKubeconfigFlag(args []string) bool {
 // it is. No message quotes a flag's value.
 func (t tool) checkArgs(args []string, namespace string) error {
 	if slices.Contains([]tool{"sudo", "su", "doas", "runuser", "pkexec", "ssh"}, t) {
-		return problem(ErrRetarget, fmt.Sprintf("%s would run the client without the pinned kubeconfig", t), "pin from inside "+string(t)+", not around it")
+		return problem.New(errRetarget, "", fmt.Sprintf("%s would run the client without the pinned kubeconfig", t), "pin from inside "+string(t)+", not around it")
 	}
 	if !t.isClient() { // it may run one, as timeout and k3s do
 		if i := slices.IndexFunc(args, func(arg string) bool { return toolOf(arg).isClient() }); i >= 0 {
@@ -59,7 +80,7 @@ func (t tool) checkArgs(args []string, namespace string) error {
 	}
 	line := t.read(args)
 	if t == "oc" && line.runs("login") {
-		return problem(ErrRetarget, "oc login chooses its own server and user", "log in first, then pin the context that it makes")
+		return problem.New(errRetarget, "", "oc login chooses its own server and user", "log in first, then pin the context that it makes")
 	}
 	for i, arg := range line.args {
 		flag, value, attached := line.splitFlag(arg)
@@ -68,10 +89,10 @@ func (t tool) checkArgs(args []string, namespace string) error {
 		}
 		switch {
 		case t.isClient() && (flag == "-n" || flag == "--namespace") && value != namespace:
-			return problem(ErrRetarget, fmt.Sprintf("the argument %s would leave the pinned namespace %q", flag, namespace),
+			return problem.New(errRetarget, "", fmt.Sprintf("the argument %s would leave the pinned namespace %q", flag, namespace),
 				"remove it and pin that namespace; if it belongs to another flag or program, join it with = or put it after --")
-		case line.retargets(flag):
-			return problem(ErrRetarget, fmt.Sprintf("the argument %s would override the pinned server or user", flag),
+		case line.retargets(flag, value):
+			return problem.New(errRetarget, "", fmt.Sprintf("the argument %s would override the pinned server or user", flag),
 				"remove it and pin a context that says so; if it belongs to another flag or program, join it with = or put it after --")
 		}
 	}
@@ -149,10 +170,13 @@ func (l commandLine) takesValue(letter rune) bool {
 	return strings.ContainsRune("cekloLuvz", letter)
 }
 
-func (l commandLine) retargets(flag string) bool {
+func (l commandLine) retargets(flag, value string) bool {
 	switch flag {
-	case "--server", "--kubeconfig", "--context", "--kube-context":
+	case "--server", "--kubeconfig", "--kube-context":
 		return true // they mean the same to every program that has them
+	case "--context": // to helm diff, helmfile and grep it is a number of lines
+		_, err := strconv.Atoi(value)
+		return err != nil || l.tool == "kubectl" || l.tool == "oc"
 	}
 	if !l.tool.isClient() {
 		return false

@@ -1,0 +1,162 @@
+package kubeconfig
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/atomicfile"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+// SplitList returns the paths in a list that is written like KUBECONFIG. A path
+// that exists as it is written is that one file.
+func SplitList(list string) []string {
+	if _, err := os.Lstat(list); err == nil || list == "" {
+		return []string{list}
+	}
+	return filepath.SplitList(list)
+}
+
+// LoadList reads up to 1,000 files as one kubeconfig, as kubectl reads KUBECONFIG:
+// of entries with one name, and of current contexts, the first file's is in force.
+// Empty paths and missing files are passed over, but one file must exist.
+func LoadList(paths ...string) (*File, error) {
+	paths, err := existing(paths)
+	if err != nil {
+		return nil, err
+	}
+	return load(paths)
+}
+
+// EditList is like [Edit] for the files of a list. An entry is changed in the file
+// that holds it. New entries and the current context go to the first file that
+// exists, or if none does, to the last. A file that does not change is not written,
+// and may be read-only. None is replaced until all are written and synced.
+func EditList(ctx context.Context, paths []string, edit func(*File) error) ([]safecfg.Change, error) {
+	paths, err := existing(paths)
+	if err != nil {
+		return nil, err
+	}
+	if len(paths) == 1 {
+		return editFiles(ctx, paths, edit)
+	}
+	ctx, batch := atomicfile.Begin(ctx)
+	defer batch.Release()
+	if err := batch.Lock(ctx, atomicfile.Options{CreateMode: privateMode, KubectlLock: true}, paths...); err != nil {
+		return nil, err
+	}
+	changes, err := editFiles(ctx, paths, edit)
+	if err == nil {
+		err = batch.Commit(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return changes, nil
+}
+
+// existing returns each file that is not missing, once, or else the last path.
+func existing(paths []string) ([]string, error) {
+	const maxFiles = 1000
+	var (
+		kept  []string
+		infos []fs.FileInfo
+		size  int64
+		last  string
+	)
+	for _, path := range paths {
+		if path == "" || path == os.DevNull {
+			continue
+		}
+		last = path
+		info, err := os.Stat(path)
+		if errors.Is(err, fs.ErrNotExist) || slices.ContainsFunc(infos, func(seen fs.FileInfo) bool { return os.SameFile(seen, info) }) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		kept, infos, size = append(kept, path), append(infos, info), size+info.Size()
+		if len(kept) > maxFiles || size > yamledit.MaxSize {
+			return nil, problem.InFile(path, safecfg.ErrLimit,
+				fmt.Sprintf("the list is past its limit of %d files or %d MiB", maxFiles, yamledit.MaxSize>>20), "name fewer or smaller files")
+		}
+	}
+	if kept == nil {
+		return []string{last}, nil
+	}
+	return kept, nil
+}
+
+func anyFileExists(paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.Mode().IsRegular()
+	})
+}
+
+// flatten returns one file with what is in force in f.
+func (f *File) flatten() (*source, error) {
+	if err := f.ready(); err != nil {
+		return nil, err
+	}
+	if len(f.sources) == 1 {
+		return f.first(), nil
+	}
+	out := New().first()
+	for e := range f.inForce(kinds...) {
+		if _, err := out.appendCopy(e); err != nil {
+			return nil, err
+		}
+	}
+	return out, out.setCurrent(f.current().Text())
+}
+
+// hiding returns the entry of an earlier file that is in force in place of e, if
+// the two differ.
+func (f *File) hiding(e entry) (entry, bool) {
+	first := f.get(e.ref())
+	return first, first.source.position != e.source.position && first.fingerprint(nil) != e.fingerprint(nil)
+}
+
+// redirected reports whether an earlier file hides the cluster or user that the
+// context's own file has for it.
+func (f *File) redirected(context entry, k kind) bool {
+	return slices.ContainsFunc(f.index.entries[context.refersTo(k)], func(e entry) bool {
+		if e.source.position != context.source.position {
+			return false
+		}
+		_, hidden := f.hiding(e)
+		return hidden
+	})
+}
+
+// crossWired finds a context that the list joins with a cluster or user which an
+// earlier file has for something else, as when both files have an "admin".
+func (f *File) crossWired(context entry) problem.List {
+	cluster, user := f.get(context.refersTo(clusterKind)), f.get(context.refersTo(userKind))
+	if cluster.source == user.source || cluster.item == nil || user.anonymous() {
+		return nil
+	}
+	for _, e := range []entry{cluster, user} {
+		if !f.redirected(context, e.kind) || f.paired(cluster, user.name()) {
+			continue
+		}
+		// An entry that its own file does not use is there to override, not by chance.
+		for other := range f.index.contexts.get(e.ref()) {
+			if other.source == e.source {
+				return problem.List{context.at(string(e.kind)).Problem(ErrCrossWired,
+					fmt.Sprintf("%s has another %s, so credentials go to a server that they were not made for", e.source.Path, e.ref()),
+					"rename one of the two, naming only its own file")}
+			}
+		}
+	}
+	return nil
+}

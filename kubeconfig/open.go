@@ -1,0 +1,155 @@
+package kubeconfig
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/atomicfile"
+	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+const privateMode = 0o600
+
+// New returns an empty kubeconfig.
+func New() *File {
+	f, err := Parse([]byte("apiVersion: v1\nkind: Config\n"))
+	if err != nil {
+		panic(err) // the text is a constant
+	}
+	f.first().untrusted = false
+	return f
+}
+
+// Parse reads a kubeconfig in YAML or JSON. It accepts faults that kubectl does
+// not, so that they can be repaired; [File.Check] reports them.
+//
+// The bytes may be a tenant's, so the result reads no local file ([ErrLocalFile])
+// and leads to no plugin ([ErrPlugin]) until [File.Allow] says so. It is in no
+// directory: use [Load] for a kubeconfig with relative paths.
+func Parse(data []byte) (f *File, err error) {
+	s := &source{untrusted: true}
+	f = &File{sources: []*source{s}}
+	if s.File, err = configfile.Parse(f.format(s), data); err != nil {
+		return nil, err
+	}
+	f.reindex()
+	return f, nil
+}
+
+// Load reads the kubeconfig at path, and trusts the files and plugins that it names.
+func Load(path string) (*File, error) { return load([]string{path}) }
+
+func load(paths []string) (*File, error) {
+	f, err := onDisk(paths)
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range f.sources {
+		if s.File, err = configfile.Load(f.format(s), paths[i]); err != nil {
+			return nil, err
+		}
+	}
+	f.reindex()
+	return f, nil
+}
+
+// Edit locks and reads the file at path, calls edit, and replaces the file with
+// the verified result in one step. It writes nothing if edit fails or changes
+// nothing. A missing file gets mode 0600, as does an empty one that everyone can
+// read. Another keeps its mode and owner, so Edit refuses to put a new credential
+// where everyone can read it ([ErrExposed]).
+//
+// The lock is also kubectl's. Edit waits for it until ctx ends, 30 s at most.
+func Edit(ctx context.Context, path string, edit func(*File) error) ([]safecfg.Change, error) {
+	if paths := SplitList(path); len(paths) > 1 && anyFileExists(paths) {
+		return nil, invalid(fmt.Sprintf("%q is a list of files, not one", path), "give its elements to EditList")
+	}
+	return editFiles(ctx, []string{path}, edit)
+}
+
+func editFiles(ctx context.Context, paths []string, edit func(*File) error) ([]safecfg.Change, error) {
+	f, err := onDisk(paths)
+	if err != nil {
+		return nil, err
+	}
+	if edit == nil {
+		return nil, configfile.NilEdit(paths[0])
+	}
+	// Each file's edit runs inside that of the one before, so that all are open at once.
+	var changes []safecfg.Change
+	var open func(i int) error
+	open = func(i int) error {
+		if i == len(paths) {
+			f.reindex()
+			if err := edit(f); err != nil {
+				return err
+			}
+			return f.judge().Err()
+		}
+		own, err := configfile.Edit(ctx, f.format(f.sources[i]), paths[i], func(file *configfile.File) error {
+			f.sources[i].File = file
+			return open(i + 1)
+		})
+		changes = append(own, changes...)
+		return err
+	}
+	if err := open(0); err != nil {
+		return nil, err
+	}
+	return changes, nil
+}
+
+// onDisk returns a File whose sources are still to be read.
+func onDisk(paths []string) (*File, error) {
+	f := &File{}
+	for i, path := range paths {
+		if path == "" {
+			return nil, invalid("the kubeconfig's path is empty", "name the file: KUBECONFIG and the home directory are never consulted")
+		}
+		dir, err := filepath.Abs(filepath.Dir(path)) // kubectl does not follow a link either
+		if err != nil {
+			return nil, err
+		}
+		f.sources = append(f.sources, &source{position: i, dir: dir})
+	}
+	return f, nil
+}
+
+func (f *File) format(s *source) configfile.Format {
+	dialect := yamledit.Kubernetes()
+	dialect.Label, dialect.JSONAsYAML = label, true
+	return configfile.Format{
+		Dialect:     dialect,
+		CreateMode:  privateMode,
+		KubectlLock: true,
+		Permissions: func(_ *configfile.File, p *atomicfile.Permissions) { p.Mode = s.mode() },
+		Accept:      accept,
+		Check:       func(file *configfile.File) []safecfg.Problem { return f.check(s.with(file)) },
+		Verify:      func(*configfile.File) []safecfg.Problem { return nil }, // judge does it, for all files at once
+		Redaction:   configfile.Redaction{Hide: hide, HideKey: hideKey, HideComment: func(string) bool { return true }},
+	}
+}
+
+// accept refuses a file that is something else, so that a mistyped path cannot
+// get contexts written into it.
+func accept(doc *yamledit.Doc) error {
+	root := doc.Root()
+	familiar := root.IsNull() || root.Kind() == yamledit.Mapping
+	for key := range root.Entries() {
+		familiar = familiar && configShape.fields[key.Text()] != nil
+	}
+	const remedy = "name a file of kind Config and version v1, with clusters, users and contexts"
+	switch kind, version := root.Get("kind"), root.Get("apiVersion"); {
+	case kind.Text() != "" && kind.Text() != "Config":
+		return kind.Problem(safecfg.ErrWrongType, fmt.Sprintf("the file is of kind %q, not a kubeconfig", kind.Text()), remedy)
+	case strings.Contains(version.Text(), "/"): // other API groups have a Config too
+		return version.Problem(safecfg.ErrWrongType, fmt.Sprintf("the file is of version %q, not a kubeconfig", version.Text()), remedy)
+	case kind.Text() == "" && !familiar && root.Get("contexts") == nil && root.Get("current-context") == nil:
+		return root.Problem(safecfg.ErrWrongType, "the file is not a kubeconfig", remedy)
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+package kubeconfig
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/atomicfile"
+	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+// A source is the one file of a kubeconfig, or one of the files of a list.
+type source struct {
+	*configfile.File
+	position  int  // in the list
+	untrusted bool // it came from bytes, which anybody may have written
+
+	// dir is where relative paths start. It is empty for a file that is not on disk:
+	// the working directory would pick whichever key happens to lie there.
+	dir string
+}
+
+// with returns s as it would be with other content.
+func (s source) with(file *configfile.File) *source {
+	s.File = file
+	return &s
+}
+
+func (s *source) root() *yamledit.Node { return s.Doc.Root() }
+
+func (s *source) current() *yamledit.Node { return s.root().Get("current-context") }
+
+func (s *source) setCurrent(context string) error {
+	return s.root().Put("current-context", yamledit.String(context))
+}
+
+// resolve returns the path at n, made absolute if that can be done.
+func (s *source) resolve(n *yamledit.Node) string {
+	if filepath.IsAbs(n.Text()) {
+		return n.Text()
+	}
+	return filepath.Join(s.dir, n.Text())
+}
+
+// makeAbsolute rewrites the relative paths at and below top, which was copied from s.
+func (s *source) makeAbsolute(top *yamledit.Node) error {
+	var errs []error
+	shapeAt(top).walk(top, func(n *yamledit.Node, at *shape) {
+		switch {
+		case !at.isRelative(n):
+		case s.dir == "":
+			errs = append(errs, noDirectory(n))
+		default:
+			errs = append(errs, n.Set(yamledit.String(s.resolve(n))))
+		}
+	})
+	return errors.Join(errs...)
+}
+
+func noDirectory(n *yamledit.Node) safecfg.Problem {
+	return n.Problem(ErrUnreadable, "the path is relative, and its kubeconfig is in no directory", "load the kubeconfig from disk, or make the path absolute")
+}
+
+// untrustedUses finds the files and plugins that an untrusted source names at and
+// below top.
+func (s *source) untrustedUses(top *yamledit.Node) problem.List {
+	if !s.untrusted {
+		return nil
+	}
+	var found problem.List
+	shapeAt(top).walk(top, func(n *yamledit.Node, at *shape) {
+		switch {
+		case at.form == path && n.Text() != "":
+			found.Add(localFile(n))
+		case at.isPlugin && !n.IsNull():
+			found.Add(n.Problem(ErrPlugin, "a kubeconfig that came from bytes may not run a plugin",
+				"use a token or a certificate; allow this code only if you trust the kubeconfig's author"))
+		}
+	})
+	return found
+}
+
+func localFile(n *yamledit.Node) safecfg.Problem {
+	return n.Problem(ErrLocalFile, "a kubeconfig that came from bytes may not read a local file",
+		"embed the data; allow this code only if you trust the kubeconfig's author")
+}
+
+// read returns the contents of the file that n names.
+func (s *source) read(n *yamledit.Node) ([]byte, error) {
+	const maxSize = 16 << 20
+	if s.untrusted && !s.Allows(ErrLocalFile) {
+		return nil, localFile(n)
+	}
+	if !filepath.IsAbs(s.resolve(n)) {
+		return nil, noDirectory(n)
+	}
+	data, _, err := atomicfile.Read(s.resolve(n), maxSize)
+	// The error itself would quote the name, which may be a key in the wrong field.
+	why := fmt.Sprintf("is not a readable file of at most %d MiB", maxSize>>20)
+	switch {
+	case err == nil:
+		return data, nil
+	case errors.Is(err, fs.ErrNotExist):
+		why = "does not exist"
+	case errors.Is(err, fs.ErrPermission):
+		why = "may not be read by this user"
+	}
+	return nil, n.Problem(ErrUnreadable, showPath(n.Text())+" "+why, "write the file, or correct the path; a relative one starts from the kubeconfig's directory")
+}
+
+// token returns the token that the user e sends, if any. As with clients, the token
+// file comes first.
+func (e entry) token() (string, error) {
+	if !e.has("tokenFile") {
+		return e.text("token"), nil
+	}
+	data, err := e.source.read(e.at("tokenFile"))
+	token := strings.TrimSpace(string(data))
+	switch {
+	case token == "" && e.has("token"):
+		return e.text("token"), nil
+	case token == "" && err == nil:
+		err = e.at("tokenFile").Problem(ErrUnreadable, "the token file is empty", "write the token into it")
+	}
+	return token, err
+}
+
+// pem returns what e embeds as key-data or names as key, and the field that it
+// came from. Both are nil if e has neither.
+func (e entry) pem(key string) (data []byte, field *yamledit.Node, err error) {
+	if field = e.body().Get(key + "-data"); field.Text() != "" {
+		if data, err = base64.StdEncoding.DecodeString(field.Text()); err != nil {
+			return nil, field, notBase64(field)
+		}
+		return data, field, nil
+	}
+	if field = e.body().Get(key); field.Text() != "" {
+		data, err = e.source.read(field)
+		return data, field, err
+	}
+	return nil, nil, nil
+}
