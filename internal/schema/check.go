@@ -22,6 +22,11 @@ import (
 // is not a near miss is a warning.
 func Check(root *yamledit.Node, v release.Version) problem.List { return top(root, v).check(nil) }
 
+// CheckAs is like [Check] for a mapping that need not say its kind, such as a pod's template.
+func CheckAs(n *yamledit.Node, v release.Version, apiVersion, kind string) problem.List {
+	return top(n, v).asKind(apiVersion + "/" + kind).check(nil)
+}
+
 // check appends the problems at and below p.
 func (p place) check(found problem.List) problem.List {
 	n := p.node
@@ -45,7 +50,7 @@ func (p place) check(found problem.List) problem.List {
 			if c, known := p.child(name); !known {
 				found.Add(p.unknown(key, name))
 			} else if !isText {
-				found.Add(key.Problem(safecfg.ErrRetyped, "YAML takes this key for "+key.Describe(), "put it in quotes"))
+				found.Warn(key.Problem(safecfg.ErrRetyped, "YAML takes this key for "+key.Describe()+", and spells it anew", "put it in quotes"))
 			} else {
 				found = c.check(found)
 			}
@@ -84,31 +89,33 @@ func (p place) checkScalar() problem.List {
 	return problem.List{wrongType(n, want, first.remedy)}
 }
 
-var fieldName = lazy.Regexp(`^[\w.-]{1,42}$`)
+var fieldName = lazy.Regexp(`^[\w.-]{1,31}$`)
+
+// IsFieldName reports whether an unknown key may be shown: it is neither the
+// mistyped {secret:abc} nor as long as an encryption key.
+func IsFieldName(key string) bool { return fieldName().MatchString(key) }
 
 // unknown returns the problem, placed at the given node, of a key that p lacks.
 func (p place) unknown(at *yamledit.Node, key string) safecfg.Problem {
 	found := at.Problem(safecfg.ErrUnknownField, "there is no such field", "check its spelling and its indentation")
-	if at.IsKey() && !fieldName().MatchString(key) { // {secret:abc} is one key
-		found.Path = at.Parent().Path()
-	}
 	if !p.typ.isStruct() {
 		return found
 	}
-	var near string
-	if fields := p.typ.fields(); fields[key] != nil {
-		f := fields[key][0]
-		found.Message = fmt.Sprintf("the field came in 1.%d, after this release", f.first)
-		found.Remedy = "remove it, or state the release that reads the file"
-		if f.last < p.minor {
-			found.Message = fmt.Sprintf("the field was removed in 1.%d", f.last+1)
-		}
-		return found
-	} else if near = nearest(key, slices.Sorted(maps.Keys(fields))); near != "" {
+	fields := p.typ.fields()
+	switch near := nearest(key, slices.Sorted(maps.Keys(fields))); {
+	case fields[key] != nil && fields[key][0].last < p.minor:
+		found.Message, found.Remedy = fmt.Sprintf("the field was removed in 1.%d", fields[key][0].last+1), "remove it"
+	case fields[key] != nil:
+		found.Message, found.Remedy = fmt.Sprintf("the field came in 1.%d, after this release", fields[key][0].first), "remove it, or upgrade first"
+	case near != "":
 		found.Remedy = "did you mean " + near + "?"
-	}
-	if near == "" && !p.exact {
-		found.Severity = safecfg.Warning
+	default:
+		if !p.exact {
+			found.Severity = safecfg.Warning
+		}
+		if !IsFieldName(key) {
+			found.Path = at.Parent().Path()
+		}
 	}
 	return found
 }

@@ -71,6 +71,10 @@ func plainScalar(n *yamledit.Node, t, elem reflect.Type) any {
 		}
 	case elem.PkgPath() == "net/netip":
 		return strings.FieldsFunc(v.Text, func(r rune) bool { return r == ',' || r == ' ' })
+	case v.Type == scalar.Float && t.Kind() != reflect.Interface: // 80.0 fits an integer
+		if f, ok := Number(v); ok {
+			return f
+		}
 	case v.Type != scalar.String:
 		return json.RawMessage(v.Text)
 	}

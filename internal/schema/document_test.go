@@ -162,7 +162,7 @@ func TestCheck(t *testing.T) {
 	}{
 		{kubelet + "maxPods: 1e2\nclusterDNS:\nlogging: {flushFrequency: 5}", "", ""},
 		{kubelet + "kubeReserved: {cpu: 1}", "", "error retyped-scalar"},
-		{kubelet + "featureGates: {on: true}", "", "error retyped-scalar"},
+		{kubelet + "featureGates: {on: true}", "", "warning retyped-scalar"},
 		{kubelet + "syncFrequency:", "", "error wrong-type"},
 		{kubelet + "singleProcessOOMKill: true", "1.32", ""},
 		{kubelet + "singleProcessOOMKill: true", "1.31", "error unknown-field"},

@@ -68,3 +68,26 @@ func (p place) item(n *yamledit.Node) place {
 	}
 	return p
 }
+
+// Describes reports whether a schema has the key n, or has a scalar where n is.
+func Describes(n *yamledit.Node) bool {
+	if n.IsKey() {
+		p := placeOf(n.Parent())
+		_, known := p.child(n.Text())
+		return known && p.typ != anyType && p.typ != embedded
+	}
+	return placeOf(n).typ.isScalar()
+}
+
+func placeOf(n *yamledit.Node) place {
+	if n.Parent() == nil {
+		return top(n, release.Version{})
+	}
+	parent := placeOf(n.Parent())
+	if n.Key() == nil {
+		return parent.item(n)
+	}
+	p, _ := parent.child(n.Key().Text())
+	p.node = n
+	return p
+}

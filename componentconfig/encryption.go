@@ -1,0 +1,208 @@
+package componentconfig
+
+import (
+	"crypto/rand"
+	"encoding/base64"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/schema/component"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+// A Provider is a cipher whose keys are in the file. Set a KMS provider by its path.
+type Provider string
+
+// The providers. Kubernetes rates Secretbox the strongest.
+const (
+	Secretbox Provider = "secretbox"
+	AESCBC    Provider = "aescbc"
+	AESGCM    Provider = "aesgcm" // its key must be rotated every 200,000 writes
+)
+
+// Encrypt has the API server encrypt those of the resources, such as "secrets",
+// that it does not encrypt yet. What is stored as plain text stays readable.
+//
+// A nil secret stands for 32 random bytes. Every API server of a cluster needs the same.
+func (f *File) Encrypt(provider Provider, keyName string, secret []byte, resources ...string) error {
+	if err := f.need(Encryption); err != nil {
+		return err
+	}
+	root := f.file.Doc.Root()
+	if len(resources) == 0 {
+		return root.Problem(safecfg.ErrInvalidValue, "no resource is named", `give one such as "secrets"`)
+	}
+	var missing []string
+	for _, resource := range resources {
+		if covered, encrypted := component.Storage(root, resource); !covered {
+			missing = append(missing, resource)
+		} else if !encrypted {
+			return root.Problem(safecfg.ErrInvalidValue, "an entry has "+resource+" stored as plain text", "put a provider with a key first in it, as UseKey does")
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	return f.Set("resources[+]", struct {
+		Resources []string           `json:"resources"`
+		Providers []map[Provider]any `json:"providers"`
+	}{missing, []map[Provider]any{
+		{provider: map[string][]key{"keys": {{keyName, encodeSecret(secret)}}}},
+		{"identity": struct{}{}},
+	}})
+}
+
+type key struct {
+	Name   string `json:"name"`
+	Secret string `json:"secret"`
+}
+
+func encodeSecret(secret []byte) string {
+	if secret == nil {
+		secret = make([]byte, 32)
+		_, _ = rand.Read(secret) // which never fails
+	}
+	return base64.StdEncoding.EncodeToString(secret)
+}
+
+// keyLists returns the keys of each provider that has some, in the order of the file.
+func keyLists(root *yamledit.Node) []*yamledit.Node {
+	var lists []*yamledit.Node
+	for entry := range root.Get("resources").Items() {
+		lists = append(lists, keyListsOf(entry)...)
+	}
+	return lists
+}
+
+func keyListsOf(entry *yamledit.Node) []*yamledit.Node {
+	var lists []*yamledit.Node
+	for provider := range entry.Get("providers").Items() {
+		for _, settings := range provider.Entries() {
+			if keys := settings.Get("keys"); keys.Kind() == yamledit.Sequence {
+				lists = append(lists, keys)
+			}
+		}
+	}
+	return lists
+}
+
+// findKeys returns the keys of the given name in the lists.
+func findKeys(lists []*yamledit.Node, name string) []*yamledit.Node {
+	var found []*yamledit.Node
+	for _, list := range lists {
+		for key := range list.Items() {
+			if key.Get("name").Text() == name {
+				found = append(found, key)
+			}
+		}
+	}
+	return found
+}
+
+// editKeys calls edit with the lists of keys of each entry that has some.
+func (f *File) editKeys(edit func(lists []*yamledit.Node) error) error {
+	if err := f.need(Encryption); err != nil {
+		return err
+	}
+	root := f.file.Doc.Root()
+	if len(keyLists(root)) == 0 {
+		return root.Problem(safecfg.ErrNotFound, "no provider has keys in this file", "add one with Encrypt")
+	}
+	return f.file.Doc.Atomically(func() error {
+		for entry := range root.Get("resources").Items() {
+			if lists := keyListsOf(entry); len(lists) > 0 {
+				if err := edit(lists); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// AddKey adds a key for reading alone, to the first provider that has keys in each
+// entry. It is the first step of a rotation where there are several API servers:
+// restart them all with it before [File.UseKey].
+//
+// A nil secret stands for that of the key with this name, or else for 32 random bytes.
+func (f *File) AddKey(name string, secret []byte) error {
+	if err := f.need(Encryption); err != nil {
+		return err
+	}
+	text := encodeSecret(secret)
+	if old := findKeys(keyLists(f.file.Doc.Root()), name); len(old) > 0 && secret == nil {
+		text = old[0].Get("secret").Text()
+	}
+	return f.editKeys(func(lists []*yamledit.Node) error {
+		old := findKeys(lists, name)
+		if len(old) == 0 {
+			_, err := lists[0].Append(yamledit.Map(yamledit.Entry{Key: "name", Value: yamledit.String(name)}, yamledit.Entry{Key: "secret", Value: yamledit.String(text)}))
+			return err
+		}
+		if secret != nil && old[0].Get("secret").Text() != text {
+			return old[0].Problem(safecfg.ErrDuplicateKey, "another key has this name, and stored data may need it", "give the new key a new name")
+		}
+		return nil
+	})
+}
+
+// UseKey has new data encrypted with a key that the file has, by moving it and its
+// provider to the front. The other keys stay, for reading.
+func (f *File) UseKey(name string) error {
+	if err := f.need(Encryption); err != nil {
+		return err
+	}
+	if root := f.file.Doc.Root(); len(findKeys(keyLists(root), name)) == 0 {
+		return root.Problem(safecfg.ErrNotFound, "no key has this name", "add it first")
+	}
+	return f.editKeys(func(lists []*yamledit.Node) error {
+		keys := findKeys(lists, name)
+		if len(keys) == 0 {
+			return nil
+		}
+		provider := keys[0].Parent().Parent().Parent()
+		if err := moveToFront(keys[0]); err != nil {
+			return err
+		}
+		return moveToFront(provider)
+	})
+}
+
+func moveToFront(item *yamledit.Node) error {
+	list := item.Parent()
+	if item == list.First() {
+		return nil
+	}
+	if _, err := list.Insert(item.Value(), list.First()); err != nil {
+		return err
+	}
+	return item.Remove()
+}
+
+// RotateKey is [File.AddKey] and [File.UseKey] at once, for a cluster with one API server.
+func (f *File) RotateKey(name string, secret []byte) error {
+	if err := f.need(Encryption); err != nil {
+		return err
+	}
+	return f.file.Doc.Atomically(func() error {
+		if err := f.AddKey(name, secret); err != nil {
+			return err
+		}
+		return f.UseKey(name)
+	})
+}
+
+// RemoveKey removes a key, and a provider that is left with none. That is the last
+// step of a rotation: allow [ErrStrandedData] once every object has been written anew.
+func (f *File) RemoveKey(name string) error {
+	return f.editKeys(func(lists []*yamledit.Node) error {
+		for _, key := range findKeys(lists, name) {
+			if list := key.Parent(); list.Len() == 1 {
+				key = list.Parent().Parent()
+			}
+			if err := key.Remove(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

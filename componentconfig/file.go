@@ -1,0 +1,220 @@
+package componentconfig
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/release"
+	"github.com/safecfg/safecfg/internal/schema/component"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+// A Kind is the kind of a configuration, as its kind field has it.
+type Kind string
+
+// The kinds.
+const (
+	Kubelet        Kind = component.Kubelet // its drop-ins too
+	KubeProxy      Kind = component.KubeProxy
+	Scheduler      Kind = component.Scheduler
+	AuditPolicy    Kind = component.AuditPolicy
+	Encryption     Kind = component.Encryption
+	Authentication Kind = component.Authentication
+	Authorization  Kind = component.Authorization
+	Admission      Kind = component.Admission
+	PodSecurity    Kind = component.PodSecurity // in a file of its own, which an Admission file names
+)
+
+const maxSize = 4 << 20
+
+// A File is a configuration, and the edits made to it. A call that fails leaves it
+// as it was. Many goroutines may read a File, or one may edit it.
+//
+// Get one from [New], [Parse], [Load] or [Edit]. On the zero File every call fails.
+type File struct {
+	file    *configfile.File
+	options component.Options
+	isNew   bool // the apiVersion is our choice
+}
+
+// inner is nil for a nil or zero File.
+func (f *File) inner() *configfile.File {
+	if f == nil {
+		return nil
+	}
+	return f.file
+}
+
+// format describes a file of the given kind, which may be new, or of any if that is "".
+func (f *File) format(kind Kind) configfile.Format {
+	format := configfile.Format{
+		Dialect: yamledit.Kubernetes(), MaxSize: maxSize, Redaction: component.Redaction(),
+		Accept: func(doc *yamledit.Doc) error { return accept(doc, kind) },
+		Check:  f.check, Guard: f.guard,
+	}
+	format.Dialect.SortKeys = false // apiVersion and kind stay on top
+	if kind != "" {
+		format.CreateMode = 0o600
+	}
+	return format
+}
+
+func isEmpty(doc *yamledit.Doc) bool { return strings.TrimSpace(doc.Text()) == "" }
+
+func accept(doc *yamledit.Doc, want Kind) error {
+	for _, root := range doc.Roots() {
+		if strings.HasPrefix(root.Get("apiVersion").Text(), "kubeadm.k8s.io/") {
+			return root.Problem(safecfg.ErrWrongType, "this is kubeadm's configuration", "use package kubeadm")
+		}
+	}
+	switch kind := Kind(component.KindOf(doc.Root())); {
+	case want != "" && isEmpty(doc):
+	case kind == "":
+		return doc.Root().Problem(safecfg.ErrWrongType, "this is not the configuration of a Kubernetes component", "check its apiVersion and its kind")
+	case want != "" && kind != want:
+		return doc.Root().Problem(safecfg.ErrWrongType, "the file is of kind "+string(kind)+", not "+string(want), "name another file")
+	}
+	return nil
+}
+
+// hold makes f stand for file, and begins it as a configuration of the kind if it is empty.
+func (f *File) hold(file *configfile.File, kind Kind) error {
+	f.file, f.options.Partial = file, filepath.Ext(file.Path) == ".conf"
+	if f.isNew = isEmpty(file.Doc); !f.isNew {
+		return nil
+	}
+	text := "apiVersion: %s\nkind: %s\n"
+	if strings.EqualFold(filepath.Ext(file.Path), ".json") {
+		text = "{\n  \"apiVersion\": %q,\n  \"kind\": %q\n}\n"
+	}
+	blank, err := Parse(fmt.Appendf(nil, text, component.APIVersion(string(kind), f.options.Version), kind))
+	if err != nil || blank.Kind() != kind {
+		return problem.New(safecfg.ErrInvalidValue, "", strconv.Quote(string(kind))+" is not a kind of configuration", "give one such as "+string(Kubelet))
+	}
+	return file.Replace(blank.file, nil)
+}
+
+func open(kind Kind, read func(configfile.Format) (*configfile.File, error)) (*File, error) {
+	f := &File{}
+	file, err := read(f.format(kind))
+	if err == nil {
+		err = f.hold(file, kind)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// New returns a configuration that has only its apiVersion and its kind. The API
+// version is the most stable one, and follows [File.SetRelease].
+func New(kind Kind) (*File, error) {
+	return open(kind, func(format configfile.Format) (*configfile.File, error) { return configfile.Parse(format, nil) })
+}
+
+// Parse reads a configuration in YAML or JSON, of 4 MiB at most. If it is of none
+// of the kinds, the error is [safecfg.ErrWrongType].
+func Parse(data []byte) (*File, error) {
+	return open("", func(format configfile.Format) (*configfile.File, error) { return configfile.Parse(format, data) })
+}
+
+// Load is like [Parse] for the file at path. To change that file, use [Edit].
+//
+// A kubelet's file whose name ends in .conf is a drop-in: no rule is held against it
+// that depends on a field which it leaves unset. [Merge] gives the whole.
+func Load(path string) (*File, error) {
+	return open("", func(format configfile.Format) (*configfile.File, error) { return configfile.Load(format, path) })
+}
+
+// Edit locks and reads the file at path, calls edit, and atomically replaces the
+// file with the verified result. If edit fails or changes nothing, nothing is written.
+func Edit(ctx context.Context, path string, edit func(*File) error) ([]safecfg.Change, error) {
+	return EditOrCreate(ctx, path, "", edit)
+}
+
+// EditOrCreate is like [Edit] for a file of the given kind. One that is missing
+// begins as by [New], in JSON if its name ends in .json, and gets the mode 0600.
+func EditOrCreate(ctx context.Context, path string, kind Kind, edit func(*File) error) ([]safecfg.Change, error) {
+	if edit == nil {
+		return nil, configfile.NilEdit(path)
+	}
+	f := &File{}
+	return configfile.Edit(ctx, f.format(kind), path, func(file *configfile.File) error {
+		if err := f.hold(file, kind); err != nil {
+			return err
+		}
+		return edit(f)
+	})
+}
+
+// Kind returns the kind of the configuration.
+func (f *File) Kind() Kind {
+	if f.inner() == nil {
+		return ""
+	}
+	return Kind(component.KindOf(f.file.Doc.Root()))
+}
+
+// need returns an error unless f is of the given kind.
+func (f *File) need(kind Kind) error {
+	if err := f.inner().Ready(); err != nil {
+		return err
+	}
+	return accept(f.file.Doc, kind)
+}
+
+// SetRelease says which release of Kubernetes reads the file, as in "1.34".
+func (f *File) SetRelease(name string) error {
+	if err := f.inner().Ready(); err != nil {
+		return err
+	}
+	version := release.ParseVersion(name)
+	if version.Major != 1 {
+		return problem.New(safecfg.ErrInvalidValue, "", strconv.Quote(name)+" is not a release of Kubernetes", "give one such as 1.37 or v1.37.2")
+	}
+	kind, root := string(f.Kind()), f.file.Doc.Root()
+	if f.isNew && root.Get("apiVersion").Text() == component.APIVersion(kind, f.options.Version) {
+		if err := root.Put("apiVersion", yamledit.String(component.APIVersion(kind, version))); err != nil {
+			return err
+		}
+	}
+	f.options.Version = version
+	return nil
+}
+
+// Replace makes f a copy of other, which must be of the same kind. Inside [Edit] it
+// installs a file made elsewhere, and is judged as any other edit is.
+func (f *File) Replace(other *File) error {
+	if err := other.need(f.Kind()); err != nil {
+		return err
+	}
+	return f.inner().Replace(other.file, nil)
+}
+
+// Allow lets the edits to f bring in errors with these codes, which become warnings.
+func (f *File) Allow(codes ...safecfg.Code) { f.inner().Allow(codes...) }
+
+// Bytes returns the file with its edits, verified. It refuses a result with an
+// error that the edits brought in. One that the file already had does not block
+// them; [File.Check] reports it.
+func (f *File) Bytes() ([]byte, error) { return f.inner().Bytes() }
+
+// Check returns the file's problems, in the order of their lines.
+func (f *File) Check() []safecfg.Problem { return f.inner().Check() }
+
+// Warnings returns the warnings that the edits brought in, and the errors that
+// [File.Allow] let through.
+func (f *File) Warnings() []safecfg.Problem { return f.inner().Warnings() }
+
+// Changes returns what the edits have changed. Keys, HTTP headers, URLs with a user
+// or a query, and all values that the kind's schema does not describe are redacted.
+func (f *File) Changes() []safecfg.Change { return f.inner().Changes() }
+
+// Diff returns the edits as a unified diff, redacted as [File.Changes] is.
+func (f *File) Diff() string { return f.inner().Diff() }

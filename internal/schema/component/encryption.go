@@ -1,0 +1,174 @@
+package component
+
+import (
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+// wildcards returns a resource as the API server spells it, then the patterns that cover it.
+func wildcards(resource string) [3]string {
+	name, group, _ := strings.Cut(resource, ".")
+	return [3]string{name + "." + group, "*." + group, "*.*"}
+}
+
+func checkEncryption(root field) {
+	earlier, kmsNames := map[string]bool{}, map[string]bool{}
+	for entry := range root.at("resources").items() {
+		own := map[string]bool{}
+		for resource := range entry.at("resources").items() {
+			own[wildcards(resource.Text())[0]] = true
+		}
+		for resource := range entry.at("resources").items() {
+			names := wildcards(resource.Text())
+			if slices.ContainsFunc(names[1:], func(pattern string) bool { return earlier[pattern] || own[pattern] && pattern != names[0] }) {
+				resource.fail("a wildcard in this or an earlier entry already covers the resource", "give it an entry of its own, above the wildcard")
+			}
+			earlier[names[0]] = true
+		}
+		for provider := range entry.at("providers").items() {
+			if len(providerNames(provider.Node)) != 1 {
+				provider.fail("each item must have exactly one of aescbc, aesgcm, secretbox, kms and identity", "begin each provider with a dash, and write identity: {}")
+			}
+			if kms := provider.at("kms"); kms.Kind() == yamledit.Mapping {
+				checkKMS(kms, kmsNames)
+			}
+		}
+	}
+}
+
+func providerNames(provider *yamledit.Node) []string {
+	return slices.DeleteFunc([]string{"aescbc", "aesgcm", "secretbox", "kms", "identity"}, func(name string) bool { return provider.Get(name).IsNull() })
+}
+
+func checkKMS(kms field, seen map[string]bool) {
+	name, cache := kms.at("name"), kms.at("cachesize")
+	if version := kms.at("apiVersion"); version.Text() != "v2" {
+		version.warn(safecfg.ErrInvalidValue, "KMS v1 starts only with the feature gate KMSv1", "add a v2 provider above it, and write the data anew")
+		if cache.number(1) == 0 {
+			cache.fail("this must not be zero", "write -1 for no cache")
+		}
+	} else {
+		cache.onlyWith(false, "apiVersion: v1")
+		if seen[name.Text()] || strings.Contains(name.Text(), ":") {
+			name.fail("the name must have no colon, and no other provider may have it", "choose another")
+		}
+	}
+	seen[name.Text()] = true
+}
+
+// A chain is what the API server can read of one resource, and what it writes.
+type chain struct {
+	secrets map[string]string // by the prefix that stored data has
+	writes  string            // the first of the prefixes
+}
+
+const plainText = "identity"
+
+// chains gives the entries that name each resource.
+type chains map[string][]field
+
+func readChains(root field) chains {
+	c := chains{}
+	for entry := range root.at("resources").items() {
+		for resource := range entry.at("resources").items() {
+			name := wildcards(resource.Text())[0]
+			c[name] = append(c[name], entry.at("providers"))
+		}
+	}
+	return c
+}
+
+// providers returns the lists of providers that serve a resource. With none, it is plain text.
+func (c chains) providers(resource string) []field {
+	for _, name := range wildcards(resource) {
+		if c[name] != nil {
+			return c[name]
+		}
+	}
+	return nil
+}
+
+// readChain leaves out the keys that no server can have used.
+func readChain(lists []field) chain {
+	c := chain{secrets: map[string]string{}}
+	add := func(prefix, secret string) {
+		if _, shadowed := c.secrets[prefix]; !shadowed {
+			c.secrets[prefix] = secret
+		}
+		if c.writes == "" {
+			c.writes = prefix
+		}
+	}
+	if len(lists) == 0 {
+		add(plainText, "")
+	}
+	for _, list := range lists {
+		list.each("[].{value}", func(provider field) {
+			switch name := provider.Key().Text(); {
+			case provider.IsNull():
+			case name == plainText:
+				add(plainText, "")
+			case name == "kms":
+				add("kms provider "+provider.at("name").Text(), fmt.Sprint(provider.at("apiVersion").Text() == "v2"))
+			}
+			for key := range provider.at("keys").items() {
+				if text := key.at("secret").Text(); formats["<aesKey>"].matches(text) {
+					secret, _ := base64.StdEncoding.DecodeString(text)
+					add(provider.Key().Text()+" key "+key.at("name").Text(), string(secret))
+				}
+			}
+		})
+	}
+	return c
+}
+
+// Storage reports whether the configuration at root has an entry for a resource,
+// and whether that encrypts it.
+func Storage(root *yamledit.Node, resource string) (covered, encrypted bool) {
+	_, f := read(root, Options{})
+	lists := readChains(f).providers(resource)
+	return len(lists) > 0, readChain(lists).writes != plainText
+}
+
+func guardEncryption(before, after field) {
+	old, now := readChains(before), readChains(after)
+	judged := map[string]bool{} // resources share their lists
+	for _, root := range []field{before, after} {
+		root.each("resources[].resources[]", func(resource field) {
+			was, is := old.providers(resource.Text()), now.providers(resource.Text())
+			var id []byte
+			for _, list := range slices.Concat(was, is) {
+				id = fmt.Appendf(id, "%p", list.place)
+			}
+			if !judged[string(id)] {
+				judged[string(id)] = true
+				append(is, after.at("resources"))[0].guardChain(readChain(was), readChain(is), len(old) == 0)
+			}
+		})
+	}
+}
+
+// guardChain judges what happens to the data of one resource. Nothing may have been stored under a new file.
+func (f field) guardChain(was, is chain, isNew bool) {
+	if was.writes != plainText && was.writes != "" && is.writes == plainText {
+		f.opens("what is encrypted today would be stored as plain text")
+	}
+	var lost []string
+	for prefix, secret := range was.secrets {
+		if kept, ok := is.secrets[prefix]; !ok || kept != secret {
+			lost = append(lost, prefix)
+		}
+	}
+	switch slices.Sort(lost); {
+	case len(lost) > 0 && isNew:
+		f.warn(ErrStrandedData, "data that is already stored as plain text cannot be read", "add identity: {} as the last provider, unless the cluster is new")
+	case len(lost) > 0:
+		f.refuse(ErrStrandedData, "data that was stored under "+strings.Join(lost, " or ")+" could no longer be read",
+			"keep it until every object has been written anew, and only then allow "+string(ErrStrandedData))
+	}
+}

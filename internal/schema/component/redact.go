@@ -1,0 +1,41 @@
+package component
+
+import (
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/schema"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+var (
+	// isSecretField has the fields of kubeadm's documents too.
+	isSecretField = pattern(`^(secret|keyData|staticPodURLHeader|token|tlsBootstrapToken|certificateKey)$`)
+	// mayHoldSecret finds a URL's user or query, a private key, and an encryption key.
+	mayHoldSecret = pattern(`@|://.*\?|PRIVATE KEY|^[A-Za-z0-9+/]{22,43}=+\s*$`)
+	// mayTellSecret finds comments that are more than plain words.
+	mayTellSecret = pattern(`(?i)\S{20}|@|secret|token|bearer|basic|passw|authorization`)
+)
+
+// Redaction shows only the values that a schema describes, and that are not secret.
+func Redaction() configfile.Redaction {
+	return configfile.Redaction{
+		Hide:        Hide,
+		HideKey:     func(key *yamledit.Node) bool { return !schema.IsFieldName(key.Text()) && !schema.Describes(key) },
+		HideComment: mayTellSecret,
+	}
+}
+
+// Hide is the Hide of [Redaction].
+func Hide(n *yamledit.Node) (shown string, hidden bool) {
+	return safecfg.Redacted, IsSecret(n) || mayHoldSecret(n.Text()) || !schema.Describes(n)
+}
+
+// IsSecret reports whether n is in a field that holds a credential.
+func IsSecret(n *yamledit.Node) bool {
+	for ; n != nil; n = n.Parent() {
+		if name := n.Key().Text(); name != "" && isSecretField(name) {
+			return true
+		}
+	}
+	return false
+}
