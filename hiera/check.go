@@ -5,38 +5,64 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 // Check returns the faults of the file as it now is, in the order of their lines.
-// No finding quotes a value.
+// No finding quotes a value or a nested key.
 //
-// Errors are what Puppet refuses or misreads: unquoted comma lists, base 60,
-// symbols and dates, keys and interpolations that fail a lookup, lookup_options
-// that it rejects, UTF-16, and a byte order mark that hides keys. Warnings are what
-// it accepts though it is likely a mistake: a value quoted twice or taken for a tag,
-// a duplicate key, a second document, a key that lookups miss, and lookup_options
-// that it ignores.
+// Errors are what Puppet refuses, misreads or never sees: unquoted comma lists, base
+// 60, symbols and dates, keys and interpolations that fail a lookup, legacy facts,
+// lookup_options that it rejects, a second document, encodings that hide keys, and
+// the tabs and size that JRuby refuses. Warnings are what it accepts though it is
+// likely a mistake: a value quoted twice or taken for a tag, a misspelt interpolation,
+// a duplicate key, a key that lookups miss, and lookup_options that it ignores.
 //
 // What people mean is no fault: true, yes, 8080, 0644, 1.5.
 func (f *File) Check() []safecfg.Problem { return f.config().Check() }
 
-func check(file *configfile.File) []safecfg.Problem {
-	doc := file.Doc
-	problems := slices.Concat(checkData(file), doc.Duplicates(safecfg.Warning),
-		doc.ExtraDocuments("Puppet reads only the first document of a file", "remove the --- above this line"))
-	if e := encodingFaultOf(doc); e.cause != "" {
-		problems = append(problems, e.in(file.Path))
+func (r Reader) check(file *configfile.File) []safecfg.Problem {
+	return append(r.checkData(file.Doc), file.Doc.Duplicates(safecfg.Warning)...)
+}
+
+// verify leaves duplicate keys to the guard, since only Replace can bring one in.
+func (r Reader) verify(file *configfile.File) []safecfg.Problem {
+	return strictly(r.checkData(file.Doc))
+}
+
+// strictly makes errors of the warnings that Puppet would not do what a file says.
+// People's files may have those, but we write none.
+func strictly(problems problem.List) problem.List {
+	for i, p := range problems {
+		if slices.Contains([]safecfg.Code{safecfg.ErrRetyped, ErrRubyTag, ErrLookupOptions, ErrBadVariable}, p.Code) {
+			problems[i].Severity = safecfg.Error
+		}
 	}
 	return problems
 }
 
-// checkData finds the faults of the values that Puppet reads.
-func checkData(file *configfile.File) []safecfg.Problem {
-	root := file.Doc.Root()
-	problems := checkLookupOptions(root.Get(lookupOptionsKey))
-	for n, f := range faultsIn(root) {
-		problems = append(problems, f.at(n))
+func (r Reader) checkData(doc *yamledit.Doc) problem.List {
+	problems := checkLookupOptions(doc.Root().Get(lookupOptionsKey))
+	for n, f := range faultsIn(doc.Root()) {
+		if r.Puppet == 7 && f.code == ErrBadVariable {
+			problems.Warn(f.at(n))
+		} else if r.Puppet != 7 || f.code != ErrLegacyFact {
+			problems.Add(f.at(n))
+		}
+	}
+	for _, root := range doc.Roots()[1:] {
+		if !root.IsNull() {
+			problems.Add(root.Problem(safecfg.ErrExtraDocument, "Puppet reads only the first document of a file", "remove the --- above this line"))
+		}
+	}
+	if e := r.encodingFault(doc); e.cause != "" {
+		problems.Add(e.in(doc))
+	}
+	if r.Backend == JSON {
+		problems.Add(checkJSON(doc)...)
+	} else if r.Puppet != 7 {
+		problems.Add(checkJRuby(doc)...)
 	}
 	return problems
 }
@@ -45,9 +71,10 @@ func checkData(file *configfile.File) []safecfg.Problem {
 // so that Puppet reads the text that is written, and changes nothing else. It
 // leaves a key that would then duplicate another.
 func (f *File) Repair() error {
-	return f.edit(lookupOptionsKey, func() error {
+	return f.edit(func() error {
 		for n, fault := range faultsIn(f.root()) {
 			if fault.code == safecfg.ErrRetyped && n.Target() == nil && !wouldDuplicate(n) {
+				f.soundOptions.Store(false)
 				n.Quote()
 			}
 		}
@@ -56,10 +83,7 @@ func (f *File) Repair() error {
 }
 
 func wouldDuplicate(n *yamledit.Node) bool {
-	if !n.IsKey() {
-		return false
-	}
 	text, _ := n.Name()
 	other := n.Parent().Get(text)
-	return other != nil && other.Key() != n
+	return n.IsKey() && other != nil && other.Key() != n
 }

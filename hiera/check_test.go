@@ -29,7 +29,7 @@ func TestCheckFindsEachFaultAtItsPlace(t *testing.T) {
 		"yes: 1":                   "1:1 warning retyped-scalar",
 		`a: '"0-1"'`:               "1:4 warning quoted-twice",
 		"a: 1\nb: 2\na: 3":         "3:1 warning duplicate-key",
-		"a: 1\n---\nb: 0,20":       "3:1 warning extra-document",
+		"a: 1\n---\nb: 0,20":       "3:1 error extra-document",
 		"a.b: 1":                   "1:1 warning bad-key",
 		`"%{x}::a": 1`:             "1:1 warning bad-key",
 		"a: {80: x}":               "1:5 warning bad-key",

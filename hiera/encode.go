@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/psych"
 	"github.com/safecfg/safecfg/internal/scalar"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -15,8 +16,9 @@ import (
 
 // An encoder turns Go values into what the edit engine writes.
 type encoder struct {
-	depth  int // collections and pointers entered, which stops a cycle
-	size   int // about how many bytes the result will take
+	depth  int  // collections and pointers entered, which stops a cycle
+	size   int  // about how many bytes the result will take
+	strict bool // refuse variables that Puppet 8 cannot have, as no Bytes will
 	fields map[reflect.Type][]field
 }
 
@@ -37,10 +39,12 @@ func (r *refusal) under(s segment) *refusal {
 	return r
 }
 
-// at returns r as a problem with a value that was to be written at key.
-func (r *refusal) at(key []segment) safecfg.Problem {
+// at returns r as a problem with a value that was to be written at key in a file.
+func (r *refusal) at(file string, key []segment) safecfg.Problem {
 	slices.Reverse(r.outward)
-	return problem(r.code, pathOf(slices.Concat(key, r.outward)), r.cause, r.remedy)
+	p := problem.InFile(file, r.code, r.cause, r.remedy)
+	p.Path = pathOf(slices.Concat(key, r.outward))
+	return p
 }
 
 func (e *encoder) encode(value any) (yamledit.Value, *refusal) {

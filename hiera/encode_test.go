@@ -144,8 +144,8 @@ func TestWhatPuppetCannotHoldNamesItsPath(t *testing.T) {
 		{[]string{"hunter2\xff"}, safecfg.ErrInvalidValue, "a[0]"},
 		{json.Number("hunter2"), safecfg.ErrInvalidValue, "a"},
 		{failing{}, safecfg.ErrInvalidValue, "a"},
-		{Interpolated("%{hunter2('x')}"), codeInterpolation, "a"},
-		{Interpolated("hunter2%{alias('x')}"), codeInterpolation, "a"},
+		{Interpolated("%{hunter2('x')}"), ErrBadInterpolation, "a"},
+		{Interpolated("hunter2%{alias('x')}"), ErrBadInterpolation, "a"},
 	} {
 		_, err := Marshal(map[string]any{"a": tt.value})
 		for _, err := range []error{err, New().Set("a", tt.value)} {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/psych"
 	"github.com/safecfg/safecfg/internal/scalar"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -42,8 +43,8 @@ func warning(code safecfg.Code, cause, remedy string) fault {
 	return fault{code, safecfg.Warning, harmless, cause, remedy}
 }
 
-// faultOf returns the worst fault of n itself, not of what is below it. It is the
-// one set of rules behind Get, Check and Repair.
+// faultOf returns the worst fault of n's type, not of its text or of what is below
+// it. It is the one set of rules behind lookups, Check and Repair.
 func faultOf(n *yamledit.Node) fault {
 	if n.Kind() != yamledit.Scalar {
 		return collectionFault(n)
@@ -67,19 +68,23 @@ func faultOf(n *yamledit.Node) fault {
 	case n.IsKey() && !isText:
 		return nestedKeyFault(n.Scalar())
 	case n.IsNull() && n.Tag() != "" && !strings.HasPrefix(n.Tag(), "!!"):
-		return warning(codeRubyTag, "Puppet takes text that begins with ! for a tag, and the value for null", "put it in quotes")
-	case !isText:
-		return fault{}
-	}
-	if strings.Contains(text, "%{") {
-		if _, cause := unescape(text); cause != "" {
-			return fault{codeInterpolation, safecfg.Error, ownLookup, cause, interpolationRemedy}
-		}
-	}
-	if isQuoted(text) && !n.IsKey() {
-		return warning(codeDoubleQuoted, "the value is quoted twice, so Puppet keeps the inner quotes as part of it", "remove one pair")
+		return warning(ErrRubyTag, "Puppet takes text that begins with ! for a tag, and the value for null", "put it in quotes")
 	}
 	return fault{}
+}
+
+// textFault returns the worst fault in the text of a string. Only Puppet's lookup
+// looks into that, and not in top-level keys.
+func textFault(n *yamledit.Node) fault {
+	text := n.Text()
+	if n.IsKey() && isTopLevel(n) {
+		return fault{}
+	}
+	f := interpolationFault(text)
+	if f.code == "" && isQuoted(text) && !n.IsKey() {
+		return warning(ErrQuotedTwice, "the value is quoted twice, so Puppet keeps the inner quotes as part of it", "remove one pair")
+	}
+	return f
 }
 
 // endsInBareColon finds [fd00::] and {a:}, which the parser here accepts and
@@ -96,9 +101,9 @@ func collectionFault(n *yamledit.Node) fault {
 	tag := n.Tag()
 	switch ordered := tag == "!!omap" || tag == "!omap"; {
 	case ordered && n.Kind() == yamledit.Sequence:
-		return fault{codeRubyTag, safecfg.Warning, ownLookup, "Puppet turns this list into a mapping, which is not done here", remedy}
+		return fault{ErrRubyTag, safecfg.Warning, ownLookup, "Puppet turns this list into a mapping, which is not done here", remedy}
 	case n.Kind() == yamledit.Mapping && (ordered || tag == "!!set" || tag == "!set" || strings.HasPrefix(tag, "!ruby/")):
-		return fault{codeRubyTag, safecfg.Error, everything, rubyObject, remedy}
+		return fault{ErrRubyTag, safecfg.Error, everything, rubyObject, remedy}
 	case n.IsKey():
 		return fault{ErrBadKey, safecfg.Error, ownLookup, "the key is " + n.Describe() + ", which no lookup can return",
 			"use a string; if this is a template's {{ ... }}, render it first"}
@@ -130,7 +135,7 @@ func quirkFault(n *yamledit.Node) fault {
 		f = fault{reach: everything, severity: safecfg.Error, cause: rubyObject}
 	}
 	if n.Tag() != "" {
-		f.code, f.remedy = codeRubyTag, "remove the tag, and put the text in quotes"
+		f.code, f.remedy = ErrRubyTag, "remove the tag, and put the text in quotes"
 	}
 	return f
 }
@@ -146,10 +151,22 @@ func topKeyFault(name string, isText bool) fault {
 	case strings.ContainsAny(name, keySyntax):
 		return warning(ErrBadKey, "a lookup takes dots and quotes for a path, and finds this key only if it is quoted",
 			"rename it, or look it up as "+Key(name))
+	case strings.Contains(name, "::") && hasStrayColon(name):
+		return warning(ErrBadKey, "the key has a stray colon, so no class takes it for a parameter", "put exactly two colons between names")
 	case misspelt(name, lookupOptionsKey):
-		return warning(codeLookupOptions, "the key looks like lookup_options, but Puppet takes it for data", "correct the spelling")
+		return warning(ErrLookupOptions, "the key looks like lookup_options, but Puppet takes it for data", "correct the spelling")
 	}
 	return fault{}
+}
+
+// hasStrayColon reports whether name has a colon that is not one of two between names.
+func hasStrayColon(name string) bool {
+	return strings.Count(name, ":") != 2*strings.Count(name, "::") || strings.HasSuffix(name, ":") || strings.Contains(name, "::::")
+}
+
+// misspelt reports whether text is word but for its case, or for a slip or two.
+func misspelt(text, word string) bool {
+	return text != word && len(text) <= len(word)+2 && problem.Nearest(text, []string{word}) != ""
 }
 
 func nestedKeyFault(key scalar.Value) fault {
@@ -173,7 +190,11 @@ func faultsIn(root *yamledit.Node) iter.Seq2[*yamledit.Node, fault] {
 			if target := n.Target(); target != nil && !n.IsKey() && !target.IsKey() {
 				continue
 			}
-			if f := faultOf(n); f.code != "" && !yield(n, f) {
+			f := faultOf(n)
+			if f.code == "" {
+				f = textFault(n)
+			}
+			if f.code != "" && !yield(n, f) {
 				return
 			}
 		}

@@ -16,7 +16,7 @@ type field struct {
 	omitEmpty, omitZero, inline bool
 }
 
-func (e *encoder) structEntries(v reflect.Value, l level) ([]yamledit.Entry, *refusal) {
+func (e *encoder) structEntries(v reflect.Value, l nesting) ([]yamledit.Entry, *refusal) {
 	fields, r := e.fieldsOf(v.Type())
 	if r == nil {
 		r = e.enter(len(fields))
@@ -51,7 +51,7 @@ func (e *encoder) structEntries(v reflect.Value, l level) ([]yamledit.Entry, *re
 }
 
 // spread encodes a value whose entries become those of another mapping.
-func (e *encoder) spread(v reflect.Value, l level) ([]yamledit.Entry, *refusal) {
+func (e *encoder) spread(v reflect.Value, l nesting) ([]yamledit.Entry, *refusal) {
 	if v.Kind() == reflect.Pointer && v.IsNil() {
 		return nil, nil
 	}

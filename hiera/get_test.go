@@ -47,11 +47,11 @@ func TestGetSaysWhyALookupWouldFail(t *testing.T) {
 		{"a: [x]", "a.b", safecfg.ErrWrongType, "a"},
 		{"a: \"%{alias('b')}\"", "a.b", safecfg.ErrWrongType, "a"},
 		{"a:\n- ::ffff:192.0.2.1", "a", safecfg.ErrRetyped, "a[0]"},
-		{"a: {b: 1, no: 2}", "a.b", safecfg.ErrRetyped, "a.no"},
-		{"a: 1\nb: {c: 2021-01-01}", "a", safecfg.ErrRetyped, "b.c"},
-		{"a: \"%{nope('x')}\"", "a", codeInterpolation, "a"},
+		{"a: {b: 1, no: 2}", "a.b", safecfg.ErrRetyped, "a.<redacted>"},
+		{"a: 1\nb: {c: 2021-01-01}", "a", safecfg.ErrRetyped, "b.<redacted>"},
+		{"a: \"%{nope('x')}\"", "a", ErrBadInterpolation, "a"},
 		{"a: 0x" + strings.Repeat("f", 5000), "a", safecfg.ErrLimit, "a"},
-		{"a: 1\nlookup_options: {^a: {merge: dep}}", "a", codeLookupOptions, "lookup_options.^a.merge"},
+		{"a: 1\nlookup_options: {^a: {merge: dep}}", "a", ErrLookupOptions, "lookup_options.^a.merge"},
 	} {
 		_, err := parse(t, tt.text).Get(tt.key)
 		wantProblem(t, err, tt.code, tt.path)

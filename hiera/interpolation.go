@@ -1,6 +1,7 @@
 package hiera
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/safecfg/safecfg/cpuset"
@@ -29,58 +30,65 @@ func Quote(value any) (string, error) {
 // backslash stop it from interpolating.
 func escape(s string) string { return strings.ReplaceAll(s, "%{", "%{literal('%')}{") }
 
+// A piece is a part of a string: plain text, or one %{...}.
+type piece struct {
+	function string // "" for a variable; plain text is a "literal"
+	argument string
+	written  string
+}
+
+func (p piece) isVariable() bool { return p.function == "" || p.function == "scope" }
+
+func (p piece) isPlain() bool { return p.argument == p.written }
+
 var call = lazy.Regexp(`(?m)^(\w+)\((?:"([^"]+)"|'([^']+)')\)$`)
 
-// unescape returns what Puppet makes of text: a string if that is the same on
-// every node, or else the text as Interpolated. If the lookup would fail, it
-// returns the cause.
-func unescape(text string) (value any, cause string) {
+// pieces takes text apart as Puppet does.
+func pieces(text string) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		for {
+			before, rest, _ := strings.Cut(text, "%{")
+			expression, after, closed := strings.Cut(rest, "}")
+			if !closed {
+				yield(piece{"literal", text, text})
+				return
+			}
+			p := piece{"", strip(expression), text[len(before) : len(text)-len(after)]}
+			switch p.argument {
+			case "", "::", `""`, "''", `"::"`, "'::'":
+				p.function, p.argument = "literal", ""
+			}
+			if strings.Contains(p.argument, "(") {
+				if m := call().FindStringSubmatch(p.argument); m != nil {
+					p.function, p.argument = m[1], m[2]+m[3]
+				}
+			}
+			if text = after; !yield(piece{"literal", before, before}) || !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+// unescape returns what Puppet makes of text, if that is the same on every node.
+func unescape(text string) (_ string, fixed bool) {
+	if !strings.Contains(text, "%{") {
+		return text, true
+	}
 	var literal strings.Builder
-	varies := false
-	for rest := text; ; {
-		before, after, opened := strings.Cut(rest, "%{")
-		expression, after, closed := strings.Cut(after, "}")
-		switch {
-		case opened && closed:
-		case varies:
-			return Interpolated(text), ""
-		case len(rest) == len(text):
-			return text, ""
-		default:
-			return literal.String() + rest, ""
+	for p := range pieces(text) {
+		if p.function != "literal" {
+			return text, false
 		}
-		literal.WriteString(before)
-		switch function, argument := parseExpression(expression); function {
-		case "literal":
-			literal.WriteString(argument)
-		case "alias", "lookup", "hiera", "scope":
-			if function == "alias" && len(expression)+len("%{}") < len(text) {
-				return nil, "alias() is not the whole of the string"
-			}
-			if _, ok := splitKey(argument); !ok {
-				return nil, "a name inside %{...} has a stray dot or quote"
-			}
-			varies = true
-		default:
-			return nil, "%{...} calls a function that Hiera does not have"
-		}
-		rest = after
+		literal.WriteString(p.argument)
 	}
+	return literal.String(), true
 }
 
-// parseExpression reads what stands between %{ and } as a call: a variable is one
-// of scope, and the spellings of nothing are one of literal.
-func parseExpression(expression string) (function, argument string) {
-	switch expression = strip(expression); expression {
-	case "", "::", `""`, "''", `"::"`, "'::'":
-		return "literal", ""
+// canonical spells text that is the same on every node as [escape] does.
+func canonical(text string) string {
+	if literal, fixed := unescape(text); fixed {
+		return escape(literal)
 	}
-	if strings.Contains(expression, "(") {
-		if m := call().FindStringSubmatch(expression); m != nil {
-			return m[1], m[2] + m[3]
-		}
-	}
-	return "scope", expression
+	return text
 }
-
-const interpolationRemedy = "use a variable, lookup(), alias(), literal() or scope(), or write %{literal('%')}{ for a literal %{"

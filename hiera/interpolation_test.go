@@ -12,8 +12,8 @@ func TestUnescapeUndoesEscape(t *testing.T) {
 	text := rapid.StringMatching(`(%|\{|\}|%\{|x|literal\('%'\))*`)
 	for seed := range 3000 {
 		s := text.Example(seed)
-		if got, cause := unescape(escape(s)); got != s {
-			t.Fatalf("%q comes back as %#v %s", s, got, cause)
+		if got, fixed := unescape(escape(s)); got != s || !fixed {
+			t.Fatalf("%q comes back as %q", s, got)
 		}
 	}
 }

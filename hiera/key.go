@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -36,6 +37,15 @@ const keySyntax = `."'`
 type segment struct {
 	name   string
 	number bool // unquoted digits: a list's index or an integer key, never a string key
+}
+
+// key returns what s is as the key of a hash.
+func (s segment) key() any {
+	if !s.number {
+		return s.name
+	}
+	i, _ := strconv.Atoi(s.name) // out of range, it is the largest or smallest
+	return i
 }
 
 // splitKey takes a key apart as Puppet's lookup does. It also reads the empty and
@@ -106,21 +116,30 @@ func passesForNumber(name string) bool {
 	return false
 }
 
-// parseKey is splitKey for a caller's key, with names as they stand in the file:
-// Puppet interpolates nested keys, so those are escaped.
-func (f *File) parseKey(key string) ([]segment, error) {
-	const remedy = "put dots only between names, and quote a name that has a dot or a quote in it or is a number, as hiera.Key does"
+// parseKey is splitKey for a caller's key.
+func parseKey(file, key string) ([]segment, error) {
 	segments, ok := splitKey(key)
 	switch {
 	case key == "":
-		return nil, f.place(problem(ErrBadKey, "", "the key is empty", "give a key, such as ntp::servers"))
+		return nil, problem.InFile(file, ErrBadKey, "the key is empty", "give a key, such as ntp::servers")
 	case !ok, segments[0].number, len(segments) > yamledit.MaxDepth:
-		return nil, f.place(problem(ErrBadKey, "", "the key "+strconv.Quote(key)+" is no path that Puppet can follow", remedy))
+		return nil, problem.InFile(file, ErrBadKey, "the key "+strconv.Quote(key)+" is no path that Puppet can follow",
+			`put dots only between names, and quote a name that has a dot or a quote in it or is a number, as in hosts."db.example.com"`)
 	}
+	return segments, nil
+}
+
+// parseKey gives names as they stand in the file: Puppet interpolates nested keys,
+// so those are escaped.
+func (f *File) parseKey(key string) ([]segment, error) {
+	if err := f.config().Ready(); err != nil {
+		return nil, err
+	}
+	segments, err := parseKey(f.file.Path, key)
 	for i := 1; i < len(segments); i++ {
 		segments[i].name = escape(segments[i].name)
 	}
-	return segments, nil
+	return segments, err
 }
 
 // pathOf spells segments as problems and changes do.
@@ -151,14 +170,11 @@ func descend(n *yamledit.Node, segments []segment) (*yamledit.Node, []segment) {
 
 // in returns the item or value that s names in n, or nil.
 func (s segment) in(n *yamledit.Node) *yamledit.Node {
-	if !s.number {
+	index, isIndex := s.key().(int)
+	switch {
+	case !isIndex:
 		return n.Get(s.name)
-	}
-	index, err := strconv.Atoi(s.name)
-	if err != nil {
-		return nil
-	}
-	if n.Kind() == yamledit.Sequence {
+	case n.Kind() == yamledit.Sequence:
 		return n.Item(index)
 	}
 	return n.GetInt(index)

@@ -3,7 +3,10 @@ package hiera
 import (
 	"cmp"
 	"encoding"
+	"fmt"
 	"maps"
+	"math"
+	"math/big"
 	"reflect"
 	"slices"
 
@@ -12,16 +15,16 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// A level is where a mapping stands. Puppet interpolates nested keys only.
-type level bool
+// A nesting is where a mapping stands. Puppet interpolates nested keys only.
+type nesting bool
 
 const (
-	topLevel level = false
-	nested   level = true
+	topLevel nesting = false
+	nested   nesting = true
 )
 
 // spell returns a key that Puppet reads as name.
-func (l level) spell(name string) string {
+func (l nesting) spell(name string) string {
 	if l == nested {
 		return escape(name)
 	}
@@ -30,7 +33,7 @@ func (l level) spell(name string) string {
 
 // entries encodes a struct in the order of its fields, or a map in the order of
 // its keys.
-func (e *encoder) entries(v reflect.Value, l level) ([]yamledit.Entry, *refusal) {
+func (e *encoder) entries(v reflect.Value, l nesting) ([]yamledit.Entry, *refusal) {
 	if v.Kind() == reflect.Struct {
 		return e.structEntries(v, l)
 	}
@@ -45,21 +48,44 @@ func (e *encoder) entries(v reflect.Value, l level) ([]yamledit.Entry, *refusal)
 	case map[string]string:
 		return sortedEntries(e, m, l, e.text)
 	}
-	m := make(map[string]reflect.Value, v.Len())
+	named, numbered := map[string]reflect.Value{}, map[string]yamledit.Entry{}
 	for key, value := range v.Seq2() {
-		name, r := keyName(key, l)
+		if l == nested && key.Kind() == reflect.Interface && isNumeric(key.Interface()) { // as Get returns them
+			name := fmt.Sprintf("%T %24v", key.Interface(), key)
+			k, keyRefusal := e.reflected(key)
+			encoded, r := e.reflected(value)
+			if numbered[name] = yamledit.NumberEntry(k, encoded); keyRefusal != nil || r != nil {
+				return nil, cmp.Or(keyRefusal, r).under(segment{name: numbered[name].Key, number: true})
+			}
+			continue
+		}
+		name, r := e.keyName(key, l)
 		if r != nil {
 			return nil, r
 		}
-		if _, taken := m[name]; taken {
+		if _, taken := named[name]; taken {
 			return nil, duplicate(name)
 		}
-		m[name] = value
+		named[name] = value
 	}
-	return sortedEntries(e, m, topLevel, e.reflected) // the names are spelled already
+	entries, r := sortedEntries(e, named, topLevel, e.reflected) // the names are spelled already
+	for _, name := range slices.Sorted(maps.Keys(numbered)) {
+		entries = append(entries, numbered[name])
+	}
+	return entries, r
 }
 
-func sortedEntries[V any](e *encoder, m map[string]V, l level, encode func(V) (yamledit.Value, *refusal)) ([]yamledit.Entry, *refusal) {
+func isNumeric(value any) bool {
+	switch v := value.(type) {
+	case float64:
+		return !math.IsNaN(v)
+	case int, *big.Int:
+		return v != (*big.Int)(nil)
+	}
+	return false
+}
+
+func sortedEntries[V any](e *encoder, m map[string]V, l nesting, encode func(V) (yamledit.Value, *refusal)) ([]yamledit.Entry, *refusal) {
 	names := slices.AppendSeq(make([]string, 0, len(m)), maps.Keys(m))
 	slices.Sort(names)
 	entries := make([]yamledit.Entry, len(m))
@@ -74,7 +100,7 @@ func sortedEntries[V any](e *encoder, m map[string]V, l level, encode func(V) (y
 }
 
 // keyName returns a map's key as it will stand in the file.
-func keyName(key reflect.Value, l level) (string, *refusal) {
+func (e *encoder) keyName(key reflect.Value, l nesting) (string, *refusal) {
 	if key.Type() == reflect.TypeFor[string]() {
 		return l.spell(key.String()), nil
 	}
@@ -83,7 +109,7 @@ func keyName(key reflect.Value, l level) (string, *refusal) {
 		if l == topLevel {
 			return "", refuse(ErrBadKey, topKeysAreLiteral, "make the key a string")
 		}
-		return string(k), k.refusal()
+		return canonical(string(k)), e.interpolated(k)
 	case cpuset.Set:
 		return k.String(), nil
 	case encoding.TextMarshaler:

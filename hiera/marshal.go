@@ -1,8 +1,10 @@
 package hiera
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/safecfg/safecfg/internal/psych"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -10,29 +12,30 @@ import (
 
 // Marshal returns a map or a struct as a whole data file. Values are written as
 // [File.Set] writes them. The map's keys or the struct's fields are the top-level
-// names as they are: a dot in one does not nest.
+// names as they are: a dot in one does not nest. The result is YAML that Puppet 8
+// reads; for JSON, for Puppet 7 or to allow a problem, use a [File].
 func Marshal(v any) ([]byte, error) {
-	entries, r := topEntries(v)
+	entries, r := (&encoder{strict: true}).topEntries(v)
 	if r != nil {
-		return nil, r.at(nil)
+		return nil, r.at("", nil)
 	}
 	if i := slices.IndexFunc(entries, func(e yamledit.Entry) bool { return e.Key == lookupOptionsKey }); i >= 0 {
-		if err := verifyLookupOptions(entries[i].Value); err != nil {
+		if err := verifyLookupOptions(entries[i].Value).Err(); err != nil {
 			return nil, err
 		}
 	}
 	data, err := yamledit.Marshal(yamledit.Map(entries...), psych.Dialect())
-	if len(data) > yamledit.MaxSize {
-		return nil, tooLarge().at(nil)
+	if err = cmp.Or(err, checkSize("", utf8.RuneCount(data)).Err()); err != nil {
+		return nil, err
 	}
-	return data, err
+	return data, nil
 }
 
 // topEntries encodes a map or a struct whose keys will be top-level ones.
-func topEntries(value any) ([]yamledit.Entry, *refusal) {
+func (e *encoder) topEntries(value any) ([]yamledit.Entry, *refusal) {
 	v := reflect.ValueOf(value)
 	if v.Kind() == reflect.Pointer && v.IsNil() {
 		v = reflect.Value{} // no data is more often a mistake than a wish for none
 	}
-	return new(encoder).spread(v, topLevel)
+	return e.spread(v, topLevel)
 }

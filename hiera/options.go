@@ -34,16 +34,21 @@ type LookupOptions struct {
 // match it if it is a regular expression that begins with ^. To remove them, delete
 // Key("lookup_options", name).
 func (f *File) SetLookupOptions(name string, options LookupOptions) error {
-	key := []segment{{name: lookupOptionsKey}, {name: escape(name)}}
-	v, r := options.encode()
-	if r != nil {
-		return f.place(r.at(key))
-	}
-	if err := verifyLookupOptions(yamledit.Map(yamledit.Entry{Key: name, Value: v})); err != nil {
+	key, err := f.parseKey(Key(lookupOptionsKey, name))
+	if err != nil {
 		return err
 	}
-	defer f.soundOptions.Store(f.soundOptions.Load()) // a verified entry spoils nothing
-	return f.assign(lookupOptionsKey, func() error { return f.put(key, v) })
+	v, r := options.encode()
+	if r != nil {
+		return r.at(f.file.Path, key)
+	}
+	problems := verifyLookupOptions(yamledit.Map(yamledit.Entry{Key: escape(name), Value: v}))
+	if err := problems.Allow(f.file.Allowed()).Err(); err != nil {
+		return err
+	}
+	defer f.soundOptions.Store(f.soundOptions.Load() && len(problems) == 0)
+	f.noteTarget(key)
+	return f.edit(func() error { return f.put(key, v) })
 }
 
 func (o LookupOptions) encode() (yamledit.Value, *refusal) {
@@ -60,7 +65,7 @@ func (o LookupOptions) encode() (yamledit.Value, *refusal) {
 	add(&merge, o.MergeHashArrays, "merge_hash_arrays", yamledit.Bool(true))
 	if len(merge) > 1 {
 		if o.Merge != MergeDeep {
-			return yamledit.Value{}, refuse(codeLookupOptions, "only a deep merge takes options", "set Merge to MergeDeep")
+			return yamledit.Value{}, refuse(ErrLookupOptions, "only a deep merge takes options", "set Merge to MergeDeep")
 		}
 		strategy = yamledit.Map(merge...)
 	}

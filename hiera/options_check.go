@@ -2,24 +2,23 @@ package hiera
 
 import (
 	"errors"
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
 
-	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/scalar"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// verifyLookupOptions returns the errors that options would have in a file.
-func verifyLookupOptions(options yamledit.Value) error {
-	root := New().root()
-	if err := root.Put(lookupOptionsKey, options); err != nil {
-		return err
+// verifyLookupOptions returns the problems that options would have in a file.
+func verifyLookupOptions(options yamledit.Value) problem.List {
+	f := New()
+	f.Reveal() // the caller has named each key
+	if err := f.root().Put(lookupOptionsKey, options); err != nil {
+		return problem.Of(err)
 	}
-	return configfile.JoinErrors(checkLookupOptions(root.Get(lookupOptionsKey)))
+	return strictly(checkLookupOptions(f.root().Get(lookupOptionsKey)))
 }
 
 // optionsFailure returns why the file's lookup_options would fail a lookup of the
@@ -29,49 +28,33 @@ func (f *File) optionsFailure(name string) error {
 		return nil
 	}
 	all := f.root().Get(lookupOptionsKey)
-	if _, err := decode(all); err != nil {
+	var set optionSet
+	if err := set.add(all, readLiteral); err != nil {
 		return err
 	}
-	if configfile.JoinErrors(checkLookupOptions(all)) == nil {
-		f.soundOptions.Store(true)
-		return nil
-	}
-	if err := configfile.JoinErrors(checkOptionKeys(all)); err != nil {
-		return err
-	}
-	options := all.Get(name)
-	for key, candidate := range all.Entries() {
-		if options.IsNull() && isPattern(key) {
-			// Ruby knows syntax that Go does not. Such a pattern is taken not to match.
-			if matched, _ := regexp.MatchString(key.Text(), name); matched {
-				options = candidate
-			}
-		}
-	}
-	return configfile.JoinErrors(checkOptions(options))
+	f.soundOptions.Store(checkLookupOptions(all).Err() == nil)
+	options, _ := set.find(name) // a pattern that only Ruby can read is taken not to match
+	return checkOptions(options).Err()
 }
 
-func isPattern(key *yamledit.Node) bool { return strings.HasPrefix(key.Text(), "^") }
-
-func checkLookupOptions(all *yamledit.Node) []safecfg.Problem {
+func checkLookupOptions(all *yamledit.Node) problem.List {
 	problems := checkOptionKeys(all)
 	for _, options := range all.Entries() {
-		problems = append(problems, checkOptions(options)...)
+		problems.Add(checkOptions(options)...)
 	}
 	return problems
 }
 
 // checkOptionKeys finds the faults that fail every lookup.
-func checkOptionKeys(all *yamledit.Node) []safecfg.Problem {
+func checkOptionKeys(all *yamledit.Node) (problems problem.List) {
 	if !all.IsNull() && all.Kind() != yamledit.Mapping {
 		return badOption(all, "the value is "+all.Describe()+", which fails every lookup", "make it a mapping from keys to their options")
 	}
-	var problems []safecfg.Problem
 	for key := range all.Entries() {
-		if _, ok := textOf(key); !ok {
-			problems = append(problems, badOption(key, "the key is not a string, which fails every lookup", "put it in quotes")...)
-		} else if isPattern(key) && isUnbalanced(key.Text()) {
-			problems = append(problems, badOption(key, "the pattern has an unmatched bracket, which fails every lookup", "correct it")...)
+		if name, ok := textOf(key); !ok {
+			problems.Add(badOption(key, "the key is not a string, which fails every lookup", "put it in quotes")...)
+		} else if strings.HasPrefix(name, "^") && isUnbalanced(name) {
+			problems.Add(badOption(key, "the pattern has an unmatched bracket, which fails every lookup", "correct it")...)
 		}
 	}
 	return problems
@@ -84,30 +67,29 @@ func isUnbalanced(pattern string) bool {
 	return errors.As(err, &e) && (e.Code == syntax.ErrMissingParen || e.Code == syntax.ErrUnexpectedParen || e.Code == syntax.ErrMissingBracket)
 }
 
-func checkOptions(options *yamledit.Node) []safecfg.Problem {
+func checkOptions(options *yamledit.Node) (problems problem.List) {
 	const remedy = "give merge or convert_to, as in {merge: deep}"
 	switch {
 	case options.IsString():
-		return []safecfg.Problem{options.Warning(codeLookupOptions, "Puppet ignores options that are a string", remedy)}
+		return problem.List{options.Warning(ErrLookupOptions, "Puppet ignores options that are a string", remedy)}
 	case !options.IsNull() && options.Kind() != yamledit.Mapping:
 		return badOption(options, "the options are "+options.Describe()+", and the lookup fails", remedy)
 	}
-	var problems []safecfg.Problem
 	for key, value := range options.Entries() {
 		switch name, _ := textOf(key); name {
 		case "merge":
-			problems = append(problems, checkMerge(value)...)
+			problems.Add(checkMerge(value)...)
 		case "convert_to":
-			problems = append(problems, checkConversion(value)...)
+			problems.Add(checkConversion(value)...)
 		default:
-			problems = append(problems, key.Warning(codeLookupOptions, "Puppet ignores this option",
+			problems.Add(key.Warning(ErrLookupOptions, "Puppet ignores this option",
 				"use merge or convert_to; a deep merge's options go under merge, beside strategy"))
 		}
 	}
 	return problems
 }
 
-func checkMerge(merge *yamledit.Node) []safecfg.Problem {
+func checkMerge(merge *yamledit.Node) (problems problem.List) {
 	strategy := merge
 	if merge.Kind() == yamledit.Mapping {
 		if strategy = merge.Get("strategy"); strategy.IsNull() {
@@ -121,35 +103,28 @@ func checkMerge(merge *yamledit.Node) []safecfg.Problem {
 	case !slices.Contains([]Merge{MergeFirst, MergeUnique, MergeHash, MergeDeep, "default"}, Merge(name)):
 		return badOption(strategy, "Puppet has no such merge strategy, and the lookup fails", "use first, unique, hash or deep")
 	}
-	var problems []safecfg.Problem
 	for key, value := range merge.Entries() {
 		name, _ := textOf(key)
-		want, known := deepOptionType(name)
+		want, known := deepOptionTypes[name]
 		switch {
 		case name == "strategy":
 		case !known || Merge(strategy.Text()) != MergeDeep:
-			problems = append(problems, badOption(key, "the strategy has no such option, and the lookup fails",
+			problems.Add(badOption(key, "the strategy has no such option, and the lookup fails",
 				"use knockout_prefix, sort_merged_arrays or merge_hash_arrays, with strategy deep")...)
 		case !value.IsNull() && value.Scalar().Type != want && !strings.HasPrefix(value.Text(), "%{alias("):
-			problems = append(problems, badOption(value, "the option is "+value.Describe()+", and the lookup fails", "make it "+want.String())...)
+			problems.Add(badOption(value, "the option is "+value.Describe()+", and the lookup fails", "make it "+want.String())...)
 		}
 	}
 	return problems
 }
 
-func deepOptionType(name string) (scalar.Type, bool) {
-	switch name {
-	case "knockout_prefix":
-		return scalar.String, true
-	case "sort_merged_arrays", "merge_hash_arrays", "merge_debug":
-		return scalar.Bool, true
-	}
-	return scalar.Null, false
+var deepOptionTypes = map[string]scalar.Type{
+	"knockout_prefix": scalar.String, "sort_merged_arrays": scalar.Bool, "merge_hash_arrays": scalar.Bool, "merge_debug": scalar.Bool,
 }
 
 // checkConversion cannot know a site's own types, so it looks only for what is no
 // type's name at all, and for a misspelt Sensitive, the one in common use.
-func checkConversion(conversion *yamledit.Node) []safecfg.Problem {
+func checkConversion(conversion *yamledit.Node) problem.List {
 	if conversion.IsNull() {
 		return nil
 	}
@@ -163,23 +138,6 @@ func checkConversion(conversion *yamledit.Node) []safecfg.Problem {
 	return nil
 }
 
-func badOption(n *yamledit.Node, cause, remedy string) []safecfg.Problem {
-	return []safecfg.Problem{n.Problem(codeLookupOptions, cause, remedy)}
-}
-
-// misspelt reports whether text is word but for its case, or for a slip of up to
-// two characters in one place.
-func misspelt(text, word string) bool {
-	const slip = 2
-	if text == word || len(text) < len(word)-slip || len(text) > len(word)+slip {
-		return false
-	}
-	text, word = strings.ToLower(text), strings.ToLower(word)
-	for text != "" && word != "" && text[0] == word[0] {
-		text, word = text[1:], word[1:]
-	}
-	for text != "" && word != "" && text[len(text)-1] == word[len(word)-1] {
-		text, word = text[:len(text)-1], word[:len(word)-1]
-	}
-	return len(text) <= slip && len(word) <= slip
+func badOption(n *yamledit.Node, cause, remedy string) problem.List {
+	return problem.List{n.Problem(ErrLookupOptions, cause, remedy)}
 }

@@ -23,9 +23,9 @@ func TestOptionsThatPuppetRejectsAreNeverWritten(t *testing.T) {
 		{"a", LookupOptions{ConvertTo: "sensitive"}, "lookup_options.a.convert_to"},
 		{"^(", LookupOptions{Merge: MergeDeep}, "lookup_options.^("},
 	} {
-		wantProblem(t, New().SetLookupOptions(tt.name, tt.options), codeLookupOptions, tt.path)
+		wantProblem(t, New().SetLookupOptions(tt.name, tt.options), ErrLookupOptions, tt.path)
 		_, err := Marshal(map[string]any{"lookup_options": map[string]LookupOptions{tt.name: tt.options}})
-		wantProblem(t, err, codeLookupOptions, tt.path)
+		wantProblem(t, err, ErrLookupOptions, tt.path)
 	}
 
 	f := parse(t, "a: 1\n")
@@ -36,9 +36,9 @@ func TestOptionsThatPuppetRejectsAreNeverWritten(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err := f.Get("a")
-	wantProblem(t, err, codeLookupOptions, "lookup_options.a.merge")
+	wantProblem(t, err, ErrLookupOptions, "lookup_options.a.merge")
 	_, err = f.Bytes()
-	wantProblem(t, err, codeLookupOptions, "lookup_options.a.merge")
+	wantProblem(t, err, ErrLookupOptions, "lookup_options.a.merge")
 }
 
 func TestGetFollowsEditsOfTheOptions(t *testing.T) {

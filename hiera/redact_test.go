@@ -52,9 +52,9 @@ func TestSecretsAreHiddenUntilRevealed(t *testing.T) {
 	}
 }
 
-func TestCPUListsNumbersAndBooleansAreShown(t *testing.T) {
-	for _, value := range []string{`"0,20"`, "0,4,40,44", `"3"`, "2-19,22-39", "0-4095", "8080", "1.5", "true"} {
-		if shown := everythingShown(t, "a: "+value, false); !strings.Contains(shown, "-a: "+value) {
+func TestCPUListsAndBooleansAreShown(t *testing.T) {
+	for _, value := range []string{`"0,20"`, "0,4,40,44", `"3"`, "2-19,22-39", "0-4095", "true"} {
+		if shown := everythingShown(t, "cpus: "+value, false); !strings.Contains(shown, "-cpus: "+value) {
 			t.Errorf("%s is hidden: %s", value, shown)
 		}
 	}

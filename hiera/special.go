@@ -36,7 +36,7 @@ func (e *encoder) special(v reflect.Value) (result yamledit.Value, r *refusal, o
 		list := p.String()
 		result, r = yamledit.Quoted(list), e.grow(len(list))
 	case *Interpolated:
-		result, r = yamledit.String(string(*p)), cmp.Or(p.refusal(), e.grow(len(*p)))
+		result, r = yamledit.String(string(*p)), e.interpolated(*p)
 	case *LookupOptions:
 		result, r = p.encode()
 	case *time.Duration:
@@ -64,11 +64,11 @@ func (e *encoder) special(v reflect.Value) (result yamledit.Value, r *refusal, o
 	return result, r, true
 }
 
-func (i Interpolated) refusal() *refusal {
-	if _, cause := unescape(string(i)); cause != "" {
-		return refuse(codeInterpolation, cause, interpolationRemedy)
+func (e *encoder) interpolated(text Interpolated) *refusal {
+	if f := interpolationFault(string(text)); f.reach != harmless || e.strict && f.severity == safecfg.Error {
+		return refuse(f.code, f.cause, f.remedy)
 	}
-	return nil
+	return e.grow(len(text))
 }
 
 // marshalFailure leaves err's text out, as it may quote the value.

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -67,16 +68,13 @@ func readValue(cmd *cobra.Command, path string) (string, error) {
 	if line, rest, _ := strings.Cut(text, "\n"); rest == "" {
 		text = strings.TrimSuffix(line, "\r")
 	}
-	p := safecfg.Problem{File: name, Severity: safecfg.Error}
 	switch {
 	case err != nil:
 		return "", err
 	case len(data) > yamledit.MaxSize:
-		p.Code, p.Message, p.Remedy = safecfg.ErrLimit, fmt.Sprintf("the value is larger than %d MiB", yamledit.MaxSize>>20), "give a shorter one"
+		return "", problem.InFile(name, safecfg.ErrLimit, fmt.Sprintf("the value is larger than %d MiB", yamledit.MaxSize>>20), "give a shorter one")
 	case text == "":
-		p.Code, p.Message, p.Remedy = safecfg.ErrInvalidValue, "there is no value in it", "check what should have written it"
-	default:
-		return text, nil
+		return "", problem.InFile(name, safecfg.ErrInvalidValue, "there is no value in it", "check what should have written it")
 	}
-	return "", p
+	return text, nil
 }

@@ -129,3 +129,11 @@ func parseFloat(text string) float64 {
 func float(f float64) scalar.Value {
 	return scalar.Value{Type: scalar.Float, Text: scalar.FormatFloat(f)}
 }
+
+// ReadJSON is the [scalar.Reader] of Puppet's JSON backend, to which 1e3 is a float.
+func ReadJSON(text string, plain bool, _ string) scalar.Value {
+	if plain && strings.ContainsAny(text, ".eE") && text != "true" && text != "false" {
+		return float(parseFloat(text))
+	}
+	return Read(text, plain, "")
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/psych"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
@@ -21,10 +22,13 @@ type encodingFault struct {
 	spared  *yamledit.Node // the one top-level value that it reads all the same
 }
 
-func encodingFaultOf(doc *yamledit.Doc) encodingFault {
+func (r Reader) encodingFault(doc *yamledit.Doc) encodingFault {
 	text, marked := strings.CutPrefix(doc.Source(), byteOrderMark)
 	if text != doc.Text() {
 		return encodingFault{harmful: true, cause: "the file is in UTF-16, which Puppet refuses"}
+	}
+	if marked && r.Backend == JSON {
+		return encodingFault{harmful: true, cause: "the file begins with a byte order mark (BOM), which Puppet refuses in JSON"}
 	}
 	if first := strings.TrimLeft(text, " "); !marked || first != "" && strings.IndexByte("#{\r\n", first[0]) >= 0 {
 		return encodingFault{}
@@ -61,14 +65,19 @@ func (e encodingFault) hides(doc *yamledit.Doc, name string) bool {
 	return e.cause != "" && (e.spared == nil || doc.Root().Get(name) != e.spared)
 }
 
-func (e encodingFault) in(path string) safecfg.Problem {
-	p := problem(codeEncoding, "", e.cause, "save it as UTF-8 with no byte order mark, as setting a key here does")
-	p.File, p.Line, p.Column = path, 1, 1
+func (e encodingFault) in(doc *yamledit.Doc) safecfg.Problem {
+	p := problem.InFile(doc.Name(), ErrEncoding, e.cause, "save it as UTF-8 with no byte order mark, as setting a key does")
+	p.Line, p.Column = 1, 1
 	return p
 }
 
+func (f *File) mendEncoding() error {
+	defer f.reset()
+	return f.reencode(f.file)
+}
+
 // reencode makes file UTF-8 with no byte order mark.
-func reencode(file *configfile.File) error {
+func (f *File) reencode(file *configfile.File) error {
 	data, err := file.Doc.Bytes()
 	if err != nil {
 		return err
@@ -76,7 +85,7 @@ func reencode(file *configfile.File) error {
 	if string(data) == file.Doc.Source() {
 		data = []byte(file.Doc.Text())
 	}
-	doc, err := yamledit.Parse(file.Path, bytes.TrimPrefix(data, []byte(byteOrderMark)), psych.Dialect())
+	doc, err := yamledit.Parse(file.Path, bytes.TrimPrefix(data, []byte(byteOrderMark)), f.dialect())
 	if err == nil {
 		file.Doc = doc
 	}

@@ -18,7 +18,7 @@ func TestAnEditLeavesAnEncodingThatPuppetReads(t *testing.T) {
 		{"\ufeff# c\na: 1\n", "\ufeff# c\na: 1\nb: 2\n", false},
 	} {
 		f := parse(t, tt.before)
-		if problems := f.Check(); (len(problems) == 1 && problems[0].Code == codeEncoding) != tt.fault {
+		if problems := f.Check(); (len(problems) == 1 && problems[0].Code == ErrEncoding) != tt.fault {
 			t.Errorf("%q: Check finds %v", tt.before, problems)
 		}
 		if err := f.Delete("absent"); err != nil {
@@ -54,7 +54,7 @@ func TestAKeyThatTheEncodingHidesIsNotThereUntilItIsSet(t *testing.T) {
 		{"\xff\xfea\x00:\x00 \x001\x00\n\x00", "a", 1, true},
 	} {
 		f := parse(t, tt.text)
-		if got, err := f.Get(tt.key); errors.Is(err, codeEncoding) != tt.hidden || !tt.hidden && got != tt.value {
+		if got, err := f.Get(tt.key); errors.Is(err, ErrEncoding) != tt.hidden || !tt.hidden && got != tt.value {
 			t.Errorf("%q: Get(%q) = %v, %v", tt.text, tt.key, got, err)
 		}
 		if err := f.Set(tt.key, tt.value); err != nil {

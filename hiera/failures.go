@@ -7,30 +7,32 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// A survey is what Get must know of the whole file. Edits can remove faults but
-// never add one, so it outlives them.
-type survey struct {
+// failures are the nodes of a file that make lookups fail. Edits can remove such
+// nodes but never add one, so this outlives them.
+type failures struct {
 	fatal    []*yamledit.Node // those that make Puppet refuse the file
 	mended   atomic.Int64     // how many of those, from the first on, are known to be gone
 	inValues bool             // some node fails the lookups that would return it
 	sound    sync.Map         // the top-level values known to hold no such node
 }
 
-func newSurvey(root *yamledit.Node) *survey {
-	s := new(survey)
+func findFailures(root *yamledit.Node) *failures {
+	s := new(failures)
 	for n, f := range faultsIn(root) {
-		switch f.reach {
-		case everything:
+		if s.inValues = s.inValues || f.reach == ownLookup; f.reach == everything {
 			s.fatal = append(s.fatal, n)
-		case ownLookup:
-			s.inValues = true
 		}
 	}
 	return s
 }
 
-// refusal returns why Puppet refuses the file as it now is, if it does.
-func (s *survey) refusal() error {
+// failure returns why Puppet cannot take the top-level key name from the file. It
+// checks the whole value, whichever part of it is wanted.
+func (f *File) failure(name string) error {
+	if f.encoding.hides(f.file.Doc, name) {
+		return f.encoding.in(f.file.Doc)
+	}
+	s := f.failures()
 	for i := s.mended.Load(); i < int64(len(s.fatal)); i++ {
 		n := s.fatal[i]
 		if f := faultOf(n); f.reach == everything && n.InFile() {
@@ -38,15 +40,11 @@ func (s *survey) refusal() error {
 		}
 		s.mended.Store(i + 1)
 	}
-	return nil
-}
-
-// failure returns why a lookup of the top-level value n fails, if it does.
-func (s *survey) failure(n *yamledit.Node) error {
+	n := f.root().Get(name)
 	if _, known := s.sound.Load(n); known || !s.inValues {
 		return nil
 	}
-	_, err := decode(n)
+	_, err := decode(n, readLiteral)
 	if err == nil {
 		s.sound.Store(n, true)
 	}

@@ -1,0 +1,189 @@
+package hiera
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera/internal/ruby"
+	"github.com/safecfg/safecfg/internal/atomicfile"
+	"github.com/safecfg/safecfg/internal/lazy"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+// Options describe a node, and the Puppet that looks its data up.
+type Options struct {
+	// Reader's Backend is not used, since each level names its own.
+	Reader Reader
+
+	// FactsFile holds facts as JSON or YAML, and Facts those that go over them, in
+	// types that encoding/json can write. Each fact is a top-scope variable too.
+	FactsFile string
+	Facts     map[string]any
+
+	// Variables are other top-scope variables, such as trusted and environment.
+	Variables map[string]any
+
+	// Global is the hiera.yaml of the global layer, if there is one.
+	Global string
+
+	// ModulePath is the directories of modules. By default they are those that the
+	// environment.conf beside hiera.yaml names, or else modules.
+	ModulePath []string
+
+	// Allow lets lookups pass over levels with [ErrBackend], with a warning.
+	Allow []safecfg.Code
+}
+
+// A Hierarchy is an environment's data as one node sees it. It runs neither Ruby nor
+// Facter. It reads each file once, so load it again to see what others have changed.
+// It may be read by many goroutines, or edited by one.
+type Hierarchy struct {
+	options   Options
+	config    *config
+	variables map[string]any
+	lenient   bool // an undefined variable is empty
+
+	replaced    map[string]*File // stand in for the files at these paths
+	environment []*level         // stand in for the environment's levels, unless nil
+
+	files  *cache[fileID, *File]
+	layers *cache[layerID, []*level]
+	sets   *cache[optionsID, *optionSet]
+	all    func() map[string]dataFile
+}
+
+// LoadHierarchy reads an environment's hiera.yaml, which must be of version 5. The
+// faults in it are found by [Hierarchy.Check], and fail each lookup.
+func LoadHierarchy(path string, options Options) (*Hierarchy, error) {
+	config, err := loadConfig(path, options.Reader)
+	if err != nil {
+		return nil, err
+	}
+	h := &Hierarchy{options: options, config: config, lenient: options.Reader.Puppet == 7}
+	if h.variables, err = options.variables(); err != nil {
+		return nil, err
+	}
+	if options.ModulePath == nil {
+		h.options.ModulePath, err = modulePath(config.dir)
+	}
+	h.forget()
+	return h, err
+}
+
+func (h *Hierarchy) forget() {
+	h.files, h.all = new(cache[fileID, *File]), sync.OnceValue(h.findAll)
+	h.layers, h.sets = new(cache[layerID, []*level]), new(cache[optionsID, *optionSet])
+}
+
+// with returns h as it would be if file were at path.
+func (h *Hierarchy) with(path string, file *File) *Hierarchy {
+	view := *h
+	view.forget()
+	view.files, view.all, view.replaced = h.files, h.all, map[string]*File{path: file}
+	return &view
+}
+
+func (h *Hierarchy) ready() error {
+	if h == nil || h.config == nil {
+		return problem.New(safecfg.ErrInvalidValue, "", "the Hierarchy is nil or was never read", "get one from LoadHierarchy")
+	}
+	return nil
+}
+
+func (o Options) variables() (map[string]any, error) {
+	facts, variables := ruby.NewHash(0), ruby.NewHash(0)
+	if o.FactsFile != "" {
+		if err := addEntries(facts)(Load(o.FactsFile)); err != nil {
+			return nil, err
+		}
+	}
+	if err := cmp.Or(addEntries(facts)(throughJSON(o.Facts)), addEntries(variables)(throughJSON(o.Variables))); err != nil {
+		return nil, err
+	}
+	all := map[string]any{"module_name": nil, "caller_module_name": nil}
+	for _, from := range []map[any]any{facts.Values, {"facts": facts}, variables.Values} {
+		for name, value := range from {
+			all[ruby.String(name)] = value
+		}
+	}
+	return all, nil
+}
+
+// throughJSON gives values the types that they have once an agent has sent them.
+func throughJSON(values map[string]any) (*File, error) {
+	data, err := json.Marshal(values)
+	if err != nil {
+		return nil, problem.New(safecfg.ErrWrongType, "", "a fact or a variable cannot be written as JSON", "use strings, numbers, booleans, slices and maps")
+	}
+	return Reader{Backend: JSON}.Parse(data)
+}
+
+func addEntries(to *ruby.Hash) func(*File, error) error {
+	return func(f *File, err error) error {
+		if err != nil {
+			return err
+		}
+		for key, n := range f.root().Entries() {
+			value, err := decode(n, func(_ *yamledit.Node, text string) (any, error) { return text, nil })
+			if err != nil {
+				return err
+			}
+			to.Put(key.Text(), value)
+		}
+		return nil
+	}
+}
+
+var modulePathLine = lazy.Regexp(`(?m)^\x{FEFF}?\s*modulepath\s*=[ \t]*["']?([^"'\r\n]*)`)
+
+// modulePath leaves out $basemodulepath, which only the server knows.
+func modulePath(environment string) (dirs []string, _ error) {
+	data, _, err := atomicfile.Read(filepath.Join(environment, environmentName), yamledit.MaxSize)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	list := "modules"
+	if m := modulePathLine().FindSubmatch(data); m != nil {
+		list = string(m[1])
+	}
+	for dir := range strings.SplitSeq(list, ":") {
+		if !strings.Contains(dir, "$") {
+			dirs = append(dirs, join(environment, strings.TrimSpace(dir)))
+		}
+	}
+	return dirs, nil
+}
+
+// Keys returns, sorted, the top-level keys that the global layer and the environment
+// have for the node. Levels that need Ruby are left out.
+func (h *Hierarchy) Keys() ([]string, error) {
+	layers, err := h.layersOf(optionsID{})
+	keys := map[string]bool{}
+	for _, l := range slices.Concat(layers...) {
+		for name := range l.byKey {
+			keys[Key(name)] = true
+		}
+	}
+	delete(keys, lookupOptionsKey)
+	return slices.Sorted(maps.Keys(keys)), err
+}
+
+// A cache computes each value once, whichever goroutine asks first.
+type cache[K comparable, V any] struct{ entries sync.Map }
+
+func (c *cache[K, V]) get(key K, compute func() (V, error)) (V, error) {
+	entry, ok := c.entries.Load(key)
+	if !ok {
+		entry, _ = c.entries.LoadOrStore(key, sync.OnceValues(compute))
+	}
+	return entry.(func() (V, error))()
+}

@@ -1,0 +1,96 @@
+package ruby
+
+import (
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// MaxGlobWork is how many patterns and directory entries one glob may look at.
+const MaxGlobWork = 1_000_000
+
+// ErrGlobTooLarge is the error for a glob past [MaxGlobWork].
+var ErrGlobTooLarge = errors.New("the glob looks at more than 1,000,000 names")
+
+// Glob returns the files that a pattern with slashes matches from dir on, in the
+// order of Ruby's Dir.glob: by the alternatives in braces, and then by name. A
+// wildcard does not match a leading dot, and ** follows no link. As in Ruby, what
+// cannot be read is left out.
+func Glob(dir, pattern string) ([]string, error) {
+	var g globber
+	if g.expand(dir, pattern); g.work > MaxGlobWork {
+		return nil, ErrGlobTooLarge
+	}
+	return g.found, nil
+}
+
+type globber struct {
+	found []string
+	work  int
+}
+
+// spend counts work, and reports whether more may be done.
+func (g *globber) spend(work int) bool {
+	g.work += work
+	return g.work <= MaxGlobWork
+}
+
+// expand walks each pattern that the braces stand for.
+func (g *globber) expand(dir, pattern string) {
+	const cost = 100 // of a pattern, in names
+	var marks []int  // of the first braces, and the commas directly in them
+	for i, depth := 0, 0; i < len(pattern) && g.work <= MaxGlobWork; i++ {
+		switch c := pattern[i]; {
+		case c == '\\':
+			i++
+		case c == '{':
+			if depth++; depth == 1 {
+				marks = append(marks, i)
+			}
+		case c == ',' && depth == 1:
+			marks = append(marks, i)
+		case c == '}' && depth > 1:
+			depth--
+		case c == '}' && depth == 1:
+			for j, end := range append(marks[1:], i) {
+				if g.spend(cost + len(pattern)) {
+					g.expand(dir, pattern[:marks[0]]+pattern[marks[j]+1:end]+pattern[i+1:])
+				}
+			}
+			return
+		}
+	}
+	if root := filepath.VolumeName(pattern) + "/"; strings.HasPrefix(pattern, root) {
+		dir, pattern = root, pattern[len(root):]
+	}
+	g.walk(dir, strings.Split(strings.ReplaceAll(pattern, "[!", "[^"), "/"))
+}
+
+func (g *globber) walk(at string, parts []string) {
+	if len(parts) == 0 {
+		if info, err := os.Stat(at); err == nil && !info.IsDir() {
+			g.found = append(g.found, at)
+		}
+		return
+	}
+	if !strings.ContainsAny(parts[0], `*?[\`) {
+		g.walk(filepath.Join(at, parts[0]), parts[1:])
+		return
+	}
+	next := parts
+	for len(next) > 1 && next[0] == "**" {
+		next = next[1:]
+	}
+	entries, _ := os.ReadDir(at)
+	for i := 0; i < len(entries) && g.spend(1); i++ {
+		name := entries[i].Name()
+		if matches, _ := path.Match(next[0], name); matches && (name[0] != '.' || next[0][0] == '.') {
+			g.walk(filepath.Join(at, name), next[1:])
+		}
+		if len(next) < len(parts) && entries[i].IsDir() && name[0] != '.' {
+			g.walk(filepath.Join(at, name), parts)
+		}
+	}
+}

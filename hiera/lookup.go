@@ -1,0 +1,265 @@
+package hiera
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera/internal/ruby"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+// An Answer is the result of a lookup.
+type Answer struct {
+	// Value is of the types that [File.Get] returns, with interpolations done, or
+	// a [Sensitive].
+	Value any `json:"value"`
+
+	Merge   Merge    `json:"merge"`
+	Sources []Source `json:"sources"` // highest first, each before those interpolated into it
+
+	// Warnings tell of variables that were not defined, and of levels not read.
+	Warnings []safecfg.Problem `json:"problems,omitempty"`
+}
+
+// A Source is a place from which an [Answer] took a value.
+type Source struct {
+	Key   string `json:"key"` // top-level: the one asked for, or one that is interpolated
+	Level string `json:"level"`
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+}
+
+// Lookup returns what Puppet's lookup of key gives the node: from the global layer,
+// the environment and the key's module, merged and converted as lookup_options say.
+// The key is as for [File.Get]. The error is [ErrNotFound], the problem for which
+// Puppet's lookup fails, or one of [ErrBackend] and [ErrUnsupported], where only
+// Puppet can answer. The answer has its warnings even then.
+func (h *Hierarchy) Lookup(key string) (Answer, error) { return h.LookupMerged(key, LookupOptions{}) }
+
+// LookupMerged is [Hierarchy.Lookup] with a merge of the caller's, as a manifest may
+// give one. ConvertTo is not used.
+func (h *Hierarchy) LookupMerged(key string, merge LookupOptions) (Answer, error) {
+	if err := h.ready(); err != nil {
+		return Answer{}, err
+	}
+	segments, err := parseKey(h.config.file.file.Path, key)
+	if err != nil {
+		return Answer{}, err
+	}
+	s := h.newSearch(withLookups)
+	if merge != (LookupOptions{}) {
+		stated := New()
+		if err := stated.SetLookupOptions("key", merge); err != nil {
+			return Answer{}, err
+		}
+		s.stated = stated.root().Get(lookupOptionsKey, "key")
+	}
+	found, err := s.lookup(nil, segments)
+	if errors.Is(err, errAbsent) {
+		err = h.config.file.refuse(ErrNotFound, pathOf(segments), "no level has this key", "")
+		if found.merge == MergeFirst && len(found.nodes) > 0 {
+			err = found.nodes[0].Problem(ErrNotFound, "the value has no "+pathOf(segments[1:])+", and Puppet looks no further down", "")
+		}
+	}
+	if err != nil {
+		return Answer{Warnings: s.warnings}, err
+	}
+	return Answer{export(found.value), found.merge, s.sourcesOf(segments), s.warnings}, nil
+}
+
+// errAbsent is the error for a key that is not there.
+var errAbsent = errors.New("absent")
+
+// A search is one lookup, with those that its interpolations make.
+type search struct {
+	h       *Hierarchy
+	lookups bool           // %{lookup()} may be used
+	lenient bool           // an undefined variable is empty
+	local   map[string]any // variables over the node's
+	stated  *yamledit.Node // the caller's options
+
+	active     []string // the keys and variables that are being evaluated
+	done       map[string]result
+	work       int
+	sources    []source
+	incomplete bool // a variable was empty, or an interpolated key was absent
+	warnings   problem.List
+	warned     map[safecfg.Problem]bool
+}
+
+const withLookups, withoutLookups = true, false
+
+func (h *Hierarchy) newSearch(lookups bool) *search {
+	return &search{h: h, lookups: lookups, lenient: h.lenient, done: map[string]result{}, warned: map[safecfg.Problem]bool{}}
+}
+
+// A result is the merged value of a top-level key.
+type result struct {
+	strategy
+	value any
+	nodes []*yamledit.Node // that gave it, highest first
+	err   error
+}
+
+type source struct {
+	name, level string
+	node        *yamledit.Node
+}
+
+// lookup finds a key for the interpolation at n, or for the caller if that is nil.
+func (s *search) lookup(n *yamledit.Node, key []segment) (result, error) {
+	found := s.topLevel(n, key[0].name, false)
+	conversion := found.conversion
+	value, err := found.dig(key[1:])
+	if errors.Is(err, errAbsent) {
+		if fallback := s.topLevel(n, key[0].name, true); !errors.Is(fallback.err, errAbsent) {
+			found = fallback
+			value, err = found.dig(key[1:])
+		}
+	}
+	if err == nil {
+		found.value, err = s.convert(conversion, value)
+	}
+	return found, err
+}
+
+func (r result) dig(path []segment) (any, error) {
+	if r.err != nil {
+		return nil, r.err
+	}
+	return dig(r.nodes[0], r.value, path)
+}
+
+// dig follows a path into a value that came from n.
+func dig(n *yamledit.Node, value any, path []segment) (any, error) {
+	for _, step := range path {
+		var found bool
+		index, isIndex := step.key().(int)
+		if hash, ok := value.(*ruby.Hash); ok {
+			value, found = hash.Values[step.key()]
+		} else if list, ok := value.([]any); ok && isIndex {
+			if found = 0 <= index && index < len(list); found {
+				value = list[index]
+			}
+		} else if value != nil {
+			return nil, n.Problem(safecfg.ErrWrongType, "a dot leads into a value that has no such parts", "end the key before that dot")
+		}
+		if !found {
+			return nil, errAbsent
+		}
+	}
+	return value, nil
+}
+
+// topLevel merges a top-level key from all layers, or from its module's
+// default_hierarchy.
+func (s *search) topLevel(n *yamledit.Node, name string, defaults bool) (r result) {
+	id := fmt.Sprint(defaults, " ", name)
+	if r, ok := s.done[id]; ok {
+		return r
+	}
+	if name == lookupOptionsKey {
+		return result{err: errAbsent}
+	}
+	if r.err = s.enter(n, id); r.err != nil {
+		return r
+	}
+	defer func() { s.leave(); s.done[id] = r }()
+	var layers [][]*level
+	if layers, r.strategy, r.err = s.prepare(name, defaults, n == nil); r.err != nil {
+		return r
+	}
+	r.value, r.err = combine(s, &r, len(layers), layers, func(levels []*level) (any, error) {
+		return combine(s, &r, len(levels), levels, func(l *level) (any, error) {
+			if l.unread && !slices.Contains(s.h.options.Allow, ErrBackend) {
+				return nil, l.unreadProblem()
+			}
+			return combine(s, &r, len(l.locations), l.byKey[name], func(n *yamledit.Node) (any, error) {
+				r.nodes, s.sources = append(r.nodes, n), append(s.sources, source{name, l.name, n})
+				return decode(n, s.interpolate)
+			})
+		})
+	})
+	return r
+}
+
+// prepare returns the layers to search for a top-level key, and how to merge them.
+func (s *search) prepare(name string, defaults, outermost bool) (layers [][]*level, _ strategy, err error) {
+	id := optionsID{defaults: defaults}
+	if module, _, ok := strings.Cut(name, "::"); ok {
+		id.module = module
+	}
+	if layers, err = s.h.layersOf(id); err != nil {
+		return nil, strategy{}, err
+	}
+	for _, l := range slices.Concat(layers...) {
+		s.warn(l.warnings...)
+	}
+	set, err := s.h.optionsOf(id, layers)
+	if err != nil {
+		return nil, strategy{}, err
+	}
+	options, err := set.find(name)
+	merge := options
+	if s.stated != nil && outermost && !defaults {
+		merge = s.stated
+	}
+	st, strategyErr := s.strategyOf(merge)
+	st.conversion = options.Get("convert_to")
+	return layers, st, cmp.Or(err, strategyErr)
+}
+
+// enter notes that a key or variable is being evaluated for n, until leave.
+func (s *search) enter(n *yamledit.Node, id string) error {
+	switch {
+	case slices.Contains(s.active, id):
+		return n.Problem(ErrLoop, "the value is interpolated from itself", "move the shared part to a top-level key of its own")
+	case len(s.active) >= yamledit.MaxDepth:
+		return n.Problem(safecfg.ErrLimit, "interpolations nest more than 200 deep", "shorten the chain")
+	}
+	s.active = append(s.active, id)
+	return nil
+}
+
+func (s *search) leave() { s.active = s.active[:len(s.active)-1] }
+
+// spend counts a value that is copied or merged for n.
+func (s *search) spend(n *yamledit.Node, value any) error {
+	const maxWork, bytesPerValue = 4_000_000, 16
+	if ruby.Every(value, func(v any, _ bool) bool {
+		text, _ := v.(string)
+		s.work += 1 + len(text)/bytesPerValue
+		return s.work <= maxWork
+	}) {
+		return nil
+	}
+	return n.Problem(safecfg.ErrLimit, "the lookup interpolates or merges more than 4,000,000 values or 64 MB", "use fewer aliases of aliases")
+}
+
+func (s *search) warn(problems ...safecfg.Problem) {
+	for _, p := range problems {
+		if !s.warned[p] {
+			s.warned[p] = true
+			s.warnings.Warn(p)
+		}
+	}
+}
+
+// sourcesOf gives the key itself the lines of its last part, where files have that.
+func (s *search) sourcesOf(key []segment) (sources []Source) {
+	for _, from := range s.sources {
+		n, missing := from.node, []segment(nil)
+		if from.name == key[0].name {
+			n, missing = descend(n, key[1:])
+		}
+		if len(missing) == 0 || n.Kind() != yamledit.Mapping || strings.Contains(missing[0].name, "%{") {
+			sources = append(sources, Source{from.name, from.level, n.Problem("", "", "").File, cmp.Or(n.Key(), n).Line()})
+		}
+	}
+	return sources
+}

@@ -1,0 +1,179 @@
+package hiera
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/safecfg/safecfg/hiera/internal/ruby"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+// A strategy is what lookup_options say of one key.
+type strategy struct {
+	merge      Merge
+	deep       ruby.Deep
+	conversion *yamledit.Node
+}
+
+func (s *search) strategyOf(options *yamledit.Node) (strategy, error) {
+	n := options.Get("merge")
+	merge, err := decode(n, s.interpolate)
+	if err = cmp.Or(checkOptions(options).Err(), err); err != nil {
+		return strategy{}, err
+	}
+	var st strategy
+	if hash, ok := merge.(*ruby.Hash); ok {
+		merge = hash.Values["strategy"]
+		st.deep = ruby.Deep{Sort: hash.Values["sort_merged_arrays"] == true, HashArrays: hash.Values["merge_hash_arrays"] == true}
+		if st.deep.Prefix, ok = hash.Values["knockout_prefix"].(string); ok {
+			st.deep.Knockout, err = regexp.Compile("(?m)^" + st.deep.Prefix)
+		}
+	}
+	switch st.merge = Merge(ruby.String(merge)); {
+	case merge == nil, merge == false, merge == "default":
+		st.merge = MergeFirst
+	case err != nil, !slices.Contains([]Merge{MergeFirst, MergeUnique, MergeHash, MergeDeep}, st.merge):
+		return st, n.Problem(ErrUnsupported, "only Puppet can make this merge, if it is possible", "ask puppet lookup")
+	}
+	return st, nil
+}
+
+// apply merges a higher value with a lower one.
+func (st strategy) apply(high, low any) (any, bool) {
+	switch st.merge {
+	case MergeUnique:
+		return ruby.MergeUnique(high, low)
+	case MergeHash:
+		return ruby.MergeHash(high, low)
+	case MergeDeep:
+		return st.deep.Merge(high, low)
+	}
+	return high, true
+}
+
+// combine merges the values that get finds in some places: layers, levels or files.
+// Puppet treats a value differently if there was only one place to look in.
+func combine[T any](s *search, r *result, total int, places []T, get func(T) (any, error)) (merged any, err error) {
+	err = errAbsent
+	for _, place := range places {
+		next := len(r.nodes)
+		value, getErr := get(place)
+		list, isList := value.([]any)
+		switch {
+		case errors.Is(getErr, errAbsent):
+		case getErr != nil, r.merge == MergeFirst:
+			return value, getErr
+		case err == nil:
+			if err := s.spend(r.nodes[next], []any{merged, value}); err != nil {
+				return nil, err
+			}
+			var ok bool
+			if merged, ok = r.apply(merged, value); !ok {
+				low := r.nodes[next].Problem("", "", "").Position()
+				return nil, r.nodes[0].Problem(ErrMerge, fmt.Sprintf("a %s merge with the value at %s fails", r.merge, low),
+					"a hash merge takes hashes with strings for keys, a unique merge no hash and no null, and a sorted list items of one type")
+			}
+		case r.merge == MergeUnique && total > 1:
+			merged, err = ruby.Flatten([]any{}, value), nil
+		case r.merge == MergeUnique && isList:
+			merged, err = ruby.Unique(list), nil
+		default:
+			merged, err = value, nil
+		}
+	}
+	return merged, err
+}
+
+// An optionsID is the layers that are searched together, and so share lookup_options.
+type optionsID struct {
+	module   string
+	defaults bool // only the module's default_hierarchy
+}
+
+// An optionSet is the lookup_options of some files. Of two entries for one key, the
+// higher wins whole.
+type optionSet struct {
+	byName   map[string]*yamledit.Node
+	patterns []optionPattern // those of lower levels first
+}
+
+type optionPattern struct {
+	text   string
+	regexp *regexp.Regexp // nil if only Ruby can read it
+}
+
+func (h *Hierarchy) optionsOf(id optionsID, layers [][]*level) (*optionSet, error) {
+	if len(layers[len(layers)-1]) == 0 { // all keys without a module of their own share one set
+		id.module = ""
+	}
+	return h.sets.get(id, func() (*optionSet, error) {
+		set, s := new(optionSet), h.newSearch(withoutLookups)
+		for i, levels := range slices.Backward(layers) {
+			var found []*yamledit.Node
+			for _, l := range levels {
+				found = append(found, l.byKey[lookupOptionsKey]...)
+			}
+			for _, all := range slices.Backward(found) {
+				if all.IsNull() && len(found) > 1 {
+					return nil, all.Problem(ErrMerge, "lookup_options is empty here and set in another file, which fails every lookup", "remove it here")
+				}
+				if err := set.add(all, s.interpolate); err != nil {
+					return nil, err
+				}
+				for key := range all.Entries() {
+					if name, _ := key.Name(); i == len(layers)-1 && !strings.HasPrefix(strings.TrimPrefix(name, "^"), id.module+"::") {
+						return nil, key.Problem(ErrLookupOptions, "a module may set options only for its own keys", "begin the key with "+id.module+"::")
+					}
+				}
+			}
+		}
+		return set, nil
+	})
+}
+
+// add puts the lookup_options of a file over those added before.
+func (set *optionSet) add(all *yamledit.Node, read textReader) error {
+	if _, err := decode(all, read); err != nil || all.IsNull() {
+		return err
+	}
+	if set.byName == nil {
+		set.byName = map[string]*yamledit.Node{}
+	}
+	for key, options := range all.Entries() {
+		value, _ := decode(key, read)
+		name := ruby.String(value)
+		if set.byName[name] == nil && strings.HasPrefix(name, "^") {
+			compiled, _ := regexp.Compile(name)
+			set.patterns = append(set.patterns, optionPattern{name, compiled})
+		}
+		set.byName[name] = options
+	}
+	return checkOptionKeys(all).Err()
+}
+
+// find returns the options of a top-level key, or nil.
+func (set *optionSet) find(name string) (*yamledit.Node, error) {
+	if options := set.byName[name]; !options.IsNull() {
+		return options, nil
+	}
+	for _, p := range set.patterns {
+		switch options := set.byName[p.text]; {
+		case p.regexp != nil && p.regexp.MatchString(name):
+			return options, nil
+		case p.regexp == nil && mayMatch(p.text, name):
+			return nil, options.Problem(ErrUnsupported, "the pattern may match this key, and has syntax that only Ruby knows", "ask puppet lookup")
+		}
+	}
+	return nil, nil
+}
+
+// mayMatch compares only the plain start of a pattern, less its last character, which
+// may be optional.
+func mayMatch(pattern, name string) bool {
+	end := strings.IndexAny(pattern+".", `.\[(?*+{`)
+	return strings.Contains(pattern, "|") || strings.HasPrefix(name, pattern[1:max(end-1, 1)])
+}
