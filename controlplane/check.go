@@ -28,6 +28,7 @@ func (c *Command) Check() []safecfg.Problem {
 	}
 	found.Add(c.checkWords()...)
 	found.Add(p.checkFlags()...)
+	found.Add(p.checkFiles()...)
 	if p.authorizesEverything() && !p.setting("authorization-mode").Unknown {
 		found.Warn(c.problemAt("authorization-mode", ErrOpenAccess, allowsEverything, modeRemedy))
 	}
@@ -56,10 +57,8 @@ func (p *process) checkFlags() (found problem.List) {
 	started := release.Command{Program: p.program(), Version: p.version, InCluster: !p.base.Static, Args: make([]release.Arg, len(args))}
 	for i, a := range args {
 		started.Args[i] = p.expand(a.name, a.value)
-		if p.line.flags.Last(a.name) != a && !p.kind(a.name).Repeats() {
+		if !p.heeds(a) {
 			found.Warn(p.problem(a.name, a.word, ErrRepeatedFlag, "--"+a.name+" is given again further on, and the last one wins", "remove one of them"))
-		} else {
-			found.Add(p.checkFiles(started.Args[i], a.word)...)
 		}
 		if started.Args[i].Unknown && slices.ContainsFunc(reference.Names(a.value), func(name string) bool { return !p.mayDefine(name) }) {
 			found.Add(p.problem(a.name, a.word, ErrUndefinedVariable,
@@ -70,11 +69,6 @@ func (p *process) checkFlags() (found problem.List) {
 	for _, v := range p.env.all {
 		if v.Name != "" {
 			started.Env = append(started.Env, p.variables[v.Name])
-		}
-	}
-	for _, name := range [...]string{"data-dir", "wal-dir"} {
-		if p.program() == release.Etcd && !p.has(name) {
-			found.Add(p.checkFiles(release.Arg{Name: name, Value: p.setting(name).Value, Unknown: p.setting(name).Unknown}, -1)...)
 		}
 	}
 	for _, f := range release.Check(started) {
@@ -96,21 +90,21 @@ const (
 	serviceAccount = "/var/run/secrets/kubernetes.io/serviceaccount"
 )
 
-// checkFiles finds the paths in a flag that the mounts do not serve.
-func (p *process) checkFiles(a release.Arg, word int) (found problem.List) {
-	at := func(message, remedy string) safecfg.Problem {
-		return p.problem(a.Name, word, ErrNotMounted, message, remedy)
-	}
-	holdsData := a.Name == "data-dir" || a.Name == "wal-dir"
-	for _, file := range p.paths(a) {
-		switch m, _ := p.view.through(file); {
-		case m != nil && m.ReadOnly && (holdsData || a.Name == "audit-log-path"):
-			found.Add(at("--"+a.Name+" lies in the read-only mount "+m.Name, "choose a path that has a writable mount of its own"))
-		case m != nil, p.partial, within(file, "/dev") && !holdsData, within(file, serviceAccount) && !p.base.Static:
-		case p.access(a.Name) == readsFile:
-			found.Add(at("no mount covers the file of --"+a.Name+", so "+string(p.base.Program)+" would not find it", mountRemedy))
+// checkFiles finds the paths in flags that the mounts do not serve.
+func (p *process) checkFiles() (found problem.List) {
+	for _, f := range p.files() {
+		message, remedy := "", mountRemedy
+		switch holdsData := f.Flag == "data-dir" || f.Flag == "wal-dir"; {
+		case f.Mount.ReadOnly && (holdsData || f.Flag == "audit-log-path"):
+			message, remedy = "--"+f.Flag+" lies in the read-only mount "+f.Mount.Name, "choose a path that has a writable mount of its own"
+		case f.Mount != Mount{}, p.partial, within(f.Path, "/dev") && !holdsData, within(f.Path, serviceAccount) && !p.base.Static:
+		case f.Read:
+			message = "no mount covers the file of --" + f.Flag + ", so " + string(p.base.Program) + " would not find it"
 		case holdsData:
-			found.Add(at("no mount covers --"+a.Name+", so etcd would lose its data when it restarts", mountRemedy))
+			message = "no mount covers --" + f.Flag + ", so etcd would lose its data when it restarts"
+		}
+		if message != "" {
+			found.Add(p.problemAt(f.Flag, ErrNotMounted, message, remedy))
 		}
 	}
 	return found

@@ -40,6 +40,7 @@ type Command struct {
 	faults  problem.List // in what it was made from
 	allowed []safecfg.Code
 	pending *transaction
+	next *Container // from a Reset during that
 }
 
 // A Container is all that a program is started with.
@@ -91,6 +92,9 @@ func FromContainer(container Container) *Command {
 
 func read(container Container) *Command {
 	c := &Command{base: container, version: release.ParseVersion(container.Release)}
+	if c.version.Major != 1 && container.Program != Etcd {
+		c.version = release.Version{}
+	}
 	c.line, c.mounts, c.env = c.readLine(container.Args), newMountList(container.Mounts), newVariableList(container.Env)
 	return c
 }

@@ -76,6 +76,7 @@ type FileFlag struct {
 	Flag     string
 	Path     string // in the container; absolute
 	HostPath string // empty if no host path is mounted there
+	Mount    Mount  // that covers Path; zero if none does
 	Read     bool   // the program needs the file to be there, unlike a log or its data
 }
 
@@ -85,15 +86,27 @@ func (c *Command) Files() []FileFlag {
 	if c.flagsReady() != nil {
 		return nil
 	}
-	p := c.process()
-	var files []FileFlag
-	for a := range c.line.withValues() {
-		if a != c.line.flags.Last(a.name) && !c.kind(a.name).Repeats() {
-			continue
+	return c.process().files()
+}
+
+func (p *process) files() (files []FileFlag) {
+	add := func(a release.Arg) {
+		for _, file := range p.paths(a) {
+			f := FileFlag{Flag: a.Name, Path: file, Read: p.access(a.Name) == readsFile}
+			if m, hostPath := p.view.onHost(file); m != nil {
+				f.Mount, f.HostPath = *m, hostPath
+			}
+			files = append(files, f)
 		}
-		for _, file := range p.paths(p.expand(a.name, a.value)) {
-			_, hostPath := p.view.onHost(file)
-			files = append(files, FileFlag{a.name, file, hostPath, c.access(a.name) == readsFile})
+	}
+	for a := range p.line.withValues() {
+		if p.access(a.name) != notAPath && p.heeds(a) {
+			add(p.expand(a.name, a.value))
+		}
+	}
+	for _, v := range p.env.all {
+		if flag := strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(v.Name, "ETCD_"), "_", "-")); !p.has(flag) && p.program().Variable(flag) == v.Name {
+			add(p.setting(flag))
 		}
 	}
 	return files
@@ -108,14 +121,23 @@ func (c *Command) paths(a release.Arg) []string {
 	return convert(filesIn(a.Name, a.Value), func(file string) string { return resolve(c.base.WorkingDir, file) })
 }
 
+// HostPath returns where on the host a path in the container is, or "" if no host
+// path is mounted there.
+func (c *Command) HostPath(file string) string {
+	if c == nil {
+		return ""
+	}
+	_, hostPath := newView(c.mounts.all).onHost(resolve(c.base.WorkingDir, file))
+	return hostPath
+}
+
 // file returns what to give SetFileFlag for a flag to stay as it is.
 func (c *Command) file(name string) string {
 	value := c.text(name)
 	if !c.base.Static || !path.IsAbs(value) {
 		return value
 	}
-	_, hostPath := newView(c.mounts.all).onHost(value)
-	return cmp.Or(hostPath, value)
+	return cmp.Or(c.HostPath(value), value)
 }
 
 // mountFor returns the mount that we make for a flag with a path.

@@ -164,6 +164,10 @@ func (c *Command) inEffect(name string) []*arg {
 	return args
 }
 
+func (c *Command) heeds(a *arg) bool {
+	return a == c.line.flags.Last(a.name) || c.kind(a.name).Repeats()
+}
+
 func (c *Command) raw(name string) []string {
 	var values []string
 	for _, a := range c.inEffect(name) {

@@ -116,8 +116,9 @@ func (c *Command) editItems(name string, items []string, change func(g grammar, 
 
 // A lastModeError refuses to remove the last authorization mode. That opens a door,
 // and is an argument that the call cannot take, so it has both codes.
-type lastModeError struct{ safecfg.Problem }
+type lastModeError struct{ error }
 
+func (e lastModeError) Unwrap() error    { return e.error }
 func (lastModeError) Is(code error) bool { return code == safecfg.ErrInvalidValue }
 
 // impliedItems returns what a list flag holds when it is absent.

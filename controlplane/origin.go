@@ -103,7 +103,7 @@ func (c *Command) Apply(edit func(*Command) error) error {
 	outermost := c.pending == nil
 	if outermost {
 		c.pending = new(transaction)
-		defer func() { c.pending = nil }()
+		defer c.finish()
 	}
 	before := *c.pending
 	err := edit(c)
@@ -121,6 +121,24 @@ func (c *Command) Apply(edit func(*Command) error) error {
 		*c.pending = before
 	}
 	return err
+}
+
+func (c *Command) finish() {
+	if c.pending = nil; c.next != nil {
+		c.Reset(*c.next)
+	}
+}
+
+// Reset makes c the command of another container, for a file that has changed in
+// more than the [Difference] said. During a call it takes effect when that ends.
+func (c *Command) Reset(container Container) {
+	switch {
+	case c == nil:
+	case c.pending != nil:
+		c.next = &container
+	default:
+		*c = *FromContainer(container)
+	}
 }
 
 func (c *Command) difference() Difference {

@@ -52,7 +52,11 @@ func (p *process) setting(name string) release.Arg {
 	if p.program() != release.Etcd {
 		return release.Arg{}
 	}
-	return p.variables[release.Etcd.Variable(name)]
+	a, defined := p.variables[release.Etcd.Variable(name)]
+	if defined {
+		a.Name = name
+	}
+	return a
 }
 
 // isSet reports whether a flag has a value that is not empty.

@@ -56,7 +56,7 @@ func (p *process) guardedPaths() map[string]bool {
 	if p.base.Program != Etcd {
 		paths = append(paths, "/var/lib/etcd")
 	}
-	for _, f := range p.Files() {
+	for _, f := range p.files() {
 		if f.Read && path.IsAbs(f.HostPath) && !strings.HasPrefix(f.Flag, "audit-") {
 			paths = append(paths, f.HostPath)
 		}

@@ -1,100 +1,74 @@
 package manifest
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
-	"github.com/safecfg/safecfg/internal/controlplane"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 // A report collects a pod's problems.
 type report struct {
 	*pod
-	problems []safecfg.Problem
+	problem.List
 }
 
-func (r *report) fail(at *yamledit.Node, code safecfg.Code, message, remedy string) {
-	r.problems = append(r.problems, at.Problem(code, message, remedy))
-}
-
-func (r *report) warn(at *yamledit.Node, code safecfg.Code, message, remedy string) {
-	r.problems = append(r.problems, at.Warning(code, message, remedy))
-}
-
-func check(f *configfile.File) []safecfg.Problem {
-	r := report{pod: readPod(f.Doc)}
-	r.checkPod()
-	r.checkProgram()
-	r.checkHazards(safecfg.Warning)
-	return slices.Concat(r.problems,
-		f.Doc.Duplicates(safecfg.Warning), // the kubelet takes the last
-		f.Doc.ExtraDocuments("the kubelet reads only the first document of a manifest", "give each pod a file of its own"))
-}
-
-// verify finds the errors that f's edits can have brought into file.
-func (f *File) verify(file *configfile.File) []safecfg.Problem {
-	r := report{pod: f.pod}
-	if file.Doc != f.file.Doc || len(f.pod.line.strays) > 0 { // which edits do not keep track of
-		r.pod = readPod(file.Doc)
+// podsOf returns the pods of file, which is f's own, as it was read, or parsed anew.
+func (f *File) podsOf(file *configfile.File) []*pod {
+	if file.Doc == f.file.Doc {
+		return f.pods
 	}
-	if f.restructured {
-		r.checkPod()
-	}
-	r.checkProgram()
-	r.checkHazards(safecfg.Error)
-	return r.problems
+	return f.readPods(file.Doc)
 }
 
-func (r *report) checkProgram() {
-	if r.noFlags != nil || r.program == "" {
-		return
+func (f *File) check(file *configfile.File) []safecfg.Problem {
+	found := f.inspect(file, safecfg.Warning)
+	found.Add(file.Doc.Duplicates(safecfg.Warning)...) // the last wins
+	if isStatic(file.Doc) {
+		found.Add(file.Doc.ExtraDocuments("the kubelet reads only the first document of a manifest", "give each pod a file of its own")...)
 	}
-	r.checkStrays()
-	if r.program == controlplane.Etcd {
-		r.checkMemberIdentity()
-	} else {
-		r.checkServerIdentity()
-	}
-	r.problems = append(r.problems, r.editor().Check(r.container.Get("workingDir").Text())...)
+	return found
 }
 
-func (r *report) checkStrays() {
-	for _, word := range r.line.strays {
-		cause, remedy := "this item is neither a flag nor a flag's value", "write each flag as one item, --name=value"
-		switch text := word.Text(); {
-		case text == "" && r.usesPflag(), word.Kind() != yamledit.Scalar, strings.HasPrefix(text, "$("):
-			continue // ignored, already reported, or not known until it is expanded
-		case word == r.line.end:
-			cause = "the flag lacks its value"
-		case text == "true" || text == "false":
-			remedy = "join it to the flag before it, as in --profiling=false"
+// verify lets no edit make the API server deny its probes, though a file in which it
+// does may work: kops, for one, writes such manifests.
+func (f *File) verify(file *configfile.File) []safecfg.Problem { return f.inspect(file, safecfg.Error) }
+
+func (f *File) inspect(file *configfile.File, deniedProbes safecfg.Severity) (found problem.List) {
+	var checked *yamledit.Node
+	for _, p := range f.podsOf(file) {
+		r := report{pod: p}
+		if p.root != checked { // the containers of one pod follow each other
+			checked = p.root
+			r.checkPod()
 		}
-		r.fail(word, ErrFatalFlag, cause+", so "+string(r.program)+" would exit", remedy)
+		r.Add(p.command.Check()...)
+		if p.noFlags == nil && p.program != "" {
+			r.checkIdentity()
+			r.checkProbes(deniedProbes)
+		}
+		found.Add(r.List...)
 	}
+	return found
 }
 
-// checkHazards finds what no edit may bring in, though a file that has it may work:
-// kops, for one, writes manifests that deny their probes.
-func (r *report) checkHazards(severity safecfg.Severity) {
-	first := len(r.problems)
-	if flag := r.editor().DeniesProbes(); flag != nil && slices.ContainsFunc(r.serverProbes(r.identity().Port), probe.isAnonymous) {
-		r.problems = append(r.problems, controlplane.ProbeDenied(flag))
+// guard judges the change to each container that was there before.
+func (f *File) guard(*configfile.File) (found []safecfg.Problem) {
+	key := func(p *pod) Container {
+		if p.isStatic() || len(f.pods) == 1 && len(f.before) == 1 {
+			return Container{}
+		}
+		return p.name()
 	}
-	has := func(name string) bool {
-		return r.editor().Value(name) != "" || r.env.Last(r.program.VariableOfFlag(name)) != nil
+	before := make(map[Container][]*pod, len(f.before))
+	for _, p := range f.before {
+		before[key(p)] = append(before[key(p)], p)
 	}
-	if r.program == controlplane.Etcd && r.noFlags == nil && !has("data-dir") && !has("config-file") && r.container.Get("workingDir") == nil {
-		r.fail(r.container, ErrNotMounted, "etcd has no --data-dir, so it would start empty and lose its data when it restarts", "set the flag with SetFileFlag")
-	}
-	for _, f := range r.line.flags {
-		if f.Node != nil && f.swallows() {
-			r.problems = append(r.problems, f.swallowProblem())
+	for _, p := range f.pods {
+		if same := before[key(p)]; len(same) > 0 {
+			found = append(found, p.command.CheckChange(same[0].command.Original())...)
+			before[key(p)] = same[1:]
 		}
 	}
-	for i := first; i < len(r.problems); i++ {
-		r.problems[i].Severity = severity
-	}
+	return found
 }

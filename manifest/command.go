@@ -1,181 +1,127 @@
 package manifest
 
-import (
-	"slices"
-	"strings"
+import "github.com/safecfg/safecfg/controlplane"
 
-	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/controlplane"
-	"github.com/safecfg/safecfg/internal/yamledit"
+// The types of package controlplane, which documents them.
+type (
+	Program  = controlplane.Program
+	Mount    = controlplane.Mount
+	PathType = controlplane.PathType
+	OIDC     = controlplane.OIDC
+	Audit    = controlplane.Audit
 )
 
-// A flag is one occurrence of a flag on the command line.
-type flag struct {
-	controlplane.Arg
-	spelling  string         // the dashes and the name, as written
-	valueNode *yamledit.Node // in the two-item form
-}
+// The programs, and the path types that a control plane needs.
+const (
+	APIServer         = controlplane.APIServer
+	ControllerManager = controlplane.ControllerManager
+	Scheduler         = controlplane.Scheduler
+	Etcd              = controlplane.Etcd
 
-// swallows reports whether f's value is an item that was likely meant as a flag.
-func (f *flag) swallows() bool { return f.valueNode != nil && strings.HasPrefix(f.Value, "--") }
+	PathFile              = controlplane.PathFile
+	PathFileOrCreate      = controlplane.PathFileOrCreate
+	PathDirectory         = controlplane.PathDirectory
+	PathDirectoryOrCreate = controlplane.PathDirectoryOrCreate
+	PathSocket            = controlplane.PathSocket
+)
 
-func (f *flag) swallowProblem() safecfg.Problem {
-	return f.Node.Problem(codeAmbiguous, "--"+f.Name+" has no value of its own, so the program takes the next flag for that",
-		"write it as --"+f.Name+"=VALUE")
-}
+// Apply calls edit with the container's command, and writes the difference into the
+// manifest. If either fails, nothing changes. The command is not to be kept.
+//
+// A flag that is there keeps its place, and a new flag or mount goes where kubeadm
+// would put it. The call fails with [ErrIdentity] if it would change the node's
+// identity, and an edit of a flag with [ErrShellScript] if that is inside a script.
+func (f *File) Apply(edit func(*controlplane.Command) error) error { return f.command().Apply(edit) }
 
-// A commandLine is a program's arguments, read as the program reads them.
-type commandLine struct {
-	flags  []*flag          // then those added; one that was removed has no Node
-	strays []*yamledit.Node // words that are neither flags nor values
-	end    *yamledit.Node   // a word after which a new flag would not be one
-}
-
-// usesPflag reports whether we know how the program reads each of its flags.
-func (p *pod) usesPflag() bool { return p.program != "" && p.program != controlplane.Etcd }
-
-func (p *pod) readCommandLine() commandLine {
-	rest := words(p.container)[p.start:]
-	line := commandLine{flags: make([]*flag, 0, len(rest)+len(rest)/4)}
-	flags := make([]flag, 0, len(rest))
-	for len(rest) > 0 {
-		word := rest[0]
-		text := wordText(word)
-		if rest = rest[1:]; text == "--" {
-			line.end, line.strays = word, append(line.strays, rest...)
-			break
-		}
-		spelling, value, hasValue := strings.Cut(text, "=")
-		if p.usesPflag() && strings.HasPrefix(text, "-v") && len(spelling) > len("-v") && isDigits(text[2:]) {
-			spelling, value, hasValue = "-v", text[2:], true
-		}
-		name := strings.TrimPrefix(strings.TrimPrefix(spelling, "-"), "-")
-		if dashes := len(spelling) - len(name); dashes == 0 || !controlplane.ValidName(name) || dashes == 1 && p.usesPflag() && name != "v" {
-			line.strays = append(line.strays, word)
-			continue
-		}
-		f := flag{Arg: controlplane.Arg{Name: p.program.Canonical(name), Value: value, Node: word, Unquoted: word.Kind() != yamledit.Scalar}, spelling: spelling}
-		switch {
-		case hasValue:
-		case !p.takesValue(f.Name, rest):
-			f.Value = "true"
-		case len(rest) == 0:
-			line.end, line.strays = word, append(line.strays, word)
-		default:
-			f.valueNode, f.Value, f.Unquoted = rest[0], wordText(rest[0]), !rest[0].IsString()
-			rest = rest[1:]
-		}
-		flags = append(flags, f)
-		line.flags = append(line.flags, &flags[len(flags)-1])
+// Command returns a copy of the container's command.
+func (f *File) Command() (*controlplane.Command, error) {
+	p := f.current()
+	if p.noFlags != nil {
+		return nil, p.noFlags
 	}
-	return line
+	return controlplane.FromContainer(p.describe(words(p.container)[p.start:])), nil
 }
 
-func isDigits(s string) bool { return strings.Trim(s, "0123456789") == "" }
+func (f *File) command() *controlplane.Command { return f.current().command }
 
-// wordText returns what a word was meant to say. Left unquoted, --prefix=oidc: is
-// a mapping; finding the flag all the same lets SetFlag repair it.
-func wordText(word *yamledit.Node) string {
-	if word.Kind() == yamledit.Mapping && word.Len() == 1 && word.First().IsNull() {
-		return word.First().Key().Text() + ":"
-	}
-	return word.Text()
+// Program returns the part of the control plane that the container runs, or "" for
+// any other pod. Such a pod can be edited too, but has no identity.
+func (f *File) Program() Program { return f.command().Program() }
+
+// The methods below are short for a call inside Apply. They are written out because
+// those of an embedded Command would panic on a nil File.
+
+// Flag is [controlplane.Command.Flag].
+func (f *File) Flag(name string) ([]string, error) { return f.command().Flag(name) }
+
+// Flags is [controlplane.Command.Flags].
+func (f *File) Flags() (map[string][]string, error) { return f.command().Flags() }
+
+// SetFlag is [controlplane.Command.SetFlag].
+func (f *File) SetFlag(name string, values ...string) error {
+	return f.command().SetFlag(name, values...)
 }
 
-// takesValue reports whether the word after a flag without = is its value.
-func (p *pod) takesValue(name string, rest []*yamledit.Node) bool {
-	if kind := p.program.Kind(name, p.version); p.usesPflag() && kind != controlplane.Unknown {
-		return kind != controlplane.Bool && kind != controlplane.Optional
-	}
-	return len(rest) > 0 && !strings.HasPrefix(wordText(rest[0]), "-")
+// SetFlagIfAbsent is [controlplane.Command.SetFlagIfAbsent].
+func (f *File) SetFlagIfAbsent(name string, values ...string) error {
+	return f.command().SetFlagIfAbsent(name, values...)
 }
 
-func argsOf(flags []*flag) []controlplane.Arg {
-	args := make([]controlplane.Arg, len(flags))
-	for i, f := range flags {
-		args[i] = f.Arg
-	}
-	return args
+// AppendFlag is [controlplane.Command.AppendFlag].
+func (f *File) AppendFlag(name, value string) error { return f.command().AppendFlag(name, value) }
+
+// SetFlagFromEnv is [controlplane.Command.SetFlagFromEnv].
+func (f *File) SetFlagFromEnv(name, variable string) error {
+	return f.command().SetFlagFromEnv(name, variable)
 }
 
-// Args implements [controlplane.Store], as do the exported methods below.
-func (p *pod) Args(name string) []controlplane.Arg { return argsOf(p.flags.Named(name)) }
+// RemoveFlag is [controlplane.Command.RemoveFlag].
+func (f *File) RemoveFlag(name string) error { return f.command().RemoveFlag(name) }
 
-func (p *pod) AllArgs() []controlplane.Arg {
-	return slices.DeleteFunc(argsOf(p.line.flags), func(a controlplane.Arg) bool { return a.Node == nil || a.Node == p.line.end })
-}
+// AddFlagItem is [controlplane.Command.AddFlagItem].
+func (f *File) AddFlagItem(name, item string) error { return f.command().AddFlagItem(name, item) }
 
-func (p *pod) Admit(name string, written []string) error {
-	if p.editor().Holds(name, written) {
-		return nil
-	}
-	for _, f := range p.flags.Named(name) {
-		if f.swallows() {
-			return f.swallowProblem()
-		}
-		if p.program == "" && f.valueNode != nil {
-			return f.Node.Problem(codeAmbiguous, "the item after --"+name+" may be its value or an argument of its own",
-				"write the flag as --"+name+"=VALUE")
-		}
-	}
-	return p.guardIdentity(name, written)
-}
+// RemoveFlagItem is [controlplane.Command.RemoveFlagItem].
+func (f *File) RemoveFlagItem(name, item string) error { return f.command().RemoveFlagItem(name, item) }
 
-func (p *pod) AddArg(name, written string) error {
-	f := &flag{Arg: controlplane.Arg{Name: name, Value: written}, spelling: "--" + name}
-	word := yamledit.String(f.spelling + "=" + written)
-	var err error
-	switch last, next := p.flags.Last(name), p.flags.Successor(name); {
-	case last != nil && last.Node != p.line.end:
-		after := last.Node
-		if last.valueNode != nil {
-			after = last.valueNode
-		}
-		f.Node, err = after.Parent().Insert(word, after.Next())
-	case next != nil && last == nil:
-		f.Node, err = next.Node.Parent().Insert(word, next.Node)
-	case p.line.end != nil:
-		f.Node, err = p.line.end.Parent().Insert(word, p.line.end)
-	case p.container.Get("args").Len() == 0 && p.container.Get("command").Len() > 0:
-		f.Node, err = p.container.Get("command").Append(word)
-	default:
-		f.Node, err = controlplane.InsertItem(p.container, []string{"args"}, word, nil)
-	}
-	if err == nil {
-		p.line.flags = append(p.line.flags, f)
-		p.flags.Add(name, f)
-	}
-	return err
-}
+// Mounts is [controlplane.Command.Mounts], in the order of the manifest.
+func (f *File) Mounts() []Mount { return f.current().readMounts() }
 
-// change returns the flag that a stands for, which is about to change.
-func (p *pod) change(a controlplane.Arg) *flag {
-	if a.Node == p.line.end { // it will no longer lack its value
-		p.line.end = nil
-	}
-	flags := p.flags.Named(a.Name)
-	return flags[slices.IndexFunc(flags, func(f *flag) bool { return f.Node == a.Node })]
-}
+// SetMount is [controlplane.Command.SetMount].
+func (f *File) SetMount(m Mount) error { return f.command().SetMount(m) }
 
-func (p *pod) SetArg(a controlplane.Arg, written string) error {
-	f := p.change(a)
-	f.Value, f.Unquoted = written, false
-	if f.valueNode != nil && !strings.HasPrefix(written, "-") { // which could be taken for a flag
-		return f.valueNode.Set(yamledit.String(written))
-	}
-	if err := controlplane.RemoveTidily(f.valueNode); err != nil {
-		return err
-	}
-	f.valueNode = nil
-	return f.Node.Set(yamledit.String(f.spelling + "=" + written))
-}
+// RemoveMount is [controlplane.Command.RemoveMount].
+func (f *File) RemoveMount(name string) error { return f.command().RemoveMount(name) }
 
-func (p *pod) RemoveArg(a controlplane.Arg) error {
-	f := p.change(a)
-	p.flags.Remove(a.Name, f)
-	f.Node = nil
-	if err := controlplane.RemoveTidily(f.valueNode); err != nil {
-		return err
-	}
-	return controlplane.RemoveTidily(a.Node)
-}
+// SetFileFlag is [controlplane.Command.SetFileFlag].
+func (f *File) SetFileFlag(name, file string) error { return f.command().SetFileFlag(name, file) }
+
+// RemoveFileFlag is [controlplane.Command.RemoveFileFlag].
+func (f *File) RemoveFileFlag(name string) error { return f.command().RemoveFileFlag(name) }
+
+// Env is [controlplane.Command.Env].
+func (f *File) Env() []controlplane.Variable { return f.command().Env() }
+
+// SetEnv is [controlplane.Command.SetEnv].
+func (f *File) SetEnv(name, value string) error { return f.command().SetEnv(name, value) }
+
+// RemoveEnv is [controlplane.Command.RemoveEnv].
+func (f *File) RemoveEnv(name string) error { return f.command().RemoveEnv(name) }
+
+// OIDC is [controlplane.Command.OIDC].
+func (f *File) OIDC() (OIDC, error) { return f.command().OIDC() }
+
+// SetOIDC is [controlplane.Command.SetOIDC].
+func (f *File) SetOIDC(o OIDC) error { return f.command().SetOIDC(o) }
+
+// RemoveOIDC is [controlplane.Command.RemoveOIDC].
+func (f *File) RemoveOIDC() error { return f.command().RemoveOIDC() }
+
+// Audit is [controlplane.Command.Audit].
+func (f *File) Audit() (Audit, error) { return f.command().Audit() }
+
+// SetAudit is [controlplane.Command.SetAudit].
+func (f *File) SetAudit(a Audit) error { return f.command().SetAudit(a) }
+
+// RemoveAudit is [controlplane.Command.RemoveAudit].
+func (f *File) RemoveAudit() error { return f.command().RemoveAudit() }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/safecfg/safecfg/internal/controlplane"
+	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -15,7 +15,7 @@ const defaultContainer = "kubectl.kubernetes.io/default-container"
 // A process is what one container runs.
 type process struct {
 	container *yamledit.Node
-	program   controlplane.Program
+	program   Program
 	start     int            // how many words precede the program's arguments
 	script    *yamledit.Node // the shell's -c, if a script starts the program
 	evidence  int            // how sure it is that this is the pod's main container
@@ -58,15 +58,26 @@ func words(container *yamledit.Node) []*yamledit.Node {
 	return slices.AppendSeq(slices.AppendSeq(all, command.Items()), args.Items())
 }
 
+func programNamed(name string) Program { return Program(release.ProgramNamed(name)) }
+
+// wordText returns what a word was meant to say. Left unquoted, --prefix=oidc: is
+// a mapping; finding the flag all the same lets SetFlag repair it.
+func wordText(word *yamledit.Node) string {
+	if word.Kind() == yamledit.Mapping && word.Len() == 1 && word.First().IsNull() {
+		return word.First().Key().Text() + ":"
+	}
+	return word.Text()
+}
+
 func processOf(root, container *yamledit.Node) process {
 	p := process{container: container}
 	image, _ := splitImage(container.Get("image").Text())
-	named := controlplane.ProgramNamed(container.Get("name").Text())
+	named := programNamed(container.Get("name").Text())
 	if named == "" {
-		named = controlplane.ProgramNamed(strings.TrimSuffix(strings.TrimSuffix(path.Base(image), "-amd64"), "-arm64"))
+		named = programNamed(strings.TrimSuffix(strings.TrimSuffix(path.Base(image), "-amd64"), "-arm64"))
 	}
 	if named == "" && root.Get("spec", "containers").Len() == 1 {
-		named = controlplane.ProgramNamed(root.Get("metadata", "name").Text())
+		named = programNamed(root.Get("metadata", "name").Text())
 	}
 	if named != "" {
 		p.evidence = namedLikeProgram
@@ -86,7 +97,7 @@ func processOf(root, container *yamledit.Node) process {
 			dir, name = "bin/", "kube-"+strings.TrimPrefix(name, "kube-")
 		}
 		// Further on, the word may as well be the value in --data-dir /var/lib/etcd.
-		program := controlplane.ProgramNamed(name)
+		program := programNamed(name)
 		wrapped := strings.HasSuffix(dir, "bin/") || hasCommand && program == named && len(dir) <= len("/")
 		if program != "" && (i == 0 || wrapped) && !isEtcdProxy(line[i+1:]) {
 			p.program, p.start, p.evidence = program, i+1, p.evidence+runsProgram

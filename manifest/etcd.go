@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/controlplane"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -45,15 +44,17 @@ func (e endpoint) moved(from, to netip.Addr, fromPort, toPort uint16) string {
 	return e.scheme + "://" + net.JoinHostPort(host, strconv.Itoa(int(port)))
 }
 
+func (e endpoint) isSocket() bool { return e.scheme == "unix" || e.scheme == "unixs" }
+
 // serves reports whether a listener at e answers on an address and a port. Names
 // are given the benefit of the doubt.
 func (e endpoint) serves(address netip.Addr, port uint16) bool {
 	return e.port == 0 || port == 0 || e.port == port && (!isSpecific(e.address) || !address.IsValid() || e.address == address)
 }
 
-func (p *pod) endpoints(name string) []endpoint {
+func (v flagValues) endpoints(name string) []endpoint {
 	var endpoints []endpoint
-	for text := range strings.SplitSeq(p.editor().Value(name), ",") {
+	for text := range strings.SplitSeq(v.value(name), ",") {
 		if text != "" {
 			endpoints = append(endpoints, parseEndpoint(text))
 		}
@@ -62,43 +63,43 @@ func (p *pod) endpoints(name string) []endpoint {
 }
 
 // advertised returns the first URL of a flag that other nodes can reach, if any can be.
-func (p *pod) advertised(name string) endpoint {
-	endpoints := p.endpoints(name)
+func (v flagValues) advertised(name string) endpoint {
+	endpoints := v.endpoints(name)
 	if len(endpoints) == 0 {
 		return endpoint{}
 	}
 	return endpoints[max(0, slices.IndexFunc(endpoints, func(e endpoint) bool { return !e.address.IsLoopback() && e.host != "localhost" }))]
 }
 
-func (p *pod) memberIdentity() Identity {
-	client := p.advertised("advertise-client-urls")
-	return Identity{client.address, client.port, p.advertised("initial-advertise-peer-urls").port, p.editor().Value("name")}
+func (v flagValues) memberIdentity() Identity {
+	client := v.advertised("advertise-client-urls")
+	return Identity{client.address, client.port, v.advertised("initial-advertise-peer-urls").port, v.value("name")}
 }
 
 // rewriteItems changes each item of a flag that is there.
 func (p *pod) rewriteItems(name string, rewrite func(item string) string) error {
-	f := p.flags.Last(name)
-	if f == nil {
+	values := p.raw(name)
+	if values == nil {
 		return nil
 	}
-	items := strings.Split(f.Value, ",")
+	items := strings.Split(values[len(values)-1], ",")
 	for i, item := range items {
 		items[i] = rewrite(item)
 	}
-	return p.SetArg(f.Arg, strings.Join(items, ","))
+	return p.command.SetFlagRaw(name, strings.Join(items, ","))
 }
 
 // extraListeners returns the flags that are no part of etcd's identity, but may be
 // on its address.
 func extraListeners() []string { return []string{"listen-metrics-urls", "listen-client-http-urls"} }
 
-// listeners returns every URL on which etcd's flags make it listen.
+// listeners returns every URL on which etcd's flags make it listen, sockets aside.
 func (p *pod) listeners() []endpoint {
 	var all []endpoint
 	for _, name := range append(extraListeners(), "listen-client-urls", "listen-peer-urls") {
 		all = append(all, p.endpoints(name)...)
 	}
-	return all
+	return slices.DeleteFunc(all, endpoint.isSocket)
 }
 
 func (p *pod) moveURLs(name string, from, to netip.Addr, fromPort, toPort uint16) error {
@@ -134,7 +135,7 @@ func (p *pod) moveMember(old, id Identity) error {
 		}
 	}
 	if id.Member != old.Member {
-		errs = append(errs, p.editor().Overwrite("name", []string{id.Member}))
+		errs = append(errs, p.command.SetFlag("name", id.Member))
 	}
 	return errors.Join(errs...)
 }
@@ -152,8 +153,8 @@ func (p *pod) alignMember(old, id Identity) error {
 		if probe.port() == old.Port {
 			errs = append(errs, probe.setPort(id.Port))
 		}
-		astray := !served(listeners, probe.address(), probe.port()) && served(listeners, id.Address, probe.port())
-		if astray || id.Address != old.Address && isExternal(old.Address) && probe.address() == old.Address {
+		unserved := !served(listeners, probe.address(), probe.port()) && served(listeners, id.Address, probe.port())
+		if unserved || id.Address != old.Address && isExternal(old.Address) && probe.address() == old.Address {
 			errs = append(errs, probe.setHost(host))
 		}
 	}
@@ -168,13 +169,9 @@ func (p *pod) annotationIsAdvertised() bool {
 		slices.ContainsFunc(advertised, func(e endpoint) bool { return e.serves(noted.address, noted.port) })
 }
 
-// metricsURL returns the URL from which kubeadm makes etcd's probes.
-func (p *pod) metricsURL() endpoint {
-	if p.program != controlplane.Etcd {
-		return endpoint{}
-	}
-	first, _, _ := strings.Cut(p.editor().Value("listen-metrics-urls"), ",")
-	return parseEndpoint(first)
+// metricsURL returns the URL from which etcd's probes are made.
+func (v flagValues) metricsURL() endpoint {
+	return cmp.Or(slices.DeleteFunc(v.endpoints("listen-metrics-urls"), func(e endpoint) bool { return e.scheme != "http" && e.scheme != "https" })...)
 }
 
 // followMetrics moves the probes that went to old, if that is no longer the URL.
@@ -183,13 +180,13 @@ func (p *pod) followMetrics(old endpoint) error {
 	if now == old || now.port == 0 || old.port == 0 {
 		return nil
 	}
-	if strings.Contains(now.host, "$(") { // which the kubelet does not expand in a probe
+	if strings.Contains(now.host, "$(") || !p.isStatic() { // the kubelet then asks the pod's address
 		now.host = ""
 	}
 	var errs []error
 	for _, probe := range slices.DeleteFunc(probesOf(p.container), func(probe probe) bool { return !old.serves(probe.address(), probe.port()) }) {
 		errs = append(errs, probe.setHost(now.host), probe.setPort(now.port))
-		if scheme := probe.action.Get("scheme").Text(); now.scheme != old.scheme && !strings.EqualFold(cmp.Or(scheme, "HTTP"), now.scheme) {
+		if scheme := probe.action.Get("scheme").Text(); probe.isHTTP() && now.scheme != old.scheme && !strings.EqualFold(cmp.Or(scheme, "HTTP"), now.scheme) {
 			errs = append(errs, probe.action.Put("scheme", yamledit.String(strings.ToUpper(now.scheme))))
 		}
 	}

@@ -1,77 +1,74 @@
 package manifest
 
 import (
+	"cmp"
 	"context"
-	"strings"
+	"slices"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/configfile"
-	"github.com/safecfg/safecfg/internal/controlplane"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 )
 
 // maxSize is the size of the largest manifest that the kubelet reads.
 const maxSize = 10 << 20
 
-// A File is a static pod's manifest, and the edits made to it. A call that fails
-// leaves it as it was. Many goroutines may read a File, or one may edit it.
+// A File is the manifest of a static pod or of workloads, and the edits made to it.
+// A call that fails leaves it as it was. Many goroutines may read a File, or one may
+// edit it.
 //
 // Get one from [Parse], [Load] or [Edit]. On the zero File every call fails.
 type File struct {
-	file *configfile.File
-	pod  *pod
+	file     *configfile.File
+	release  string    // as the caller stated it
+	selected Container // likewise
 
-	// restructured is set once the mounts, the annotations or the whole pod have
-	// changed. No other edit can break the kubelet's rules, so until then Bytes
-	// skips those.
-	restructured bool
+	pods   []*pod // one for each container that can be edited
+	pod    *pod   // the one that calls go to
+	before []*pod // whose commands, as they were read, are what runs now
+
+	notes      problem.List // the warnings of calls, which no state shows
+	duplicates problem.List // the other files that define the pod, which only Edit looks for
 }
 
-func (f *File) isZero() bool { return f == nil || f.file == nil }
-
-func zeroFile() safecfg.Problem {
-	return safecfg.Problem{
-		Code: safecfg.ErrInvalidValue, Severity: safecfg.Error,
-		Message: "the manifest is nil or was never read", Remedy: "give one from Parse or Load",
+func (f *File) inner() *configfile.File {
+	if f == nil {
+		return nil
 	}
+	return f.file
 }
 
-// current returns f's pod. That of the zero File has nothing within reach.
+// current returns the pod that calls go to. That of the zero File has nothing
+// within reach.
 func (f *File) current() *pod {
-	if f.isZero() {
-		return &pod{noContainer: zeroFile(), noFlags: zeroFile()}
+	if err := f.inner().Ready(); err != nil {
+		return &pod{noContainer: err, noFlags: err}
 	}
 	return f.pod
 }
 
 func (f *File) format() configfile.Format {
-	dialect := yamledit.Kubernetes()
-	dialect.LikeKubeadm = true
-	dialect.Label = label
 	return configfile.Format{
-		Dialect:   dialect,
+		Dialect:   podyaml.Dialect(),
 		MaxSize:   maxSize,
 		Accept:    accept,
-		Check:     check,
+		Check:     f.check,
 		Verify:    f.verify,
-		Redaction: controlplane.Redaction(),
+		Guard:     f.guard,
+		Redaction: podyaml.Redaction(),
 	}
 }
 
-// label names an item by its name field, or a flag by what precedes its value.
-func label(item *yamledit.Node) string {
-	spelling, _, _ := strings.Cut(item.Text(), "=")
-	if name, isFlag := strings.CutPrefix(spelling, "--"); isFlag && controlplane.ValidName(name) {
-		return spelling
-	}
-	return item.Get("name").Text()
-}
+func isStatic(doc *yamledit.Doc) bool { return doc.Root().Get("kind").Text() == "Pod" }
 
 func accept(doc *yamledit.Doc) error {
-	if doc.Root().Get("kind").Text() == "Pod" {
+	if isStatic(doc) || len(workloadPods(doc)) > 0 {
 		return nil
 	}
-	return doc.Root().Problem(safecfg.ErrWrongType, "the file does not begin with a document of kind Pod",
+	return doc.Root().Problem(safecfg.ErrWrongType, "the file neither begins with a Pod, nor has a workload that runs a part of the control plane",
 		"name a static pod's manifest, such as /etc/kubernetes/manifests/kube-apiserver.yaml")
 }
 
@@ -80,12 +77,34 @@ func (f *File) hold(file *configfile.File, err error) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.file, f.pod = file, readPod(file.Doc)
+	f.file = file
+	f.read()
+	f.before = f.pods
 	return f, nil
 }
 
+// read makes f's pods anew from its document.
+func (f *File) read() {
+	f.pods = f.readPods(f.file.Doc)
+	f.pod = f.choose()
+}
+
+func (f *File) readPods(doc *yamledit.Doc) []*pod {
+	var pods []*pod
+	if isStatic(doc) {
+		pods = []*pod{staticPod(doc.Root())}
+	} else {
+		pods = workloadPods(doc)
+	}
+	for _, p := range pods {
+		p.bind(f)
+	}
+	return pods
+}
+
 // Parse reads a manifest in YAML or JSON, of at most 10 MiB. If the text is not a
-// Pod, the error is [safecfg.ErrWrongType].
+// Pod, and has no workload that runs a part of the control plane, the error is
+// [safecfg.ErrWrongType].
 func Parse(data []byte) (*File, error) {
 	f := new(File)
 	return f.hold(configfile.Parse(f.format(), data))
@@ -102,7 +121,7 @@ func Load(path string) (*File, error) {
 // written and the pod does not restart. The kubelet never sees the lock or the
 // temporary file.
 //
-// While another file in a static-pod folder defines the same pod, Edit refuses
+// While another file in a static-pod directory defines the same pod, Edit refuses
 // with [ErrDuplicatePod]: see [CheckFolder].
 func Edit(ctx context.Context, path string, edit func(*File) error) ([]safecfg.Change, error) {
 	if edit == nil {
@@ -110,106 +129,66 @@ func Edit(ctx context.Context, path string, edit func(*File) error) ([]safecfg.C
 	}
 	f := new(File)
 	return configfile.Edit(ctx, f.format(), path, func(file *configfile.File) error {
-		f.file, f.pod = file, readPod(file.Doc)
+		f, _ = f.hold(file, nil)
+		var err error
+		if f.duplicates, err = findDuplicates(file); err != nil {
+			return err
+		}
 		name := podName(file.Doc)
-		if err := refuseRivals(file); err != nil {
+		if err := edit(f); err != nil {
 			return err
 		}
-		if err := edit(f); err != nil || podName(file.Doc) == name {
-			return err
+		if podName(file.Doc) != name {
+			f.duplicates, err = findDuplicates(file)
 		}
-		return refuseRivals(file)
+		return cmp.Or(err, f.duplicates.Allow(file.Allowed()).Err())
 	})
 }
 
-// Replace makes f a copy of other that keeps f's identity, as [File.KeepIdentity]
-// does. Inside [Edit] it installs a regenerated manifest in one write.
-func (f *File) Replace(other *File) error {
-	if f.isZero() || other.isZero() {
-		return zeroFile()
+// SetRelease says by which release's rules to judge the manifest, in the place of
+// the one in the image's tag: "1.37" for an image that is pinned by its digest, or
+// to [File.Check] before an upgrade. For etcd, a release of Kubernetes stands for
+// the etcd that its kubeadm installs.
+func (f *File) SetRelease(name string) error {
+	if err := f.inner().Ready(); err != nil {
+		return err
 	}
-	err := f.file.Replace(other.file, func(next *configfile.File) error {
-		return (&File{file: next, pod: readPod(next.Doc)}).KeepIdentity(f)
-	})
-	f.pod, f.restructured = readPod(f.file.Doc), true
-	return err
+	for _, p := range f.pods {
+		if err := controlplane.New(p.program, "", nil).SetRelease(name); err != nil {
+			return err
+		}
+	}
+	f.release = name
+	f.read()
+	return nil
 }
 
 // Bytes returns the manifest with its edits, verified. It refuses a result with an
-// error that the edits brought in. One that the file already had does not block
-// them; [File.Check] reports it.
-func (f *File) Bytes() ([]byte, error) {
-	if f.isZero() {
-		return nil, zeroFile()
-	}
-	return f.file.Bytes()
-}
+// error that the edits brought in, or that [controlplane.Command.CheckChange] finds.
+// An error that the file already had does not block them; [File.Check] reports it.
+func (f *File) Bytes() ([]byte, error) { return f.inner().Bytes() }
 
-// Check returns the manifest's problems in the order of their lines: identity
-// places that disagree, flags on which the program would exit, files that no mount
-// covers, and what makes the kubelet drop the pod. The rules for flags follow the
-// release in the image's tag. Check reads no other file.
-func (f *File) Check() []safecfg.Problem {
-	if f.isZero() {
-		return []safecfg.Problem{zeroFile()}
-	}
-	return f.file.Check()
-}
+// Check returns the manifest's problems in the order of their lines: those of
+// [controlplane.Command.Check], identity places that disagree, probes that cannot
+// succeed, and what makes the kubelet drop the pod. It reads no other file.
+func (f *File) Check() []safecfg.Problem { return f.inner().Check() }
 
-// Changes returns what the edits have changed. The values of environment
-// variables, and credentials in flags and URLs, are redacted.
-func (f *File) Changes() []safecfg.Change {
-	if f.isZero() {
+// Allow makes errors with these codes warnings, for the edits made to f. The calls
+// that give [ErrIdentity] heed it only if it comes first.
+func (f *File) Allow(codes ...safecfg.Code) { f.inner().Allow(codes...) }
+
+// Warnings returns the warnings that the edits brought in, and as warnings the
+// errors that were allowed.
+func (f *File) Warnings() []safecfg.Problem {
+	if f.inner() == nil {
 		return nil
 	}
-	return f.file.Changes()
+	return slices.Concat(f.notes, f.duplicates.Allow(f.file.Allowed()).Only(safecfg.Warning), f.file.Warnings())
 }
+
+// Changes returns what the edits have changed. A value that is not known to be
+// harmless is redacted, as is that of every environment variable.
+func (f *File) Changes() []safecfg.Change { return f.inner().Changes() }
 
 // Diff returns the edits as a unified diff, redacted as [File.Changes] is.
-func (f *File) Diff() string {
-	if f.isZero() {
-		return ""
-	}
-	return f.file.Diff()
-}
-
-// A Program is a part of the control plane, by the name of its executable.
-type Program string
-
-// The programs.
-const (
-	APIServer         Program = "kube-apiserver"
-	ControllerManager Program = "kube-controller-manager"
-	Scheduler         Program = "kube-scheduler"
-	Etcd              Program = "etcd"
-)
-
-// Program returns the part of the control plane that the pod runs, or "" for any
-// other pod. Such a pod can be edited too, but has no identity.
-func (f *File) Program() Program { return Program(f.current().program) }
-
-// edit runs one call, unless obstacle says why it cannot, and takes it back if it fails.
-func (f *File) edit(obstacle error, call func(controlplane.Editor) error) error {
-	if obstacle != nil {
-		return obstacle
-	}
-	err := f.file.Doc.Atomically(func() error {
-		metrics := f.pod.metricsURL()
-		if err := call(f.pod.editor()); err != nil {
-			return err
-		}
-		return f.pod.followMetrics(metrics)
-	})
-	if f.restructured = f.restructured || f.pod.mountsEdited; err != nil {
-		f.pod = readPod(f.file.Doc)
-	}
-	return err
-}
-
-func (f *File) editFlags(call func(controlplane.Editor) error) error {
-	return f.edit(f.current().noFlags, call)
-}
-
-func (f *File) editContainer(call func(controlplane.Editor) error) error {
-	return f.edit(f.current().noContainer, call)
-}
+func (f *File) Diff() string { return f.inner().Diff() }

@@ -2,85 +2,112 @@ package manifest
 
 import (
 	"cmp"
+	"errors"
 	"net/netip"
 	"slices"
 	"strings"
 
-	"github.com/safecfg/safecfg/internal/controlplane"
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/reference"
+	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 )
 
 // identityFlags returns the flags that hold the program's identity.
-func (p *pod) identityFlags() []string {
-	if p.program == controlplane.APIServer && !p.advertises() {
-		return append(p.program.IdentityFlags(), "bind-address") // which is then advertised
+func (v flagValues) identityFlags() []string {
+	flags := podyaml.IdentityFlags(v.command.Program())
+	if v.command.Program() == APIServer && !v.advertises() {
+		return append(flags, "bind-address") // which is then advertised
 	}
-	return p.program.IdentityFlags()
+	return flags
 }
 
-func refuseIdentity(at *yamledit.Node, what string) error {
-	return at.Problem(ErrIdentity, what+" is part of the node's identity, which no ordinary edit may change",
-		"call SetIdentity, which moves every place together")
+// refuseIdentity refuses a change to what, or notes it if the caller has allowed it.
+func (p *pod) refuseIdentity(at *yamledit.Node, what string) error {
+	refusal := at.Problem(ErrIdentity, what+" is part of the node's identity, which no ordinary edit may change",
+		"use SetIdentity or safecfg manifest set-identity, which move every place together")
+	if !p.Allows(ErrIdentity) {
+		return refusal
+	}
+	p.owner.notes.Warn(refusal)
+	return nil
 }
 
-func (p *pod) guardIdentity(name string, written []string) error {
-	guarded := slices.Contains(p.identityFlags(), name)
-	if p.program == controlplane.APIServer && name == "bind-address" {
-		guarded = !p.mayBind(parseAddr(cmp.Or(strings.Join(written, ""), "::")))
-	}
-	if !guarded {
+// guardIdentity refuses a difference that would change a static pod's identity.
+func (p *pod) guardIdentity(d controlplane.Difference, before flagValues) error {
+	if p.moving || p.program == "" || !p.isStatic() {
 		return nil
 	}
-	at := p.container
-	if f := p.flags.Last(name); f != nil {
-		at = f.Node
+	flags := podyaml.IdentityFlags(p.program)
+	if changes(d, "bind-address") && !p.mayBind(before) {
+		flags = append(flags, "bind-address")
 	}
-	return refuseIdentity(at, "--"+name)
+	var errs []error
+	for _, name := range flags {
+		if changes(d, name) {
+			errs = append(errs, p.refuseIdentity(p.wordOf(name), "--"+name))
+		}
+	}
+	if len(d.Env) > 0 {
+		flags = append(flags, "bind-address")
+		guarded := p.variablesOf(flags)
+		for _, v := range d.Env {
+			if guarded[v.Name] || slices.ContainsFunc(flags, func(flag string) bool { return p.variable(flag) == v.Name }) {
+				errs = append(errs, p.refuseIdentity(cmp.Or(p.env().Last(v.Name), p.container), "the variable "+v.Name))
+			}
+		}
+	}
+	return errors.Join(errs...)
 }
 
-// mayBind reports whether the API server would keep its address, and listen there,
-// if it bound this one.
-func (p *pod) mayBind(address netip.Addr) bool {
-	if address.IsUnspecified() {
-		return p.advertises() || !p.identity().Address.IsValid()
+// mayBind reports whether the program keeps its identity, and can be reached, at the
+// address that it now binds.
+func (p *pod) mayBind(before flagValues) bool {
+	bound := func(v flagValues) netip.Addr { return parseAddr(cmp.Or(v.value("bind-address"), "::")) }
+	suitsEveryNode := func(address netip.Addr) bool { return address.IsUnspecified() || address.IsLoopback() }
+	switch now := bound(p.flagValues); {
+	case p.program != APIServer:
+		return suitsEveryNode(now) && suitsEveryNode(bound(before))
+	case now.IsUnspecified():
+		return before.advertises() || !before.identity().Address.IsValid()
+	default:
+		return now.IsValid() && now == before.identity().Address
 	}
-	return address.IsValid() && address == p.identity().Address
 }
 
-func (p *pod) guardAnnotation(key string) error {
-	if key != endpointAnnotation && key != etcdAnnotation {
-		return nil
+// wordOf returns the last word that names a flag, or else the container.
+func (p *pod) wordOf(flag string) *yamledit.Node {
+	for _, word := range slices.Backward(p.words) {
+		name, _, _ := strings.Cut(word.Text(), "=")
+		if strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-") == flag && name != flag && word.InFile() {
+			return word
+		}
 	}
-	return refuseIdentity(cmp.Or(p.annotation(key), p.root), "the annotation "+key)
+	return p.container
 }
 
-// AdmitEnv implements [controlplane.Store].
-func (p *pod) AdmitEnv(name string) error {
-	if p.program == "" || !p.variablesOf(append(p.identityFlags(), "bind-address"))[name] && !p.program.IsIdentityVariable(name) {
-		return nil
-	}
-	return refuseIdentity(cmp.Or(p.Env().Last(name), p.container), "the variable "+name)
-}
+// variable returns the variable that the program reads in the place of a flag, or "".
+func (p *pod) variable(flag string) string { return release.Program(p.program).Variable(flag) }
 
 // variablesOf returns the variables that flags get their values from, directly or
 // through others.
 func (p *pod) variablesOf(flags []string) map[string]bool {
 	var pending []string
+	env, seen := p.env(), map[string]bool{}
 	for _, name := range flags {
-		pending = append(pending, controlplane.Values(p.Args(name))...)
-		if variable := p.program.VariableOfFlag(name); variable != "" && p.env.Last(variable) != nil {
+		pending = append(pending, p.raw(name)...)
+		if variable := p.variable(name); variable != "" && env.Last(variable) != nil {
 			pending = append(pending, "$("+variable+")")
 		}
 	}
-	seen := map[string]bool{}
 	for ; len(pending) > 0; pending = pending[1:] {
-		_, names := controlplane.Unescape(pending[0])
-		for _, name := range names {
+		for _, name := range reference.Names(pending[0]) {
 			if seen[name] {
 				continue
 			}
 			seen[name] = true
-			for _, variable := range p.env.Named(name) {
+			for _, variable := range env.Named(name) {
 				pending = append(pending, variable.Get("value").Text())
 			}
 		}

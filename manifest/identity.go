@@ -7,7 +7,10 @@ import (
 	"strconv"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/controlplane"
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/names"
+	"github.com/safecfg/safecfg/internal/reference"
+	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 )
 
 // The annotations from which kubeadm upgrade learns the node's address.
@@ -35,10 +38,11 @@ func (id Identity) Equal(other Identity) bool { return id == other }
 // Identity returns the identity that the program's flags give it. Where other
 // places disagree with them, [File.Check] reports [ErrAddressDrift].
 func (f *File) Identity() (Identity, error) {
-	if err := f.current().noIdentity(); err != nil {
+	p := f.current()
+	if err := p.noIdentity(); err != nil {
 		return Identity{}, err
 	}
-	return f.pod.identity(), nil
+	return p.identity(), nil
 }
 
 // SetIdentity moves the pod on purpose. It changes every place together: the
@@ -49,8 +53,8 @@ func (f *File) Identity() (Identity, error) {
 // It changes only this manifest. Certificates, kubeconfigs, the API server's
 // --etcd-servers and etcd's own record of its members are the caller's to move.
 func (f *File) SetIdentity(id Identity) error {
-	return f.edit(f.current().noIdentity(), func(controlplane.Editor) error {
-		p, old := f.pod, f.pod.identity()
+	return f.move(f.current().noIdentity(), func(p *pod) error {
+		old := p.identity()
 		if fault := p.identityFault(id); fault != "" {
 			return p.container.Problem(safecfg.ErrInvalidValue, fault, "give the node's own address, and a member name and peer port only for etcd")
 		}
@@ -59,7 +63,7 @@ func (f *File) SetIdentity(id Identity) error {
 			cmp.Or(id.PeerPort, old.PeerPort), cmp.Or(id.Member, old.Member),
 		}
 		move := p.moveServer
-		if p.program == controlplane.Etcd {
+		if p.program == Etcd {
 			move = p.moveMember
 		}
 		if err := move(old, id); err != nil {
@@ -69,9 +73,19 @@ func (f *File) SetIdentity(id Identity) error {
 	})
 }
 
+// move runs a call that may change the identity, unless refusal says why it cannot.
+func (f *File) move(refusal error, call func(*pod) error) error {
+	if refusal != nil {
+		return refusal
+	}
+	defer f.read() // the call also edits the tree, behind the command's back
+	f.pod.moving = true
+	return f.file.Doc.Atomically(func() error { return call(f.pod) })
+}
+
 func (p *pod) noIdentity() error {
-	if p.noFlags == nil && p.program == "" {
-		return p.container.Problem(safecfg.ErrWrongType, "the pod is no part of the control plane, and has no identity",
+	if p.noFlags == nil && (p.program == "" || !p.isStatic()) {
+		return p.container.Problem(safecfg.ErrWrongType, "only a static pod of the control plane has an identity",
 			"name the manifest of kube-apiserver, kube-controller-manager, kube-scheduler or etcd")
 	}
 	return p.noFlags
@@ -80,13 +94,13 @@ func (p *pod) noIdentity() error {
 func (p *pod) identityFault(id Identity) string {
 	address := id.Address.Unmap()
 	switch {
-	case p.program != controlplane.Etcd && (id.Member != "" || id.PeerPort != 0):
+	case p.program != Etcd && (id.Member != "" || id.PeerPort != 0):
 		return string(p.program) + " has no member name and no peer port"
-	case id.Member != "" && !controlplane.ValidName(id.Member):
-		return "the member's name holds more than letters, digits and - _ ."
-	case !address.IsValid(), controlplane.CanAdvertise(id.Address):
-	case address.IsLoopback() && p.program != controlplane.APIServer:
-	case address.IsUnspecified() && (p.program == controlplane.ControllerManager || p.program == controlplane.Scheduler):
+	case id.Member != "" && !names.IsFlag(id.Member):
+		return "the member's name may contain only letters, digits and - _ ."
+	case !address.IsValid(), podyaml.CanAdvertise(id.Address):
+	case address.IsLoopback() && p.program != APIServer:
+	case address.IsUnspecified() && (p.program == ControllerManager || p.program == Scheduler):
 	default:
 		return string(p.program) + " cannot be reached at " + id.Address.String()
 	}
@@ -112,17 +126,40 @@ func isSpecific(a netip.Addr) bool { return a.IsValid() && !a.IsUnspecified() }
 // isExternal reports whether a is one address that other nodes could reach.
 func isExternal(a netip.Addr) bool { return isSpecific(a) && !a.IsLoopback() }
 
-func (p *pod) identity() Identity {
-	if p.program == controlplane.Etcd {
-		return p.memberIdentity()
+// flagValues reads a command's flags, as they are or as they were before a call.
+type flagValues struct {
+	command *controlplane.Command
+	undone  []controlplane.FlagChange
+}
+
+func (v flagValues) raw(name string) []string {
+	for _, change := range v.undone {
+		if change.Name == name {
+			return change.Old
+		}
 	}
-	e := p.editor()
-	id := Identity{Address: p.bound(), Port: parsePort(cmp.Or(e.Value("secure-port"), p.defaultPort()))}
-	if p.program != controlplane.APIServer {
+	values, _ := v.command.RawFlag(name) // flags that are out of reach read as absent
+	return values
+}
+
+// value returns the text of a flag's last occurrence, or "".
+func (v flagValues) value(name string) string {
+	if values := v.raw(name); values != nil {
+		return reference.Text(values[len(values)-1])
+	}
+	return ""
+}
+
+func (v flagValues) identity() Identity {
+	if v.command.Program() == Etcd {
+		return v.memberIdentity()
+	}
+	id := Identity{Address: v.bound(), Port: parsePort(cmp.Or(v.value("secure-port"), v.defaultPort()))}
+	if v.command.Program() != APIServer {
 		return id
 	}
-	if p.advertises() {
-		id.Address = parseAddr(e.Value("advertise-address"))
+	if v.advertises() {
+		id.Address = parseAddr(v.value("advertise-address"))
 	} else if !isSpecific(id.Address) {
 		id.Address = netip.Addr{}
 	}
@@ -131,23 +168,23 @@ func (p *pod) identity() Identity {
 
 // advertises reports whether the API server is told its address. Otherwise it takes
 // the one that it binds, or that of the default route.
-func (p *pod) advertises() bool {
-	address := p.editor().Value("advertise-address")
+func (v flagValues) advertises() bool {
+	address := v.value("advertise-address")
 	return address != "" && !parseAddr(address).IsUnspecified()
 }
 
-func (p *pod) bound() netip.Addr { return parseAddr(p.editor().Value("bind-address")) }
+func (v flagValues) bound() netip.Addr { return parseAddr(v.value("bind-address")) }
 
 // bindsOne reports whether the program listens on one address, which may be in a variable.
-func (p *pod) bindsOne() bool {
-	return p.editor().Value("bind-address") != "" && !p.bound().IsUnspecified()
+func (v flagValues) bindsOne() bool {
+	return v.value("bind-address") != "" && !v.bound().IsUnspecified()
 }
 
-func (p *pod) defaultPort() string {
-	switch p.program {
-	case controlplane.ControllerManager:
+func (v flagValues) defaultPort() string {
+	switch v.command.Program() {
+	case ControllerManager:
 		return "10257"
-	case controlplane.Scheduler:
+	case Scheduler:
 		return "10259"
 	}
 	return "6443"
@@ -156,12 +193,12 @@ func (p *pod) defaultPort() string {
 // moveServer rewrites the identity flags of a Kubernetes program.
 func (p *pod) moveServer(old, id Identity) error {
 	var errs []error
-	set := func(name, value string) { errs = append(errs, p.editor().Overwrite(name, []string{value})) }
+	set := func(name, value string) { errs = append(errs, p.command.SetFlag(name, value)) }
 	if id.Address != old.Address {
-		if p.program != controlplane.APIServer || isSpecific(p.bound()) && p.bound() == old.Address {
+		if p.program != APIServer || isSpecific(p.bound()) && p.bound() == old.Address {
 			set("bind-address", id.Address.String())
 		}
-		if p.program == controlplane.APIServer {
+		if p.program == APIServer {
 			set("advertise-address", id.Address.String())
 		}
 	}
@@ -175,11 +212,11 @@ func (p *pod) moveServer(old, id Identity) error {
 // gave the identity old until now.
 func (p *pod) align(old Identity) error {
 	id := p.identity()
-	if p.program == controlplane.Etcd {
+	if p.program == Etcd {
 		return p.alignMember(old, id)
 	}
 	var errs []error
-	if annotation := p.annotation(endpointAnnotation); annotation != nil && p.program == controlplane.APIServer {
+	if annotation := p.annotation(endpointAnnotation); annotation != nil && p.program == APIServer {
 		was, _ := netip.ParseAddrPort(annotation.Text())
 		if now := netip.AddrPortFrom(cmp.Or(id.Address, was.Addr()), cmp.Or(id.Port, was.Port())); now != was && now.IsValid() {
 			errs = append(errs, p.annotate(endpointAnnotation, now.String()))
@@ -187,11 +224,11 @@ func (p *pod) align(old Identity) error {
 	}
 	for _, probe := range p.serverProbes(old.Port) {
 		switch moved := id.Address != old.Address; {
-		case !id.Address.IsValid():
+		case !id.Address.IsValid(), !p.isStatic(): // a workload's probes go to its own address
 		case id.Address.IsUnspecified() && moved:
 			errs = append(errs, probe.setHost("")) // as kubeadm does: the kubelet then asks the node's address
 		case !p.reaches(probe.host(), id), moved && probe.address().IsValid() && probe.address() == old.Address,
-			moved && p.program != controlplane.APIServer:
+			moved && p.program != APIServer:
 			errs = append(errs, probe.setHost(p.probeAddress(id).String()))
 		}
 		errs = append(errs, probe.setPort(id.Port))

@@ -3,13 +3,18 @@ package manifest
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"net/netip"
 	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/controlplane"
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 )
 
 // KeepIdentity gives f, a regenerated manifest, the identity of the one that the
@@ -20,22 +25,19 @@ import (
 // disagrees with them is not carried over. What kubeadm derives from the address
 // goes back with it, such as the [::1] in the --etcd-servers of an IPv6 node.
 //
+// etcd's data directory is kept too, with its mount. From then on [File.Bytes] judges
+// the change from previous, as that is what the node will go through.
+//
 // If either manifest's identity is out of reach, as inside a shell script, the call
-// fails. Between two pods that are no part of the control plane it does nothing.
+// fails. Between two workloads, or two pods that are no part of the control plane, it
+// does nothing.
 func (f *File) KeepIdentity(previous *File) error {
-	p, from := f.current(), previous.current()
-	switch {
-	case f.isZero() || previous.isZero():
-		return zeroFile()
-	case !p.mayHaveIdentity() && !from.mayHaveIdentity():
-		return nil
-	case p.program != from.program && p.noContainer == nil && from.noContainer == nil:
-		return p.root.Problem(safecfg.ErrWrongType, "the two manifests run different programs", "give two manifests of the same pod")
-	case p.program == "" && p.noFlags == nil && from.noFlags == nil:
-		return p.root.Problem(codeAmbiguous, "the pod has an address to keep, but it is unclear which program it runs",
-			"name its container after the program, such as kube-apiserver")
+	keeps, err := f.canKeep(previous)
+	if !keeps {
+		return err
 	}
-	return f.edit(cmp.Or(from.noFlags, p.noFlags), func(controlplane.Editor) error {
+	from := previous.readPods(previous.file.Doc)[0] // which no later edit of previous changes
+	err = f.move(nil, func(p *pod) error {
 		old := p.identity()
 		if err := p.copyIdentityFlags(from, old); err != nil {
 			return err
@@ -48,6 +50,86 @@ func (f *File) KeepIdentity(previous *File) error {
 		}
 		return p.copyProbes(from, old)
 	})
+	if err == nil {
+		f.before = []*pod{from}
+	}
+	return err
+}
+
+// canKeep reports whether previous has an identity for f, or why f cannot take it.
+func (f *File) canKeep(previous *File) (bool, error) {
+	if err := cmp.Or(f.inner().Ready(), previous.inner().Ready()); err != nil {
+		return false, err
+	}
+	p, from := f.pod, previous.pod
+	switch {
+	case p.isStatic() != from.isStatic(), p.isStatic() && p.program != from.program && p.noContainer == nil && from.noContainer == nil:
+		return false, f.file.Doc.Root().Problem(safecfg.ErrWrongType, "the two manifests run different programs, or only one is a static pod",
+			"give two manifests of the same pod")
+	case !p.isStatic(), !p.mayHaveIdentity() && !from.mayHaveIdentity():
+		return false, nil
+	case p.program == "" && p.noFlags == nil && from.noFlags == nil:
+		return false, p.root.Problem(ErrAmbiguousCommand, "the pod has an address to keep, but it is unclear which program it runs",
+			"name its container after the program, such as kube-apiserver")
+	}
+	err := cmp.Or(from.noFlags, p.noFlags)
+	return err == nil, err
+}
+
+// Replace makes f a copy of other that keeps f's identity, as [File.KeepIdentity]
+// does. Inside [Edit] it installs a regenerated manifest in one write.
+//
+// If other has another identity, [File.Warnings] says which was kept. To take the
+// other, first allow [ErrIdentity].
+func (f *File) Replace(other *File) error {
+	var notes []safecfg.Problem
+	err := f.inner().Replace(other.inner(), func(file *configfile.File) error {
+		next := &File{file: file, release: f.release}
+		next.read()
+		if keeps, err := next.canKeep(f); !keeps {
+			return err
+		}
+		offered := next.pod.describeIdentity()
+		if f.file.Allows(ErrIdentity) {
+			notes = f.pod.compareIdentity(offered, "is replaced by", "move the certificates and the clients too")
+			return nil
+		}
+		err := next.KeepIdentity(f)
+		notes = next.pod.compareIdentity(offered, "is kept in the place of",
+			"to take the other identity, allow identity, and for another data directory stranded-data too")
+		return err
+	})
+	if err == nil {
+		f.notes = append(f.notes, notes...)
+		f.read()
+	}
+	return err
+}
+
+// describeIdentity returns the parts of the pod's identity, as they may be shown.
+func (p *pod) describeIdentity() map[string]string {
+	parts := map[string]string{}
+	for _, name := range append(podyaml.IdentityFlags(p.program), "bind-address") {
+		parts["--"+name] = podyaml.RedactFlag(name, p.value(name))
+	}
+	parts["the data directory"] = p.file("data-dir").HostPath
+	return parts
+}
+
+// compareIdentity returns a warning for each part of the identity that other gives differently.
+func (p *pod) compareIdentity(other map[string]string, verb, remedy string) (found problem.List) {
+	own := p.describeIdentity()
+	for _, part := range slices.Sorted(maps.Keys(own)) {
+		if own[part] != other[part] {
+			found.Warn(p.container.Problem(ErrIdentity, fmt.Sprintf("%s %q %s %q", part, own[part], verb, other[part]), remedy))
+		}
+	}
+	return found
+}
+
+// file returns the path in a flag, which is zero if there is none.
+func (p *pod) file(flag string) controlplane.FileFlag {
+	return cmp.Or(slices.DeleteFunc(p.command.Files(), func(f controlplane.FileFlag) bool { return f.Flag != flag })...)
 }
 
 // mayHaveIdentity reports whether anything in the pod speaks of an identity, even
@@ -70,28 +152,33 @@ func (p *pod) mayHaveIdentity() bool {
 
 func (p *pod) copyIdentityFlags(from *pod, old Identity) error {
 	dependents := p.serverDependents
-	if p.program == controlplane.Etcd {
+	if p.program == Etcd {
 		dependents = p.memberDependents
 	}
-	names, err := dependents(from, old)
-	names = append(names, from.identityFlags()...)
+	flags, err := dependents(from, old)
+	flags = append(flags, from.identityFlags()...)
 	errs := []error{err}
-	for _, name := range names {
-		if written := controlplane.Values(from.editor().InEffect(name)); !p.editor().Holds(name, written) {
-			errs = append(errs, p.editor().Overwrite(name, written))
+	for _, name := range flags {
+		if written := from.raw(name); written != nil {
+			errs = append(errs, p.command.SetFlagRaw(name, written...))
+		} else {
+			errs = append(errs, p.command.RemoveFlag(name))
 		}
-		if variable := p.program.VariableOfFlag(name); variable != "" && from.env.Last(variable) == nil {
-			errs = append(errs, p.env.Delete(variable))
+		if variable := p.variable(name); from.env().Last(variable) == nil {
+			errs = append(errs, p.command.RemoveEnv(variable))
 		}
 	}
-	return errors.Join(append(errs, p.copyVariables(from, from.variablesOf(names)))...)
+	return errors.Join(append(errs, p.copyVariables(from, from.variablesOf(flags)))...)
 }
 
-// serverDependents sees to the flags that are no part of the API server's identity
-// but depend on it. It returns those to copy, and moves those that from lacks.
+// serverDependents sees to the flags that are no part of a server's identity but
+// depend on it. It returns those to copy, and moves those that from lacks.
 func (p *pod) serverDependents(from *pod, old Identity) (toCopy []string, err error) {
-	if p.program != controlplane.APIServer {
-		return nil, nil
+	if p.program != APIServer {
+		if p.bound().IsUnspecified() && from.bound().IsLoopback() { // kubeadm does that only when it is asked to
+			return nil, nil
+		}
+		return []string{"bind-address"}, nil
 	}
 	address := from.identity().Address
 	if address != old.Address && slices.Equal(p.localURLs("etcd-servers", old.Address), from.localURLs("etcd-servers", address)) {
@@ -103,12 +190,22 @@ func (p *pod) serverDependents(from *pod, old Identity) (toCopy []string, err er
 	case from.bindsOne() || !address.IsValid():
 		return append(toCopy, "bind-address"), nil
 	}
-	return toCopy, p.editor().Overwrite("bind-address", []string{address.String()})
+	return toCopy, p.command.SetFlag("bind-address", address.String())
 }
 
 // memberDependents is serverDependents for etcd.
 func (p *pod) memberDependents(from *pod, old Identity) (toCopy []string, err error) {
-	if len(p.Args("initial-cluster-state")) == 0 {
+	for _, name := range [...]string{"data-dir", "wal-dir"} {
+		own, kept := p.file(name), from.file(name)
+		if kept.HostPath == "" || kept.HostPath == own.HostPath {
+			continue
+		}
+		if own.Mount.MountPath == kept.Mount.MountPath && own.Mount.Name != kept.Mount.Name {
+			err = errors.Join(err, p.command.RemoveMount(own.Mount.Name))
+		}
+		toCopy, err = append(toCopy, name), errors.Join(err, p.command.SetMount(kept.Mount))
+	}
+	if p.raw("initial-cluster-state") == nil {
 		toCopy = append(toCopy, "initial-cluster-state") // a member that joined must not found a cluster
 	}
 	address, foreign := from.identity().Address, map[netip.Addr]bool{}
@@ -148,10 +245,10 @@ func (p *pod) localURLs(name string, own netip.Addr) []endpoint {
 
 // copyVariables copies the named variables in their order, as each can refer only
 // to earlier ones.
-func (p *pod) copyVariables(from *pod, names map[string]bool) error {
+func (p *pod) copyVariables(from *pod, wanted map[string]bool) error {
 	nameOf := func(variable *yamledit.Node) string { return variable.Get("name").Text() }
 	pick := func(owner *pod) []*yamledit.Node {
-		return slices.DeleteFunc(slices.Collect(owner.container.Get("env").Items()), func(v *yamledit.Node) bool { return !names[nameOf(v)] })
+		return slices.DeleteFunc(slices.Collect(owner.container.Get("env").Items()), func(v *yamledit.Node) bool { return !wanted[nameOf(v)] })
 	}
 	have, want := pick(p), pick(from)
 	var errs []error
@@ -163,13 +260,12 @@ func (p *pod) copyVariables(from *pod, names map[string]bool) error {
 	}
 	first := cmp.Or(have...)
 	for _, variable := range want {
-		_, err := controlplane.InsertItem(p.container, []string{"env"}, variable.Value(), first)
+		_, err := podyaml.InsertItem(p.container, []string{"env"}, variable.Value(), first)
 		errs = append(errs, err)
 	}
 	for _, variable := range have {
-		errs = append(errs, controlplane.RemoveTidily(variable))
+		errs = append(errs, podyaml.RemoveTidily(variable))
 	}
-	p.indexEnv()
 	return errors.Join(errs...)
 }
 
@@ -178,9 +274,9 @@ func (p *pod) copyVariables(from *pod, names map[string]bool) error {
 func (p *pod) copyAnnotation(from *pod) error {
 	key, own := endpointAnnotation, ""
 	switch id := p.identity(); {
-	case p.program == controlplane.Etcd:
-		key, own = etcdAnnotation, p.editor().Value("advertise-client-urls")
-	case p.program != controlplane.APIServer:
+	case p.program == Etcd:
+		key, own = etcdAnnotation, p.value("advertise-client-urls")
+	case p.program != APIServer:
 		return nil
 	case id.Address.IsValid() && id.Port != 0:
 		own = netip.AddrPortFrom(id.Address, id.Port).String()
@@ -191,8 +287,8 @@ func (p *pod) copyAnnotation(from *pod) error {
 	case p.annotation(key) == nil:
 		return nil
 	case own == "" || strings.Contains(own, "$("):
-		return controlplane.RemoveTidily(p.annotation(key))
-	case p.program == controlplane.Etcd:
+		return podyaml.RemoveTidily(p.annotation(key))
+	case p.program == Etcd:
 		own = p.advertised("advertise-client-urls").text
 	}
 	return p.annotate(key, own)
@@ -201,7 +297,7 @@ func (p *pod) copyAnnotation(from *pod) error {
 // copyProbes keeps probes where the previous manifest had them on purpose, such as
 // on the loopback address, or where only they spell out the address or the port.
 func (p *pod) copyProbes(from *pod, old Identity) error {
-	if p.program == controlplane.Etcd { // its probes follow --listen-metrics-urls
+	if p.program == Etcd || p.program != APIServer && p.bound() != from.bound() { // the probes follow flags that are not from's
 		return nil
 	}
 	id := from.identity()

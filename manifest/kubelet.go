@@ -2,195 +2,187 @@ package manifest
 
 import (
 	"cmp"
+	"fmt"
+	"math"
+	"slices"
 	"strings"
 
-	"github.com/safecfg/safecfg/internal/controlplane"
-	"github.com/safecfg/safecfg/internal/scalar"
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/names"
+	"github.com/safecfg/safecfg/internal/release"
+	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// drops reports something for which the kubelet refuses the manifest.
+// drops reports something for which the pod is refused.
 func (r *report) drops(at *yamledit.Node, cause, remedy string) {
-	r.fail(at, ErrInvalidPod, cause+", so the kubelet would drop the pod", remedy)
+	r.Add(at.Problem(ErrInvalidPod, cause+r.consequence(), remedy))
+}
+
+func (r *report) consequence() string {
+	if r.isStatic() {
+		return ", so the kubelet would drop the pod"
+	}
+	return ", so no pod would be created"
 }
 
 // field returns n's entry key, or n if it has none: the place for a problem with it.
 func field(n *yamledit.Node, key string) *yamledit.Node { return cmp.Or(n.Get(key), n) }
 
-// checkPod applies the kubelet's rules to the fields that people edit.
+// kubernetes returns the release of the kubelet, which is unknown for an etcd's tag.
+func (p *pod) kubernetes() release.Version {
+	if v := release.ParseVersion(p.release); v.Major == 1 && (p.program != "" || p.owner.release != "") {
+		return v
+	}
+	return release.Version{}
+}
+
+// checkPod applies the rules that the kubelet and the API server have for a pod.
 func (r *report) checkPod() {
 	metadata, spec := field(r.root, "metadata"), field(r.root, "spec")
+	if r.isStatic() {
+		r.checkStatic(metadata, spec)
+	}
+	r.checkMetadata(metadata)
+	r.oneOf(spec.Get("restartPolicy"), "Always", "OnFailure", "Never")
+	r.oneOf(spec.Get("dnsPolicy"), "ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
+	r.checkSecurity(spec.Get("securityContext"))
+	for toleration := range spec.Get("tolerations").Items() {
+		r.oneOf(toleration.Get("operator"), "Equal", "Exists", "Lt", "Gt")
+		r.oneOf(toleration.Get("effect"), "NoSchedule", "PreferNoSchedule", "NoExecute")
+	}
+	for alias := range spec.Get("hostAliases").Items() {
+		if !parseAddr(alias.Get("ip").Text()).IsValid() {
+			r.drops(field(alias, "ip"), "this is not an IP address", "give one such as 192.0.2.1")
+		}
+	}
+	volumes, containers := r.claims(), map[string]bool{}
+	for volume := range spec.Get("volumes").Items() {
+		r.checkName(volume, volumes)
+		r.checkVolume(volume)
+	}
+	for container := range r.containers {
+		r.checkName(container, containers)
+		r.checkContainer(container, volumes)
+	}
+}
+
+// checkStatic applies the rules that only a static pod has.
+func (r *report) checkStatic(metadata, spec *yamledit.Node) {
 	if r.root.Get("apiVersion").Text() != "v1" {
 		r.drops(field(r.root, "apiVersion"), "the apiVersion is not v1", "write apiVersion: v1")
 	}
-	if !controlplane.IsDNSSubdomain(metadata.Get("name").Text()) {
+	for _, p := range schema.Check(r.root, r.kubernetes()) {
+		if p.Code == safecfg.ErrUnknownField { // which the kubelet passes over
+			r.Warn(p)
+			continue
+		}
+		p.Code, p.Message = ErrInvalidPod, p.Message+r.consequence()
+		r.Add(p)
+	}
+	if !names.IsDNSSubdomain(metadata.Get("name").Text()) {
 		r.drops(field(metadata, "name"), "the pod's name is missing or not a DNS name", "use lower-case letters, digits, dashes and dots")
 	}
 	if spec.Get("containers").Len() == 0 {
 		r.drops(spec, "the pod has no containers", "restore the manifest")
 	}
-	for _, key := range [...]string{"labels", "annotations"} {
-		for name := range metadata.Get(key).Entries() {
-			if !isQualifiedName(name.Text()) && (key == "labels" || !isQualifiedName(strings.ToLower(name.Text()))) {
-				r.drops(name, "the key is not a qualified name", qualifiedNameRemedy)
-			}
-		}
+	if network := spec.Get("hostNetwork"); r.program != "" && (network.IsNull() || network.Equal(yamledit.Bool(false))) {
+		r.Add(field(spec, "hostNetwork").Problem(ErrInvalidPod,
+			"the pod is not on the host's network, and no other works before the control plane runs", "write hostNetwork: true"))
 	}
-	r.checkAnnotationSize(metadata.Get("annotations"))
-	r.checkTypes(r.root)
-	for _, key := range [...]string{"serviceAccountName", "serviceAccount"} {
-		if account := spec.Get(key); account.Text() != "" {
-			r.refersToAPI(account)
-		}
-	}
-	if secrets := spec.Get("imagePullSecrets"); secrets.Len() > 0 {
-		r.refersToAPI(secrets)
-	}
-	volumes, names := r.checkVolumes(spec.Get("volumes")), map[string]bool{}
-	for container := range r.containers {
-		r.checkName(container, names)
-		r.checkContainer(container, volumes)
-	}
+	r.checkReferences(spec, "serviceAccountName", "serviceAccount", "imagePullSecrets", "resourceClaims")
 }
 
-func (r *report) checkAnnotationSize(annotations *yamledit.Node) {
+func (r *report) checkMetadata(metadata *yamledit.Node) {
+	if namespace := metadata.Get("namespace"); namespace.Text() != "" && !names.IsDNSLabel(namespace.Text()) {
+		r.drops(namespace, "the namespace is not a DNS label", dnsLabelRemedy)
+	}
+	for key, value := range metadata.Get("labels").Entries() {
+		if !names.IsQualified(key.Text()) || !names.IsLabelValue(value.Text()) {
+			r.drops(key, "the label's key or value is not valid", "use up to 63 letters, digits and - _ . for each")
+		}
+	}
 	size := 0
-	for key, value := range annotations.Entries() {
-		size += len(key.Text()) + len(value.Text())
+	for key, value := range metadata.Get("annotations").Entries() {
+		if size += len(key.Text()) + len(value.Text()); !names.IsQualified(strings.ToLower(key.Text())) {
+			r.drops(key, "the key is not a qualified name", qualifiedNameRemedy)
+		}
 	}
 	if size > 256<<10 {
-		r.drops(annotations, "the annotations hold more than 256 KiB", "put the data in a file on the host")
+		r.drops(metadata.Get("annotations"), "the annotations hold more than 256 KiB", "put the data in a file, and mount that")
 	}
 }
 
-// refersToAPI reports a reference to an API object. Older kubelets run such a pod,
-// but cannot register it.
-func (r *report) refersToAPI(at *yamledit.Node) {
-	const remedy = "put the data in a file on the host, and mount that"
-	if r.version.AtLeast(34) {
-		r.drops(at, "a static pod cannot refer to an API object", remedy)
-	} else {
-		r.warn(at, ErrInvalidPod, "a static pod cannot refer to an API object, and from 1.34 on the kubelet drops one that does", remedy)
+// checkReferences reports those keys of n that make a static pod refer to an API
+// object. Older kubelets run such a pod, but cannot register it.
+func (r *report) checkReferences(n *yamledit.Node, keys ...string) {
+	const cause, remedy = "a static pod cannot refer to an API object", "put the data in a file on the host, and mount that"
+	for _, key := range keys {
+		switch at := n.Get(key); {
+		case !r.isStatic(), at.Text() == "" && at.Len() == 0:
+		case r.kubernetes().AtLeast(34):
+			r.drops(at, cause, remedy)
+		default:
+			r.Warn(at.Problem(ErrInvalidPod, cause+", and from 1.34 on the kubelet drops one that does", remedy))
+		}
 	}
 }
+
+const dnsLabelRemedy = "use at most 63 lower-case letters, digits and dashes"
 
 func (r *report) checkName(item *yamledit.Node, seen map[string]bool) {
 	name := item.Get("name").Text()
-	if !controlplane.IsDNSLabel(name) || seen[name] {
-		r.drops(field(item, "name"), "the name is missing, taken or not a DNS label", "use at most 63 lower-case letters, digits and dashes")
+	if !names.IsDNSLabel(name) || seen[name] {
+		r.drops(field(item, "name"), "the name is missing, taken or not a DNS label", dnsLabelRemedy)
 	}
 	seen[name] = true
 }
 
-func (r *report) checkVolumes(volumes *yamledit.Node) (names map[string]bool) {
-	names = make(map[string]bool, volumes.Len())
-	for volume := range volumes.Items() {
-		r.checkName(volume, names)
-		if host := volume.Get("hostPath"); !host.IsNull() {
-			if cause, remedy := controlplane.HostPathFault(host.Get("path").Text(), controlplane.PathType(host.Get("type").Text())); cause != "" {
-				r.drops(host, cause, remedy)
-			}
-			continue
-		}
-		r.checkSources(volume, "secret", "configMap", "persistentVolumeClaim", "csi", "ephemeral")
-		for source := range volume.Get("projected", "sources").Items() {
-			r.checkSources(source, "secret", "configMap", "serviceAccountToken", "clusterTrustBundle")
-		}
-	}
-	return names
-}
-
-func (r *report) checkSources(n *yamledit.Node, forbidden ...string) {
-	for _, key := range forbidden {
-		if source := n.Get(key); !source.IsNull() {
-			r.refersToAPI(source)
-		}
+// oneOf reports a value that is neither empty nor one of those given.
+func (r *report) oneOf(n *yamledit.Node, values ...string) {
+	if n.Text() != "" && !slices.Contains(values, n.Text()) {
+		r.drops(n, "the value is not one that the field takes", "use "+strings.Join(values, " or "))
 	}
 }
 
-func (r *report) checkContainer(container *yamledit.Node, volumes map[string]bool) {
-	if container.Get("image").Text() == "" {
-		r.drops(container, "the container has no image", "name one")
-	}
-	paths := map[string]bool{}
-	for mount := range container.Get("volumeMounts").Items() {
-		if !volumes[mount.Get("name").Text()] {
-			r.drops(mount, "the mount has no volume of its name", "add both with SetMount, or remove the mount")
-		}
-		path := mount.Get("mountPath").Text()
-		if path == "" || paths[path] {
-			r.drops(mount, "the mountPath is missing, or another mount has it", "give each mount a path of its own")
-		}
-		paths[path] = true
-	}
-	for variable := range container.Get("env").Items() {
-		if name := variable.Get("name").Text(); name == "" || strings.Contains(name, "=") {
-			r.drops(variable.Parent(), "a variable's name is missing or holds =", "give name and value as two fields")
-		}
-		r.checkSources(variable.Get("valueFrom"), "secretKeyRef", "configMapKeyRef")
-	}
-	for source := range container.Get("envFrom").Items() {
-		r.checkSources(source, "secretRef", "configMapRef")
-	}
-	for _, probe := range probesOf(container) {
-		if port := probe.action.Get("port"); port.IsString() && !isDigits(port.Text()) {
-			continue // the kubelet looks a name up only when it probes
-		}
-		if probe.port() == 0 {
-			r.drops(field(probe.action, "port"), "the probe's port is not a number from 1 to 65535", "write the number without quotes")
-		}
+// inRange reports a number that is out of bounds.
+func (r *report) inRange(n *yamledit.Node, least, most int) {
+	if number, ok := n.Int(); ok && (number < least || number > most) {
+		r.drops(n, "the number is out of range", fmt.Sprintf("give one from %d to %d", least, most))
 	}
 }
 
-// checkTypes finds the values below the mapping n that the kubelet cannot decode.
-// It goes by their keys, each of which has one type throughout a pod.
-func (r *report) checkTypes(n *yamledit.Node) {
+// countSet returns how many of n's entries are not null, and have a key that counts.
+func countSet(n *yamledit.Node, counts func(key string) bool) (count int) {
 	for key, value := range n.Entries() {
-		switch key.Text() {
-		case "name", "namespace", "image", "value", "host", "path", "mountPath", "subPath", "workingDir", "priorityClassName":
-			r.expect(value, scalar.String)
-		case "hostNetwork", "hostPID", "readOnly", "privileged", "runAsNonRoot", "allowPrivilegeEscalation", "readOnlyRootFilesystem":
-			r.expect(value, scalar.Bool)
-		case "containerPort", "hostPort", "priority", "runAsUser", "runAsGroup", "failureThreshold", "successThreshold",
-			"initialDelaySeconds", "periodSeconds", "timeoutSeconds", "terminationGracePeriodSeconds":
-			r.expect(value, scalar.Int)
-		case "labels", "annotations", "nodeSelector":
-			r.expectKind(value, yamledit.Mapping, "a mapping")
-			for _, entry := range value.Entries() {
-				r.expect(entry, scalar.String)
-			}
-		case "command", "args":
-			r.expectKind(value, yamledit.Sequence, "a list")
-			for word := range value.Items() {
-				r.expect(word, scalar.String)
-			}
-		case "containers", "initContainers", "volumes", "volumeMounts", "env", "ports", "httpHeaders", "tolerations":
-			r.expectKind(value, yamledit.Sequence, "a list")
-			for item := range value.Items() {
-				r.expectKind(item, yamledit.Mapping, "a mapping")
-				r.checkTypes(item)
-			}
-		case "metadata", "spec", "securityContext", "hostPath", "httpGet", "tcpSocket", "exec", "livenessProbe", "readinessProbe", "startupProbe":
-			r.expectKind(value, yamledit.Mapping, "a mapping")
-			r.checkTypes(value)
+		if !value.IsNull() && counts(key.Text()) {
+			count++
 		}
 	}
+	return count
 }
 
-func (r *report) expect(n *yamledit.Node, want scalar.Type) {
-	got := n.Scalar()
-	if got.Type == want || got.Type == scalar.Null || want == scalar.Int && got.Type == scalar.Float && strings.HasSuffix(got.Text, ".0") {
+func (r *report) checkVolume(volume *yamledit.Node) {
+	if countSet(volume, func(key string) bool { return key != "name" && volume.Get(key).Kind() == yamledit.Mapping }) > 1 {
+		r.drops(volume, "the volume has more than one source", "keep one of them")
+	}
+	if host := volume.Get("hostPath"); !host.IsNull() {
+		for _, p := range (Mount{Name: "a", HostPath: host.Get("path").Text(), Type: PathType(host.Get("type").Text())}).Check() {
+			r.drops(host, p.Message, p.Remedy)
+		}
 		return
 	}
-	remedy := "write it without quotes"
-	if want == scalar.String {
-		remedy = "put it in quotes"
+	r.checkReferences(volume, "secret", "configMap", "persistentVolumeClaim", "csi", "ephemeral")
+	for source := range volume.Get("projected", "sources").Items() {
+		r.checkReferences(source, "secret", "configMap", "serviceAccountToken", "clusterTrustBundle", "podCertificate")
 	}
-	r.drops(n, "the value is "+n.Describe()+", not "+want.String(), remedy)
 }
 
-func (r *report) expectKind(n *yamledit.Node, want yamledit.Kind, name string) {
-	if n.Kind() != want && !n.IsNull() {
-		r.drops(n, "the value is "+n.Describe()+", not "+name, "check the dashes and the indentation")
+func (r *report) checkSecurity(security *yamledit.Node) {
+	r.inRange(security.Get("runAsUser"), 0, math.MaxInt32)
+	r.inRange(security.Get("runAsGroup"), 0, math.MaxInt32)
+	r.oneOf(security.Get("seccompProfile", "type"), "RuntimeDefault", "Localhost", "Unconfined")
+	if security.Get("privileged").Equal(yamledit.Bool(true)) && security.Get("allowPrivilegeEscalation").Equal(yamledit.Bool(false)) {
+		r.drops(security, "a privileged container cannot forbid privilege escalation", "remove privileged")
 	}
 }

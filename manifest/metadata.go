@@ -1,54 +1,58 @@
 package manifest
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/controlplane"
+	"github.com/safecfg/safecfg/internal/names"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 )
 
-// SetEnv sets an environment variable of the container. The value is text, as a
-// flag's is, and never shows in changes or diffs.
-func (f *File) SetEnv(name, value string) error {
-	return f.editContainer(func(e controlplane.Editor) error { return e.SetEnv(name, value) })
-}
-
-// RemoveEnv removes an environment variable, if the container has it.
-func (f *File) RemoveEnv(name string) error {
-	return f.editContainer(func(e controlplane.Editor) error { return e.RemoveEnv(name) })
+// Annotations returns the annotations of the pod.
+func (f *File) Annotations() map[string]string {
+	annotations := map[string]string{}
+	for key, value := range f.current().root.Get("metadata", "annotations").Entries() {
+		annotations[key.Text()] = value.Text()
+	}
+	return annotations
 }
 
 // SetAnnotation sets an annotation of the pod. Like any change, that restarts it.
 func (f *File) SetAnnotation(key, value string) error {
-	switch {
-	case f.isZero():
-		return zeroFile()
-	case f.pod.annotation(key).Equal(yamledit.String(value)):
+	switch p := f.current(); {
+	case p.root == nil:
+		return p.noContainer
+	case p.annotation(key).Equal(yamledit.String(value)):
 		return nil
-	case !isQualifiedName(strings.ToLower(key)):
-		return f.pod.root.Problem(safecfg.ErrInvalidValue, "the annotation's key is not one that the kubelet takes", qualifiedNameRemedy)
+	case !names.IsQualified(strings.ToLower(key)):
+		return p.root.Problem(safecfg.ErrInvalidValue, "the annotation's key is not one that the kubelet takes", qualifiedNameRemedy)
 	}
 	return f.editAnnotation(key, func() error { return f.pod.annotate(key, value) })
 }
 
 // RemoveAnnotation removes an annotation, if the pod has it.
 func (f *File) RemoveAnnotation(key string) error {
-	switch {
-	case f.isZero():
-		return zeroFile()
-	case f.pod.annotation(key) == nil:
+	switch p := f.current(); {
+	case p.root == nil:
+		return p.noContainer
+	case p.annotation(key) == nil:
 		return nil
 	}
-	return f.editAnnotation(key, func() error { return controlplane.RemoveTidily(f.pod.annotation(key)) })
+	return f.editAnnotation(key, func() error { return podyaml.RemoveTidily(f.pod.annotation(key)) })
 }
 
 func (f *File) editAnnotation(key string, call func() error) error {
-	err := f.edit(f.pod.guardAnnotation(key), func(controlplane.Editor) error { return call() })
-	if f.restructured = true; key == defaultContainer {
-		f.pod = readPod(f.file.Doc)
+	if p := f.pod; p.isStatic() && (key == endpointAnnotation || key == etcdAnnotation) {
+		if err := p.refuseIdentity(cmp.Or(p.annotation(key), p.root), "the annotation "+key); err != nil {
+			return err
+		}
 	}
-	return err
+	if key == defaultContainer {
+		defer f.read()
+	}
+	return f.file.Doc.Atomically(call)
 }
 
 func (p *pod) annotation(key string) *yamledit.Node {
@@ -60,13 +64,3 @@ func (p *pod) annotate(key, value string) error {
 }
 
 const qualifiedNameRemedy = "use up to 63 letters, digits and - _ . after an optional prefix such as example.com/"
-
-// isQualifiedName reports whether s can be the key of a label.
-func isQualifiedName(s string) bool {
-	prefix, name, hasPrefix := strings.Cut(s, "/")
-	if !hasPrefix {
-		name = s
-	}
-	return len(name) <= 63 && controlplane.ValidName(name) && strings.Trim(name, "-_.") == name &&
-		(!hasPrefix || controlplane.IsDNSSubdomain(prefix))
-}

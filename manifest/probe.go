@@ -2,13 +2,41 @@ package manifest
 
 import (
 	"errors"
+	"net"
 	"net/netip"
+	"net/textproto"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/safecfg/safecfg/internal/controlplane"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
+
+// A Probe is the request by which the kubelet asks whether a container is well.
+type Probe struct {
+	URL    *url.URL // without a host name if the kubelet asks the pod's own address
+	Header map[string][]string
+}
+
+// Probe returns the container's readiness probe, or else its liveness or startup
+// probe. It reports false if none of them is an HTTP request to a known port.
+func (f *File) Probe() (Probe, bool) {
+	probes := slices.DeleteFunc(probesOf(f.current().container), func(p probe) bool { return !p.isHTTP() || p.port() == 0 })
+	if len(probes) == 0 {
+		return Probe{}, false
+	}
+	p := probes[max(0, slices.IndexFunc(probes, func(p probe) bool { return p.name == "readinessProbe" }))]
+	found := Probe{&url.URL{Scheme: "http", Host: net.JoinHostPort(p.host(), strconv.Itoa(int(p.port())))}, map[string][]string{}}
+	if found.URL.Path, found.URL.RawQuery = p.path(); p.usesTLS() {
+		found.URL.Scheme = "https"
+	}
+	for header := range p.action.Get("httpHeaders").Items() {
+		name := textproto.CanonicalMIMEHeaderKey(header.Get("name").Text())
+		found.Header[name] = append(found.Header[name], header.Get("value").Text())
+	}
+	return found, true
+}
 
 // A probe is where the kubelet asks whether a container is well.
 type probe struct {
@@ -17,9 +45,11 @@ type probe struct {
 	portNode *yamledit.Node // the number: the action's own, or that of the port it names
 }
 
+func probeNames() [3]string { return [...]string{"livenessProbe", "readinessProbe", "startupProbe"} }
+
 func probesOf(container *yamledit.Node) []probe {
 	var probes []probe
-	for _, name := range [...]string{"livenessProbe", "readinessProbe", "startupProbe"} {
+	for _, name := range probeNames() {
 		action := container.Get(name, "httpGet")
 		if action == nil {
 			action = container.Get(name, "tcpSocket")
@@ -45,6 +75,14 @@ func (p probe) host() string        { return p.action.Get("host").Text() }
 func (p probe) address() netip.Addr { return parseAddr(p.host()) }
 func (p probe) port() uint16        { return parsePort(p.portNode.Scalar().Text) }
 
+func (p probe) isHTTP() bool  { return p.action.Key().Text() == "httpGet" }
+func (p probe) usesTLS() bool { return p.action.Get("scheme").Text() == "HTTPS" }
+
+func (p probe) path() (path, query string) {
+	path, query, _ = strings.Cut(p.action.Get("path").Text(), "?")
+	return "/" + strings.TrimPrefix(path, "/"), query
+}
+
 // isAnonymous reports whether the probe sends a request without credentials.
 func (p probe) isAnonymous() bool {
 	for header := range p.action.Get("httpHeaders").Items() {
@@ -52,7 +90,7 @@ func (p probe) isAnonymous() bool {
 			return false
 		}
 	}
-	return p.action.Key().Text() == "httpGet"
+	return p.isHTTP()
 }
 
 func (p probe) setHost(host string) error {
@@ -101,7 +139,7 @@ func (p *pod) movePort(from, to uint16) error {
 // was port. Others go to an insecure port, or to a sidecar.
 func (p *pod) serverProbes(port uint16) []probe {
 	return slices.DeleteFunc(probesOf(p.container), func(probe probe) bool {
-		return probe.port() != port && (probe.action.Get("scheme").Text() != "HTTPS" || p.goesToSidecar(probe))
+		return probe.port() != port && (!probe.usesTLS() || p.goesToSidecar(probe))
 	})
 }
 
@@ -119,7 +157,7 @@ func (p *pod) reaches(host string, id Identity) bool {
 	case isSpecific(bound):
 		return address == bound
 	}
-	return address.IsLoopback() || p.program != controlplane.APIServer || !id.Address.IsValid() || address == id.Address
+	return address.IsLoopback() || p.program != APIServer || !id.Address.IsValid() || address == id.Address
 }
 
 // probeAddress returns where to probe the server with the identity id.

@@ -6,11 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	public "github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 // A PathType is the type of a hostPath volume.
-type PathType string
+type PathType = public.PathType
 
 // The types that the editor chooses by itself.
 const (
@@ -18,7 +19,7 @@ const (
 	DirectoryOrCreate PathType = "DirectoryOrCreate"
 )
 
-func (t PathType) valid() bool {
+func validType(t PathType) bool {
 	switch t {
 	case "", File, "FileOrCreate", "Directory", DirectoryOrCreate, "Socket", "CharDevice", "BlockDevice":
 		return true
@@ -60,7 +61,7 @@ func HostPathFault(path string, t PathType) (cause, remedy string) {
 	switch {
 	case path == "" || hasBackstep(path):
 		return "the host path is empty or holds ..", "give the whole path"
-	case !t.valid():
+	case !validType(t):
 		return "the host path has the unknown type " + strconv.Quote(string(t)), "use one such as File or DirectoryOrCreate"
 	}
 	return "", ""

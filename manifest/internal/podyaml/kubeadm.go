@@ -2,10 +2,27 @@ package podyaml
 
 import (
 	"net/netip"
+	"strings"
 
 	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/names"
 	"github.com/safecfg/safecfg/internal/release"
+	"github.com/safecfg/safecfg/internal/yamledit"
 )
+
+// Dialect returns the YAML that kubeadm writes, in which a flag goes by its name.
+func Dialect() yamledit.Dialect {
+	dialect := yamledit.Kubernetes()
+	dialect.LikeKubeadm = true
+	dialect.Label = func(item *yamledit.Node) string {
+		spelling, _, _ := strings.Cut(item.Text(), "=")
+		if name, isFlag := strings.CutPrefix(spelling, "--"); isFlag && names.IsFlag(name) {
+			return spelling
+		}
+		return item.Get("name").Text()
+	}
+	return dialect
+}
 
 // SortsFlags reports whether the kubeadm of a release sorts extra arguments in among
 // its own, and repeats by value. Later ones append them as given. An unknown release

@@ -1,100 +1,144 @@
 package podyaml
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/lazy"
+	"github.com/safecfg/safecfg/internal/names"
+	"github.com/safecfg/safecfg/internal/release"
+	"github.com/safecfg/safecfg/internal/scalar"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 var (
-	secretName = lazy.Regexp(`(?i)token|passw|passphrase|secret|credential|last-applied|` +
-		`(keys?|key[-_]?(data|id)|auth|authorization|pass|pwd|sig|signature)$`)
-	// harmlessName is of a setting about secrets that is none itself.
-	harmlessName = lazy.Regexp(`(?i)(file|path|dir|ttl|expiration|period|version|syncs|^kubelet-client-key|^tls-sni-cert-key)$`)
+	// secretName is of a flag or a key whose value is a credential, unless that is only
+	// the path of one, or a switch, a number or a duration.
+	secretName = lazy.Regexp(`(?i)token|passw|secret|credential|^discovery|(key|auth|pass|pwd|sig|signature)$`)
+	isSetting  = lazy.Regexp(`^(true|false|([0-9]+(h|m|s|ms))+|0)$`)
 
-	userinfo       = lazy.Regexp(`://\S*@`)
+	// plainValue is made of what names, paths, addresses and lists of them need.
+	plainValue     = lazy.Regexp(`^[\w./:,=*+^$()\[\]|\\#?@<>-]*$`)
+	userinfo       = lazy.Regexp(`(?s)^([a-z]+://)?.*@`)
 	bootstrapToken = lazy.Regexp(`\b[a-z0-9]{6}\.[a-z0-9]{16}\b`)
-	// assignment finds a name before its value: in name=, name: , "name": and --name .
-	assignment = lazy.Regexp(`([\w.-]+)(?:\s*=|:\s|["']\s*:)|(--[\w.-]+)\s|^(\w+):`)
-	isSwitch   = lazy.Regexp(`^(true|false)($|[,\s])`)
+	assignment     = lazy.Regexp(`([\w.-]+)=([^,]*)`)
+
+	// harmlessField is a field of a pod or a workload that names or describes things.
+	harmlessField = lazy.Regexp(`^(apiVersion|kind|name|namespace|app|component|tier|k8s-app|app\.kubernetes\.io/\w+|` +
+		`image|host|port|scheme|protocol|path|type|cpu|memory|key|operator|effect|workingDir|creationTimestamp|` +
+		`\w+(Path|Name|Policy|Port|Seconds|Threshold)|priority|replicas|runAs(User|Group)|defaultMode|mountPropagation|` +
+		`kubeadm\.kubernetes\.io/[\w.-]+|kubectl\.kubernetes\.io/default-container)$`)
 )
 
-// isSecret reports whether a flag or field, whose value begins text, may hold a credential.
-func isSecret(name, text string) bool {
-	name = strings.TrimLeft(name, "-")
-	return secretName().MatchString(name) && !harmlessName().MatchString(name) && !isSwitch().MatchString(text)
+// Redaction hides all of a manifest but what is known to be harmless.
+func Redaction() configfile.Redaction {
+	return configfile.Redaction{
+		Hide: func(n *yamledit.Node) (string, bool) {
+			shown := show(n)
+			return shown, shown != n.Text()
+		},
+		HideKey: func(key *yamledit.Node) bool { // as the mistyped {token:abc} is
+			return !names.IsQualified(strings.ToLower(key.Text())) && !key.IsMerge() || bootstrapToken().MatchString(key.Text())
+		},
+		HideComment: func(string) bool { return true },
+	}
 }
 
-// redact returns text less the credentials that its own shape gives away: the
-// userinfo of URLs, bootstrap tokens, and all that follows a name like password.
-func redact(text string) string {
-	shown := bootstrapToken().ReplaceAllString(userinfo().ReplaceAllString(text, "://"+safecfg.Redacted+"@"), safecfg.Redacted)
+// RedactFlag returns a flag's value as it may be shown. That of a flag which no
+// program of the control plane has may be anything, and is hidden.
+func RedactFlag(name, value string) string {
+	name = release.APIServer.Canonical(name)
+	switch {
+	case value == "" || value == "true" || value == "false":
+		return value
+	case !isKnownFlag(name), secretName().MatchString(name) && !isSetting().MatchString(value) && !(isFileFlag(name) && path.IsAbs(value)):
+		return safecfg.Redacted
+	}
+	return redactText(value)
+}
+
+func isFileFlag(name string) bool {
+	return strings.HasSuffix(name, "-file") || strings.HasSuffix(name, "-key")
+}
+
+func isKnownFlag(name string) bool {
+	switch name {
+	case "node-ip", "node-labels", "hostname-override", "reserved-cpus", "max-pods", "container-runtime-endpoint": // the kubelet's
+		return true
+	}
+	return slices.ContainsFunc([]release.Program{release.APIServer, release.Etcd, release.ControllerManager, release.Scheduler},
+		func(p release.Program) bool { return p.Kind(name, release.Version{}) != release.Unknown })
+}
+
+// redactText returns a name, path, URL or list of them less any userinfo, query or
+// token. Any other text is hidden whole.
+func redactText(text string) string {
+	shown := text
+	if strings.Contains(text, "@") && !strings.Contains(text, "@sha256:") {
+		shown = userinfo().ReplaceAllString(text, "${1}"+safecfg.Redacted+"@")
+	}
+	if i := strings.IndexAny(shown, "?#"); i >= 0 && (shown[i] == '?' || strings.Contains(shown[:i], "://")) {
+		shown = shown[:i+1] + safecfg.Redacted
+	}
+	if !plainValue().MatchString(shown) || bootstrapToken().MatchString(shown) {
+		return safecfg.Redacted
+	}
 	for _, m := range assignment().FindAllStringSubmatchIndex(shown, -1) {
-		if isSecret(shown[max(m[2], m[4], m[6]):max(m[3], m[5], m[7])], shown[m[1]:]) {
-			return shown[:m[1]] + safecfg.Redacted
+		if secretName().MatchString(shown[m[2]:m[3]]) && !isSetting().MatchString(shown[m[4]:m[5]]) {
+			return shown[:m[4]] + safecfg.Redacted
 		}
 	}
 	return shown
 }
 
-// RedactFlag returns a flag's value as it may be shown.
-func RedactFlag(name, value string) string {
-	if isSecret(name, value) {
-		return safecfg.Redacted
+// show returns what may be shown of a scalar or an alias.
+func show(n *yamledit.Node) string {
+	var keys []string // from n's own outwards
+	for at := n; at != nil; at = at.Parent() {
+		if at.Key() != nil {
+			keys = append(keys, at.Key().Text())
+		}
 	}
-	return redact(value)
+	switch {
+	case n.Kind() != yamledit.Scalar && len(keys) > 0 && slices.Contains([]string{"env", "httpHeaders", "data", "stringData", "annotations"}, keys[0]):
+		return safecfg.Redacted // an alias, whose anchor may be in a harmless place
+	case n.Kind() != yamledit.Scalar, n.IsNull():
+		return n.Text()
+	case len(keys) == 0, slices.Contains(keys, "data"), slices.Contains(keys, "stringData"):
+	case keys[0] == "command" || keys[0] == "args":
+		return showWord(n)
+	case keys[0] == "value":
+	case n.Scalar().Type == scalar.Bool:
+		return n.Text()
+	case harmlessField().MatchString(keys[0]) && (!slices.Contains(keys, "annotations") || strings.HasPrefix(keys[0], "kube")):
+		return redactText(n.Text())
+	}
+	return safecfg.Redacted
 }
 
-// Redaction hides the credentials of a pod or a kubeadm configuration.
-func Redaction() configfile.Redaction {
-	return configfile.Redaction{
-		Hide:    hide,
-		HideKey: func(key *yamledit.Node) bool { return redact(key.Text()) != key.Text() },
-		// A variable that has been commented out keeps its value on a line of its own.
-		HideComment: func(comment string) bool { return redact(comment) != comment || strings.Contains(comment, "value:") },
+// showWord returns what may be shown of a word on a command line.
+func showWord(n *yamledit.Node) string {
+	flagName := func(spelling string) (string, bool) {
+		name := strings.TrimPrefix(strings.TrimPrefix(spelling, "-"), "-")
+		return name, names.IsFlag(name) && (strings.HasPrefix(spelling, "--") || len(name) == 1 || isKnownFlag(name)) && name != spelling
 	}
-}
-
-func hide(n *yamledit.Node) (string, bool) {
-	if isSecretPlace(n) {
-		return safecfg.Redacted, true
-	}
-	text := n.Text()
-	shown := redact(text)
-	if shown != text && strings.Contains(shown, "\n") {
-		shown = safecfg.Redacted
-	}
-	return shown, shown != text
-}
-
-func isSecretPlace(n *yamledit.Node) bool {
-	if n.Key() == nil {
-		return followsSecretFlag(n)
-	}
-	switch key := n.Key().Text(); key {
-	case "env", "extraEnvs", "httpHeaders": // only asked about if it is an alias
-		return true
-	case "value":
-		list := n.Parent().Parent().Key().Text()
-		return !strings.HasSuffix(list, "xtraArgs") && list != "tolerations" || isSecret(n.Parent().Get("name").Text(), n.Text())
-	case "key", "topologyKey", "secretName":
-		return false
-	default:
-		return isSecret(key, n.Text())
-	}
-}
-
-// followsSecretFlag reports whether the item n is the value in --password VALUE.
-func followsSecretFlag(n *yamledit.Node) bool {
 	before := n.Prev()
 	if list := n.Parent(); before == nil && list.Key().Text() == "args" {
 		for word := range list.Parent().Get("command").Items() {
 			before = word
 		}
 	}
-	flag := before.Text()
-	return strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && isSecret(flag, n.Text()) && !strings.HasPrefix(n.Text(), "--")
+	spelling, value, hasValue := strings.Cut(n.Text(), "=")
+	if name, isFlag := flagName(spelling); isFlag && hasValue {
+		return spelling + "=" + RedactFlag(name, value)
+	} else if isFlag || n.Text() == "--" || release.ProgramNamed(path.Base(n.Text())) != "" || before == nil && n.Parent().Key().Text() == "command" {
+		return redactText(n.Text())
+	}
+	if name, isFlag := flagName(before.Text()); isFlag {
+		return RedactFlag(name, n.Text())
+	}
+	return safecfg.Redacted
 }

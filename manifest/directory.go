@@ -12,6 +12,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -19,10 +20,10 @@ import (
 // kubelet loads every file there whose name does not begin with a dot, so
 // kube-apiserver.yaml.bak overrides kube-apiserver.yaml.
 //
-// A static-pod folder has a name that ends in "manifests", or is "kubelet.d". For
+// A static-pod directory has a name that ends in "manifests", or is "kubelet.d". For
 // any other, CheckFolder reports nothing.
 func CheckFolder(dir string) ([]safecfg.Problem, error) {
-	definitions, err := readFolder(dir, func(string) bool { return false })
+	definitions, err := readDirectory(dir, func(string) bool { return false })
 	first := map[string]string{}
 	var problems []safecfg.Problem
 	for _, d := range definitions {
@@ -35,8 +36,11 @@ func CheckFolder(dir string) ([]safecfg.Problem, error) {
 	return problems, err
 }
 
-// refuseRivals fails if the kubelet could run another file in the place of f.
-func refuseRivals(f *configfile.File) error {
+// findDuplicates returns the files that the kubelet could run in the place of f.
+func findDuplicates(f *configfile.File) (found problem.List, err error) {
+	if !isStatic(f.Doc) {
+		return nil, nil
+	}
 	self := realPath(f.Resolved)
 	var errs []error
 	dirs := []string{filepath.Dir(f.Path)}
@@ -44,15 +48,15 @@ func refuseRivals(f *configfile.File) error {
 		dirs = append(dirs, dir)
 	}
 	for _, dir := range dirs {
-		definitions, err := readFolder(dir, func(path string) bool { return realPath(path) == self })
+		definitions, err := readDirectory(dir, func(path string) bool { return realPath(path) == self })
 		errs = append(errs, err)
 		for _, d := range definitions {
 			if d.pod == podName(f.Doc) {
-				errs = append(errs, d.duplicates(f.Path))
+				found.Add(d.duplicates(f.Path))
 			}
 		}
 	}
-	return errors.Join(errs...)
+	return found, errors.Join(errs...)
 }
 
 // realPath returns path made absolute and free of links, as far as that can be done.
@@ -83,18 +87,18 @@ func podName(doc *yamledit.Doc) string {
 	return cmp.Or(metadata.Get("namespace").Text(), "default") + "/" + metadata.Get("name").Text()
 }
 
-func isStaticPodFolder(dir string) bool {
+func holdsStaticPods(dir string) bool {
 	abs, _ := filepath.Abs(dir) // if that fails, so will reading it
 	return slices.ContainsFunc([]string{filepath.Base(abs), filepath.Base(realPath(dir))}, func(name string) bool {
 		return strings.HasSuffix(name, "manifests") || name == "kubelet.d"
 	})
 }
 
-// readFolder returns the pods of a static-pod folder, in the order of their files'
+// readDirectory returns the pods of a static-pod directory, in the order of their files'
 // names. Like the kubelet it passes over what is no pod; a file that only we may
 // not read is an error.
-func readFolder(dir string, skip func(path string) bool) ([]definition, error) {
-	if !isStaticPodFolder(dir) {
+func readDirectory(dir string, skip func(path string) bool) ([]definition, error) {
+	if !holdsStaticPods(dir) {
 		return nil, nil
 	}
 	entries, err := os.ReadDir(dir)
@@ -106,9 +110,9 @@ func readFolder(dir string, skip func(path string) bool) ([]definition, error) {
 			continue
 		}
 		switch f, err := Load(path); {
-		case err == nil:
+		case err == nil && f.pod.isStatic():
 			name := field(field(f.pod.root, "metadata"), "name")
-			definitions = append(definitions, definition{podName(f.file.Doc), name.Problem(ErrDuplicatePod, "", "move backups out of the folder")})
+			definitions = append(definitions, definition{podName(f.file.Doc), name.Problem(ErrDuplicatePod, "", "move backups out of the directory")})
 		case errors.Is(err, fs.ErrPermission):
 			errs = append(errs, err)
 		}

@@ -1,0 +1,97 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/manifest/internal/podyaml"
+)
+
+func (p *pod) readMounts() []Mount {
+	volumes := map[string]*yamledit.Node{}
+	for volume := range p.root.Get("spec", "volumes").Items() {
+		volumes[volume.Get("name").Text()] = volume
+	}
+	list := p.container.Get("volumeMounts")
+	mounts := slices.Grow([]Mount(nil), list.Len())
+	for item := range list.Items() {
+		m := Mount{Name: item.Get("name").Text(), MountPath: item.Get("mountPath").Text(), ReadOnly: item.Get("readOnly").Equal(yamledit.Bool(true))}
+		volume := volumes[m.Name]
+		if host := volume.Get("hostPath"); host != nil {
+			m.HostPath, m.Type = host.Get("path").Text(), PathType(host.Get("type").Text())
+		} else if cmp.Or(volume.Get("secret"), volume.Get("configMap"), volume.Get("projected"), volume.Get("downwardAPI")) != nil {
+			m.ReadOnly = true // whatever the mount says
+		}
+		if sub := item.Get("subPath").Text(); sub != "" && m.HostPath != "" {
+			m.HostPath, m.Type = m.HostPath+"/"+sub, ""
+		}
+		mounts = append(mounts, m)
+	}
+	return mounts
+}
+
+func (p *pod) writeMount(m controlplane.MountChange) error {
+	if p.volumes == nil {
+		p.volumes = podyaml.NewNamedList(true, p.root, "spec", "volumes")
+		p.volumeMounts = podyaml.NewNamedList(true, p.container, "volumeMounts")
+	}
+	if m.Removed {
+		if err := p.volumeMounts.Delete(m.Name); err != nil || p.sidecarMounts(m.Name) {
+			return err
+		}
+		return p.volumes.Delete(m.Name)
+	}
+	if err := p.writeVolume(m.Mount); err != nil {
+		return err
+	}
+	mount := p.volumeMounts.Last(m.Name)
+	if mount == nil {
+		entries := []yamledit.Entry{podyaml.Text("mountPath", m.MountPath), podyaml.Text("name", m.Name)}
+		if m.ReadOnly {
+			entries = append(entries, yamledit.Entry{Key: "readOnly", Value: yamledit.Bool(true)})
+		}
+		return p.volumeMounts.Insert(m.Name, yamledit.Map(entries...))
+	}
+	// Field by field, so that others, such as mountPropagation, stay.
+	err := errors.Join(mount.Put("mountPath", yamledit.String(m.MountPath)), podyaml.PutBool(mount, "readOnly", m.ReadOnly))
+	if err != nil || m.HostPath == "" {
+		return err
+	}
+	return mount.Delete("subPath")
+}
+
+func (p *pod) writeVolume(m Mount) error {
+	volume := p.volumes.Last(m.Name)
+	if m.HostPath == "" {
+		if volume.Get("hostPath") != nil || volume == nil && !p.claims()[m.Name] {
+			return p.container.Problem(safecfg.ErrNotFound, "the pod has no volume "+m.Name+" that needs no host path", "add the volume first, or give a host path")
+		}
+		return nil
+	}
+	hostPath := []yamledit.Entry{podyaml.Text("path", m.HostPath)}
+	if m.Type != "" || volume == nil || volume.Get("hostPath", "type").IsString() { // kubeadm writes an empty one too
+		hostPath = append(hostPath, podyaml.Text("type", string(m.Type)))
+	}
+	want := yamledit.Map(yamledit.Entry{Key: "hostPath", Value: yamledit.Map(hostPath...)}, podyaml.Text("name", m.Name))
+	if volume != nil && !volume.Equal(want) && (len(p.volumeMounts.Named(m.Name)) > 1 || p.sidecarMounts(m.Name)) {
+		return volume.Problem(safecfg.ErrSharedValue, "the volume is mounted elsewhere too, and would change there as well", "choose another name")
+	}
+	return p.volumes.Put(m.Name, want)
+}
+
+// claims returns the names of the volumes that a StatefulSet adds to its pods.
+func (p *pod) claims() map[string]bool {
+	claims := map[string]bool{}
+	for template := range p.workload.Get("spec", "volumeClaimTemplates").Items() {
+		claims[template.Get("metadata", "name").Text()] = true
+	}
+	return claims
+}
+
+func (p *pod) sidecarMounts(volume string) bool {
+	return p.sidecarHas("volumeMounts", "name", yamledit.String(volume))
+}
