@@ -1,134 +1,126 @@
 package kubeadm
 
 import (
-	"cmp"
-	"maps"
-	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/safecfg/safecfg/internal/controlplane"
+	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/yamledit"
-	"github.com/safecfg/safecfg/manifest"
+	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 )
 
-const (
-	perNodeCause  = " belongs to one node, but every control-plane node shares the ClusterConfiguration"
-	perNodeRemedy = "leave it out, and give the node's address in an InitConfiguration, as KeepIdentity and SetEndpoint do"
-)
-
-func (s *section) arg(n *yamledit.Node) controlplane.Arg {
-	name, value := argParts(n)
-	return controlplane.Arg{Name: s.program.Canonical(name.Text()), Value: value.Text(), Node: n, Unquoted: !value.IsString() && !value.IsNull()}
+// An arg is one flag that kubeadm passes on.
+type arg struct {
+	name, value string         // as written
+	node        *yamledit.Node // an item of a list, or a value of a mapping; nil for kubeadm's own
 }
 
-// preset returns what kubeadm gives a flag that is not in extraArgs.
-func (s *section) preset(name string) preset {
-	if name == "authorization-mode" && s.extraArgs.Last("authorization-config") != nil {
-		return preset{}
+// flag returns the name under which the program knows a.
+func (a arg) flag() string { return strings.ReplaceAll(a.name, "_", "-") }
+
+func (a arg) valueNode() *yamledit.Node {
+	if a.node.Key() != nil {
+		return a.node
 	}
-	return s.presets[name]
+	return a.node.Get("value")
 }
 
-// Args implements [controlplane.Store], as do the exported methods below.
-func (s *section) Args(name string) []controlplane.Arg {
-	var args []controlplane.Arg
-	for _, n := range s.extraArgs.Named(name) {
-		args = append(args, s.arg(n))
+// readArgs reads extra arguments in either shape.
+func readArgs(n *yamledit.Node) []arg {
+	var args []arg
+	for item := range n.Items() {
+		args = append(args, arg{item.Get("name").Text(), item.Get("value").Text(), item})
 	}
-	if p := s.preset(name); args == nil && p.value != "" && p.certainty != sometimes {
-		return []controlplane.Arg{{Name: name, Value: p.value}}
-	}
-	if s.version.Known() && s.version.SortsFlags() {
-		slices.SortStableFunc(args, func(a, b controlplane.Arg) int { return strings.Compare(a.Value, b.Value) })
+	for key, value := range n.Entries() {
+		args = append(args, arg{key.Text(), value.Text(), value})
 	}
 	return args
 }
 
-func (s *section) AllArgs() []controlplane.Arg {
-	names := slices.Collect(maps.Keys(s.presets))
-	for _, n := range argNodes(s.root.Get(s.keys("extraArgs")...)) {
-		names = append(names, s.arg(n).Name)
+// argValue returns the last value that extra arguments give a flag, as kubeadm
+// looks it up, or "".
+func argValue(n *yamledit.Node, name string) string {
+	for _, a := range slices.Backward(readArgs(n)) {
+		if a.name == name {
+			return a.value
+		}
 	}
-	slices.Sort(names)
-	var args []controlplane.Arg
-	for _, name := range slices.Compact(names) {
-		args = append(args, s.Args(name)...)
-	}
-	return args
+	return ""
 }
 
-// isPerNode reports whether a flag with this value cannot be right on every node.
-func (s *section) isPerNode(name, value string) bool {
-	switch name {
-	case "bind-address":
-		address, err := netip.ParseAddr(value)
-		return err != nil || !address.IsUnspecified() && (!address.IsLoopback() || s.program == controlplane.APIServer)
-	case "listen-client-urls", "listen-peer-urls", "listen-metrics-urls":
-		return slices.ContainsFunc(strings.Split(value, ","), func(listener string) bool {
-			u, err := url.Parse(listener)
-			if err != nil {
-				return false
-			}
-			address, err := netip.ParseAddr(u.Hostname())
-			return err == nil && !address.IsUnspecified() && !address.IsLoopback()
-		})
-	}
-	return slices.Contains(s.program.IdentityFlags(), name)
+// An argList edits the extra arguments that keys lead to from a document's root.
+type argList struct {
+	root   *yamledit.Node
+	keys   []string
+	byFlag map[string][]arg
 }
 
-func (s *section) Admit(name string, written []string) error {
-	extra := s.extraArgs.Last(name)
-	if extra != nil && s.editor().Holds(name, written) {
-		return nil
-	}
-	at := cmp.Or(extra, s.Place())
+func newArgList(root *yamledit.Node, keys ...string) (argList, error) {
+	l, n := argList{root, keys, map[string][]arg{}}, root.Get(keys...)
 	switch {
-	case slices.ContainsFunc(written, func(value string) bool { return s.isPerNode(name, value) }):
-		return at.Problem(ErrPerNode, "--"+name+perNodeCause, perNodeRemedy)
-	case len(written) == 0 && s.preset(name).certainty == always:
-		return at.Problem(ErrDefault, "kubeadm sets --"+name+" by itself, and extraArgs cannot take a flag away",
-			"give it another value with SetFlag, or kubeadm's with ResetFlag")
-	case len(written) > 1 && !listsArgs(s.root):
-		return at.Problem(manifest.ErrRepeatedFlag, apiVersion(s.root)+" holds one value a flag, so kubeadm would drop the repeats of --"+name,
-			"convert the file to v1beta4 with kubeadm config migrate, or use a kubeadm patch")
-	case s.reorders(name, written):
-		return at.Problem(manifest.ErrRepeatedFlag, "this release of kubeadm would sort the repeats of --"+name, reorderRemedy)
+	case n.IsNull():
+	case listsArgs(root) && n.Kind() != yamledit.Sequence:
+		return l, n.Problem(safecfg.ErrWrongType, "from v1beta4 on this is a list, not "+n.Describe(), "write each flag as an item with name and value")
+	case !listsArgs(root) && n.Kind() != yamledit.Mapping:
+		return l, n.Problem(safecfg.ErrWrongType, "before v1beta4 this is a mapping, not "+n.Describe(), "write each flag as name: value")
+	}
+	for _, a := range readArgs(n) {
+		l.byFlag[a.flag()] = append(l.byFlag[a.flag()], a)
+	}
+	return l, nil
+}
+
+// set gives a flag these values. Its entries keep their places, and those that are
+// right stay untouched.
+func (l argList) set(flag string, values []string) error {
+	var kept, surplus []arg
+	have := l.byFlag[flag]
+	for i, a := range have {
+		if len(values) == 0 || a.value != values[0] && len(have)-i > len(values) {
+			surplus = append(surplus, a)
+			continue
+		}
+		if err := l.change(&a, values[0]); err != nil {
+			return err
+		}
+		kept, values = append(kept, a), values[1:]
+	}
+	for _, value := range values {
+		a, err := l.add(flag, value, kept)
+		if err != nil {
+			return err
+		}
+		kept = append(kept, a)
+	}
+	l.byFlag[flag] = kept
+	for _, a := range surplus {
+		if err := podyaml.RemoveTidily(a.node); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-const reorderRemedy = "use a kubeadm patch, or a kubernetesVersion from 1.32.12, 1.33.8, 1.34.4 or 1.35.1 on"
-
-func (s *section) reorders(name string, written []string) bool {
-	return s.version.SortsFlags() && !slices.IsSorted(written) && s.program.Kind(name, s.version) != controlplane.Pairs
-}
-
-func (s *section) AddArg(name, written string) error {
-	var n *yamledit.Node
-	var err error
-	if listsArgs(s.root) {
-		item := yamledit.Map(controlplane.Text("name", name), controlplane.Text("value", written))
-		n, err = controlplane.InsertItem(s.root, s.keys("extraArgs"), item, s.extraArgs.Last(name).Next())
-	} else {
-		err = s.root.PutPath(s.keys("extraArgs", name), yamledit.String(written))
-		n = s.root.Get(s.keys("extraArgs", name)...)
+func (l argList) change(a *arg, value string) error {
+	if a.value = value; listsArgs(l.root) {
+		return a.node.Put("value", yamledit.String(value))
 	}
-	if err == nil {
-		s.extraArgs.Add(name, n)
-	}
+	err := l.root.Get(l.keys...).Put(a.name, yamledit.String(value)) // which overrides an entry that is only merged in
+	a.node = l.root.Get(l.keys...).Get(a.name)
 	return err
 }
 
-func (s *section) SetArg(a controlplane.Arg, written string) error {
-	if listsArgs(s.root) {
-		return a.Node.Put("value", yamledit.String(written))
+// add adds an entry after the flag's others.
+func (l argList) add(flag, value string, others []arg) (arg, error) {
+	if !listsArgs(l.root) {
+		keys := append(slices.Clip(l.keys), flag)
+		err := l.root.PutPath(keys, yamledit.String(value))
+		return arg{flag, value, l.root.Get(keys...)}, err
 	}
-	return a.Node.Set(yamledit.String(written))
-}
-
-func (s *section) RemoveArg(a controlplane.Arg) error {
-	s.extraArgs.Remove(a.Name, a.Node)
-	return controlplane.RemoveTidily(a.Node)
+	var before *yamledit.Node
+	if len(others) > 0 {
+		before = others[len(others)-1].node.Next()
+	}
+	n, err := podyaml.InsertItem(l.root, l.keys, yamledit.Map(podyaml.Text("name", flag), podyaml.Text("value", value)), before)
+	return arg{flag, value, n}, err
 }

@@ -2,210 +2,195 @@ package kubeadm
 
 import (
 	"cmp"
-	"errors"
-	"net/netip"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
-	"github.com/safecfg/safecfg/internal/controlplane"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/schema"
+	"github.com/safecfg/safecfg/internal/schema/component"
 	"github.com/safecfg/safecfg/internal/yamledit"
-	"github.com/safecfg/safecfg/manifest"
 )
 
-// A report collects a file's problems.
-type report struct{ problems []safecfg.Problem }
+// A checker collects a file's problems.
+type checker struct {
+	config
+	*reading
+	problem.List
+	editing bool
+}
 
-// add records err, which is a Problem or nil.
-func (r *report) add(err error) {
-	if p := (safecfg.Problem{}); errors.As(err, &p) {
-		r.problems = append(r.problems, p)
+func (r *reading) check(f *configfile.File) []safecfg.Problem { return r.problems(f.Doc, false) }
+
+func (r *reading) verify(f *configfile.File) []safecfg.Problem { return r.problems(f.Doc, true) }
+
+// hazard records what kubeadm accepts, but what is likely to do harm afterwards. It
+// is a warning in a file that has it, and an error for an edit to bring in.
+func (c *checker) hazard(problems ...safecfg.Problem) {
+	if c.editing {
+		c.Add(problems...)
+	} else {
+		c.Warn(problems...)
 	}
 }
 
-func (r *report) warn(err error) {
-	if r.add(err); err != nil {
-		r.problems[len(r.problems)-1].Severity = safecfg.Warning
+func (r *reading) problems(doc *yamledit.Doc, editing bool) problem.List {
+	if isConfigMap(doc) && !r.inConfigMap { // what it holds is judged apart
+		return nil
 	}
-}
-
-func check(f *configfile.File) []safecfg.Problem {
-	r := report{verify(f)}
-	for i, p := range r.problems {
-		// kubeadm takes such a file, and kubernetesVersion is often raised ahead of the
-		// flags. A patch that we cannot see may have changed the probes. Only an edit
-		// that brings one of these in is refused.
-		if p.Code == manifest.ErrFlagVersion || p.Code == manifest.ErrProbeDenied {
-			r.problems[i].Severity = safecfg.Warning
+	c := checker{reading: r, editing: editing}
+	c.config, _ = readConfig(doc, r.release)
+	for _, kind := range kinds {
+		_, err := c.document(kind)
+		c.Add(problem.Of(err)...)
+	}
+	forKubeadm := slices.ContainsFunc(doc.Roots(), isKubeadms)
+	if forKubeadm {
+		c.Add(doc.Duplicates(safecfg.Error)...)
+		c.checkEmptyDocuments()
+	} else {
+		c.Add(doc.Duplicates(safecfg.Warning)...)
+	}
+	for _, root := range doc.Roots() {
+		if isOurs(root) || forKubeadm && !root.IsNull() {
+			c.checkDocument(root)
 		}
 	}
-	return append(r.problems, f.Doc.Duplicates(safecfg.Warning)...)
+	if kubelet, _ := c.document(kubeletKind); kubelet == nil {
+		c.Add(component.Check(nil, c.kubeletOptions())...)
+	}
+	c.checkAddresses()
+	return c.List
 }
 
-func verify(f *configfile.File) []safecfg.Problem {
-	var r report
-	for _, kind := range [...]string{clusterKind, initKind, kubeletKind} {
-		_, err := document(f.Doc, kind)
-		r.add(err)
-	}
-	for _, root := range f.Doc.Roots() {
-		switch kind := root.Get("kind").Text(); {
-		case root.IsNull():
-		case kind == "" || root.Get("apiVersion").Text() == "":
-			r.add(root.Problem(safecfg.ErrWrongType, "the document lacks its kind or its apiVersion", "give both"))
-		case !isOurs(root):
-		case kind == kubeletKind:
-			r.checkKubelet(root)
-		case checkAPIVersion(root) != nil:
-			r.warn(checkAPIVersion(root))
-		default:
-			r.checkArgs(root.Get("nodeRegistration", "kubeletExtraArgs"), listsArgs(root))
-			r.checkEndpoint(cmp.Or(root.Get("localAPIEndpoint"), root.Get("controlPlane", "localAPIEndpoint")))
+// checkEmptyDocuments finds what a YAML parser passes over, but kubeadm does not: it
+// cuts the file at each ---, and wants a kind in every piece.
+func (c *checker) checkEmptyDocuments() {
+	first, empty := 0, true // of the piece being read
+	endPiece := func() {
+		if first > 0 && empty {
+			p := problem.InFile(c.doc.Name(), safecfg.ErrWrongType, "kubeadm refuses a document that has only comments or empty lines",
+				"remove the --- beside them")
+			p.Line = first
+			c.Add(p)
 		}
+		first, empty = 0, true
 	}
-	if c, err := readCluster(f.Doc); err == nil {
-		init, _ := document(f.Doc, initKind)
-		r.checkCluster(c, init)
-	}
-	return r.problems
-}
-
-func (r *report) checkEndpoint(endpoint *yamledit.Node) {
-	if n := endpoint.Get("advertiseAddress"); !n.IsNull() && !n.Equal(yamledit.String("")) {
-		if address, err := netip.ParseAddr(n.Text()); err != nil || address.Zone() != "" {
-			r.add(n.Problem(safecfg.ErrInvalidValue, "kubeadm needs an IP address here", "give the address alone, without brackets or a port"))
-		}
-	}
-	if n := endpoint.Get("bindPort"); !n.IsNull() {
-		if port, ok := n.Int(); !ok || port < 0 || port > 65535 {
-			r.add(n.Problem(safecfg.ErrInvalidValue, "kubeadm needs a port number here", "write it without quotes"))
-		}
-	}
-}
-
-func (r *report) checkCluster(c cluster, init *yamledit.Node) {
-	r.checkFields(c.root, "apiServer apiVersion caCertificateValidityPeriod certificateValidityPeriod certificatesDir clusterName "+
-		"controlPlaneEndpoint controllerManager dns encryptionAlgorithm etcd featureGates imageRepository kind kubernetesVersion "+
-		"metadata networking proxy scheduler useHyperKubeImage")
-	r.checkFields(c.root.Get("etcd"), "external local")
-	r.checkString(c.root.Get("kubernetesVersion"))
-	if !c.address.IsValid() {
-		r.add(cmp.Or(init, c.root).Get("kind").Warning(codeNoAddress,
-			"the file pins no advertiseAddress, so kubeadm init phase would move the control plane to the address of the default route",
-			"before you run kubeadm on this file, add the node's address with KeepIdentity"))
-	}
-	for _, program := range programs() {
-		s := c.section(program)
-		r.checkArgs(c.root.Get(s.keys("extraArgs")...), listsArgs(c.root))
-		if s.obstacle != nil {
+	number := 0
+	for line := range strings.Lines(c.doc.Text()) {
+		number++
+		rest, separates := strings.CutPrefix(line, "---")
+		if separates && first > 0 {
+			endPiece()
 			continue
 		}
-		r.checkSection(s)
-		if flag := s.editor().DeniesProbes(); flag != nil && init.Get("patches") == nil {
-			r.add(controlplane.ProbeDenied(flag))
-		}
-		for _, p := range s.editor().Check("") {
-			if p.Code == manifest.ErrNotMounted && init.Get("patches") != nil { // which may add the mount
-				p.Severity = safecfg.Warning
-			}
-			r.add(p)
-		}
+		rest = strings.TrimSpace(strings.TrimPrefix(rest, "\ufeff"))
+		first, empty = cmp.Or(first, number), empty && (rest == "" || rest[0] == '#')
+	}
+	if !c.inConfigMap {
+		endPiece()
 	}
 }
 
-// checkFields finds the keys that kubeadm would pass over with a warning.
-func (r *report) checkFields(n *yamledit.Node, known string) {
-	if n.Kind() != yamledit.Mapping && !n.IsNull() {
-		r.add(n.Problem(safecfg.ErrWrongType, "kubeadm needs a mapping here, not "+n.Describe(), "check the dashes and the indentation"))
+func (c *checker) checkDocument(root *yamledit.Node) {
+	kind := kindOf(root)
+	switch {
+	case kind == "" || root.Get("apiVersion").Text() == "":
+		c.Add(root.Problem(safecfg.ErrWrongType, "the document lacks its kind or its apiVersion", "give both"))
+		return
+	case isKubeadms(root) && !c.checkAPIVersion(root):
+		return
+	case !isOurs(root):
+		c.Add(root.Get("kind").Problem(safecfg.ErrWrongType, "kubeadm reads no such document", didYouMean(kind, kinds, "check its kind and its apiVersion, or move it to another file")))
+		return
+	case c.inConfigMap && kind != clusterKind:
+		c.Add(root.Get("kind").Problem(ErrPerNode, "the ConfigMap may contain only the ClusterConfiguration, which every node shares", "keep the "+kind+" in a file of the node's own"))
 	}
-	names := strings.Fields(known)
-	for key := range n.Entries() {
-		if !slices.Contains(names, key.Text()) {
-			r.add(key.Warning(safecfg.ErrUnknownField, "kubeadm does not know this field, and ignores it", "check its spelling and its indentation"))
-		}
+	if isKubeadms(root) {
+		c.Add(schema.Check(root, c.version)...)
+	}
+	switch kind {
+	case clusterKind:
+		c.checkCluster(root)
+		c.checkPods()
+	case initKind:
+		c.checkInit(root)
+	case joinKind:
+		c.checkJoin(root)
+	case resetKind:
+		c.checkReset(root)
+	case upgradeKind:
+		c.checkUpgrade(root)
+	default:
+		c.Add(component.Check(root, c.kubeletOptions())...)
 	}
 }
 
-func (r *report) checkString(n *yamledit.Node) {
-	if !n.IsNull() && !n.IsString() {
-		r.add(n.Problem(safecfg.ErrWrongType, "kubeadm needs a string here, not "+n.Describe(), "put the value in quotes"))
+func didYouMean(name string, candidates []string, otherwise string) string {
+	if near := problem.Nearest(name, candidates); near != "" {
+		return "did you mean " + near + "?"
 	}
+	return otherwise
 }
 
-func (r *report) checkArgs(args *yamledit.Node, wantList bool) {
-	if err := checkArgsShape(args, wantList); err != nil {
-		r.add(err)
+// checkAPIVersion reports whether the fields of a kubeadm document can be judged.
+func (c *checker) checkAPIVersion(root *yamledit.Node) bool {
+	n, api := root.Get("apiVersion"), apiVersion(root)
+	before := len(c.List)
+	if strings.HasPrefix(api, "v1alpha") && !c.version.Known() { // of releases before the table
+		c.Warn(n.Problem(ErrUnsupported, "only releases before 1.15 read this version", migrateRemedy))
+	} else {
+		c.expectKnown(apiTopic, n, api, "API version", ErrUnsupported, migrateRemedy)
+	}
+	_, _, hasSchema := schema.Releases(kubeadmGroup+api, clusterKind)
+	switch err := understood(root); {
+	case err == nil || hasSchema && !isOurs(root):
+		return true
+	case hasSchema:
+		c.Add(n.Problem(ErrUnsupported, api+" has no "+kindOf(root), "use a later version"))
+	case len(c.List) == before:
+		c.Warn(problem.Of(err)...)
+	}
+	return false
+}
+
+// expectKnown checks a name that only some releases of kubeadm know.
+func (c *checker) expectKnown(about topic, n *yamledit.Node, name, noun string, code safecfg.Code, remedy string) {
+	all := measured()
+	at, next := around(c.version)
+	known, everKnown := about.texts(at), slices.Contains(about.texts(all...), name)
+	if c.version.Known() && c.version.Minor < at || slices.Contains(known, name) {
 		return
 	}
-	for _, n := range argNodes(args) {
-		name, value := argParts(n)
-		if r.checkString(value); !controlplane.ValidName(name.Text()) {
-			r.add(cmp.Or(name, n).Problem(manifest.ErrFatalFlag, "this is not the name of a flag", "give the name without dashes, and the value apart"))
-		}
+	if !everKnown {
+		remedy = didYouMean(name, known, "use one of "+strings.Join(known, ", "))
+	}
+	p := n.Problem(code, fmt.Sprintf("kubeadm 1.%d does not take this %s", max(c.version.Minor, at), noun), remedy)
+	switch nextKnows := slices.Contains(about.texts(next), name); {
+	case c.version.Minor > at && nextKnows: // between two releases that were measured
+	case nextKnows && !c.release.Known(): // kubeadm also installs the release before its own
+		p.Remedy = fmt.Sprintf("use kubeadm 1.%d, or raise kubernetesVersion", next)
+		c.hazard(p)
+	case !c.version.Known() && everKnown, c.version.Minor > all[len(all)-1] && problem.Nearest(name, known) == "":
+		c.Warn(p)
+	default:
+		c.Add(p)
 	}
 }
 
-func (r *report) checkSection(s *section) {
-	fields := "extraArgs extraVolumes"
-	switch s.program {
-	case controlplane.APIServer:
-		fields += " certSANs timeoutForControlPlane"
-	case controlplane.Etcd:
-		fields = "dataDir extraArgs imageRepository imageTag peerCertSANs serverCertSANs"
+// checkAddresses finds each node that would take the address of its default route.
+func (c *checker) checkAddresses() {
+	roots := c.controlPlanes()
+	if len(roots) == 0 && c.cluster != nil && !c.inConfigMap && understood(c.cluster) == nil {
+		roots = append(roots, c.cluster)
 	}
-	if listsArgs(s.root) {
-		fields += " extraEnvs"
-	}
-	r.checkFields(s.root.Get(s.keys()...), fields)
-	for variable := range s.root.Get(s.keys("extraEnvs")...).Items() {
-		r.checkString(variable.Get("value"))
-	}
-	r.checkVolumes(s)
-
-	for _, n := range argNodes(s.root.Get(s.keys("extraArgs")...)) {
-		a := s.arg(n)
-		switch address, err := netip.ParseAddr(a.Value); {
-		case a.Name == "advertise-address" && err == nil && s.address.IsValid() && address != s.address:
-			r.add(n.Problem(manifest.ErrAddressDrift, "the flag would say "+address.String()+", but the probes and the annotation "+s.address.String(), perNodeRemedy))
-		case s.isPerNode(a.Name, a.Value):
-			r.add(n.Warning(ErrPerNode, "--"+a.Name+perNodeCause, perNodeRemedy))
-		}
-		if repeats := s.extraArgs.Named(a.Name); len(repeats) > 1 && repeats[0] == n {
-			written := make([]string, len(repeats))
-			for i, repeat := range repeats {
-				written[i] = s.arg(repeat).Value
-			}
-			if s.reorders(a.Name, written) {
-				r.add(n.Warning(manifest.ErrRepeatedFlag, "this release of kubeadm sorts the repeats of --"+a.Name, reorderRemedy))
-			}
-		}
-	}
-}
-
-func (r *report) checkVolumes(s *section) {
-	if list := s.root.Get(s.keys("extraVolumes")...); list.Kind() != yamledit.Sequence && !list.IsNull() {
-		r.add(list.Problem(safecfg.ErrWrongType, "kubeadm needs a list here, not "+list.Describe(), "begin each volume with a dash"))
-	}
-	stores, names := s.trustStores(), map[string]string{}
-	for _, m := range s.Mounts() {
-		other, taken := names[m.MountPath]
-		if m.Node != nil || !slices.Contains(stores, m.Mount) { // the host may lack those
-			names[m.MountPath] = m.Name
-		}
-		if m.Node == nil {
-			continue
-		}
-		r.checkFields(m.Node, "hostPath mountPath name pathType readOnly")
-		if readOnly := m.Node.Get("readOnly"); readOnly.IsString() {
-			r.add(readOnly.Problem(safecfg.ErrWrongType, "kubeadm needs true or false here, not a string", "write it without quotes"))
-		}
-		cause, remedy := m.Fault()
-		if taken && other != m.Name {
-			cause, remedy = "the mount "+other+" has the same mountPath", "remove one of them"
-		}
-		if cause != "" {
-			r.add(m.Node.Problem(manifest.ErrInvalidPod, cause+", so the kubelet would drop the pod", remedy))
+	for _, root := range roots {
+		if n := localEndpoint(root).Get("advertiseAddress"); isEmpty(n) || parseAddress(n.Text()).IsUnspecified() {
+			c.hazard(root.Get("kind").Problem(ErrNoAddress,
+				"the file pins no advertiseAddress, so kubeadm would put the control plane on the address of the default route",
+				"before you run kubeadm on this file, give it the node's identity"))
 		}
 	}
 }

@@ -38,7 +38,7 @@ func TestEdits(t *testing.T) {
 	}{
 		{"a list keeps its comments", list + "  - name: v # why\n    value: '1'\n", set(api, "v", "2"), list + "  - name: v # why\n    value: '2'\n"},
 		{"a mapping keeps its spelling", mapping + "    event_ttl: 1h\n", set(api, "event-ttl", "2h"), mapping + "    event_ttl: \"2h\"\n"},
-		{"a value stays text", mapping, set(api, "etcd-prefix", "$(A)"), mapping + "    etcd-prefix: \"$$(A)\"\n"},
+		{"a value stays text", mapping, set(api, "external-hostname", "$(A)"), mapping + "    external-hostname: \"$$(A)\"\n"},
 		{"a bare number is repaired", mapping + "    v: 2\n", set(api, "v", "2"), mapping + "    v: \"2\"\n"},
 		{"etcd is under local", v3 + "etcd: {}\n", set(manifest.Etcd, "quota-backend-bytes", "1"), v3 + "etcd:\n  local:\n    extraArgs:\n      quota-backend-bytes: \"1\"\n"},
 		{"a wildcard suits every node", v3, set(manifest.Scheduler, "bind-address", "::"), v3 + "scheduler:\n  extraArgs:\n    bind-address: \"::\"\n"},
@@ -59,8 +59,8 @@ func TestEdits(t *testing.T) {
 			onAPIServer(func(c kubeadm.Component) error { return c.SetFileFlag("token-auth-file", "/pki/t") }), mapping + "    token-auth-file: /pki/t\ncertificatesDir: /pki\n"},
 		{"any other file gets a volume", mapping, onAPIServer(func(c kubeadm.Component) error { return c.SetFileFlag("token-auth-file", "/t") }),
 			mapping + "    token-auth-file: /t\n  extraVolumes:\n  - name: token-auth\n    hostPath: /t\n    mountPath: /t\n    readOnly: true\n    pathType: File\n"},
-		{"a reference is asked for", list, onAPIServer(func(c kubeadm.Component) error { return errors.Join(c.SetEnv("A", "b"), c.SetFlagFromEnv("v", "A")) }),
-			list + "  - name: v\n    value: \"$(A)\"\n  extraEnvs:\n  - name: A\n    value: b\n"},
+		{"a reference is asked for", list, onAPIServer(func(c kubeadm.Component) error { return errors.Join(c.SetEnv("A", "2"), c.SetFlagFromEnv("v", "A")) }),
+			list + "  - name: v\n    value: \"$(A)\"\n  extraEnvs:\n  - name: A\n    value: \"2\"\n"},
 	} {
 		t.Run(tc.rule, func(t *testing.T) {
 			f := parse(t, tc.before)

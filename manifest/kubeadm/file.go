@@ -3,107 +3,92 @@ package kubeadm
 import (
 	"context"
 	"slices"
-	"strings"
+	"strconv"
+	"sync"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/configfile"
-	"github.com/safecfg/safecfg/internal/controlplane"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
-)
-
-// The kinds of document that we edit, and their API groups.
-const (
-	clusterKind = "ClusterConfiguration"
-	initKind    = "InitConfiguration"
-	kubeletKind = "KubeletConfiguration"
-
-	kubeadmGroup = "kubeadm.k8s.io/"
-	kubeletGroup = "kubelet.config.k8s.io/"
 )
 
 // A File is a kubeadm or kubelet configuration, and the edits made to it. A call
 // that fails leaves it as it was. Many goroutines may read a File, or one may edit it.
 //
-// Get one from [Parse], [Load] or [Edit]. On the zero File every call fails.
+// Get one from [Parse], [Load], [Edit] or a [Cluster]. On the zero File every call fails.
 type File struct {
-	file     *configfile.File
-	sections map[controlplane.Program]*section
+	file      *configfile.File
+	configMap *configfile.Embedded // nil unless file lies in one
+	reading   *reading
+	notes     []safecfg.Problem // what Replace kept
+
+	// The commands that Component has handed out. Their own edits keep them true,
+	// so that many edits take linear time, and every other edit reads them anew.
+	mu       sync.Mutex // for readers, who may add one
+	commands map[controlplane.Program]*controlplane.Command
 }
 
-func (f *File) isZero() bool { return f == nil || f.file == nil }
-
-func zeroFile() safecfg.Problem {
-	return safecfg.Problem{
-		Code: safecfg.ErrInvalidValue, Severity: safecfg.Error,
-		Message: "the configuration is nil or was never read", Remedy: "give one from Parse or Load",
-	}
+// A reading is what bears on a file's problems, beside its text.
+type reading struct {
+	release     release.Version // zero for the one that the file names
+	inConfigMap bool
 }
 
-func format() configfile.Format {
+func (r *reading) format() configfile.Format {
 	return configfile.Format{
 		Dialect:   yamledit.Kubernetes(),
-		Accept:    accept,
-		Check:     check,
-		Verify:    verify,
-		Redaction: controlplane.Redaction(),
+		Accept:    r.accept,
+		Check:     r.check,
+		Verify:    r.verify,
+		Guard:     r.guard,
+		Redaction: redaction(),
 	}
 }
 
-func isOurs(root *yamledit.Node) bool {
-	apiVersion := root.Get("apiVersion").Text()
-	return strings.HasPrefix(apiVersion, kubeadmGroup) || strings.HasPrefix(apiVersion, kubeletGroup) && root.Get("kind").Text() == kubeletKind
+var configMapKeys = []string{"data", clusterKind}
+
+func isConfigMap(doc *yamledit.Doc) bool {
+	return kindOf(doc.Root()) == "ConfigMap" && doc.Root().Get(configMapKeys...).IsString()
 }
 
-func accept(doc *yamledit.Doc) error {
-	if slices.ContainsFunc(doc.Roots(), isOurs) {
+func (r *reading) accept(doc *yamledit.Doc) error {
+	if isConfigMap(doc) && !r.inConfigMap || slices.ContainsFunc(doc.Roots(), isKubeadms) || slices.ContainsFunc(doc.Roots(), isOurs) {
 		return nil
 	}
-	remedy := "name a kubeadm.yaml, or a kubelet's config.yaml"
-	if doc.Root().Get("data", clusterKind) != nil {
-		remedy = "give the ConfigMap's text, as kubectl get -o jsonpath={.data.ClusterConfiguration} prints it"
-	}
-	return doc.Root().Problem(safecfg.ErrWrongType, "no document here is a kubeadm or kubelet configuration", remedy)
+	return doc.Root().Problem(safecfg.ErrWrongType, "no document here is a kubeadm or kubelet configuration",
+		"name a kubeadm.yaml, the kubeadm-config ConfigMap, or a kubelet's config.yaml")
 }
 
-// document returns the one document of a kind, or nil.
-func document(doc *yamledit.Doc, kind string) (*yamledit.Node, error) {
-	var found *yamledit.Node
-	for _, root := range doc.Roots() {
-		if root.Get("kind").Text() != kind || !isOurs(root) {
-			continue
-		}
-		if found != nil {
-			return nil, root.Get("kind").Problem(safecfg.ErrDuplicateKey, "the file has a second "+kind, "merge the two documents")
-		}
-		found = root
-	}
-	return found, nil
-}
-
-// ensureDocument is like document, but adds one that is missing.
-func ensureDocument(doc *yamledit.Doc, apiVersion, kind string) (*yamledit.Node, error) {
-	if root, err := document(doc, kind); root != nil || err != nil {
-		return root, err
-	}
-	if err := doc.AppendDocument(yamledit.Map(controlplane.Text("apiVersion", apiVersion), controlplane.Text("kind", kind))); err != nil {
-		return nil, err
-	}
-	return document(doc, kind)
-}
-
-func wrap(file *configfile.File, err error) (*File, error) {
+func (r *reading) wrap(file *configfile.File, err error) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &File{file, readSections(file.Doc)}, nil
+	if !isConfigMap(file.Doc) {
+		return &File{file: file, reading: r}, nil
+	}
+	r = &reading{release: r.release, inConfigMap: true}
+	inner, err := file.Embedded(r.format(), configMapKeys...)
+	if err != nil {
+		return nil, err
+	}
+	return &File{file: inner.File, configMap: inner, reading: r}, nil
 }
 
-// Parse reads a configuration in YAML or JSON. If no document in it is kubeadm's or
-// the kubelet's, the error is [safecfg.ErrWrongType].
-func Parse(data []byte) (*File, error) { return wrap(configfile.Parse(format(), data)) }
+func (r *reading) parse(data []byte) (*File, error) {
+	return r.wrap(configfile.Parse(r.format(), data))
+}
+
+// Parse reads a configuration, or the kubeadm-config ConfigMap, in YAML or JSON.
+// For any other text the error is [safecfg.ErrWrongType].
+func Parse(data []byte) (*File, error) { return new(reading).parse(data) }
 
 // Load is like [Parse] for the file at path. To change that file, use [Edit].
-func Load(path string) (*File, error) { return wrap(configfile.Load(format(), path)) }
+func Load(path string) (*File, error) {
+	r := new(reading)
+	return r.wrap(configfile.Load(r.format(), path))
+}
 
 // Edit locks and reads the file at path, calls edit, and atomically replaces the
 // file with the verified result. If edit fails or changes nothing, nothing is written.
@@ -111,55 +96,133 @@ func Edit(ctx context.Context, path string, edit func(*File) error) ([]safecfg.C
 	if edit == nil {
 		return nil, configfile.NilEdit(path)
 	}
-	return configfile.Edit(ctx, format(), path, func(file *configfile.File) error {
-		return edit(&File{file, readSections(file.Doc)})
+	r := new(reading)
+	return r.editFile(ctx, r.format(), path, edit)
+}
+
+// Save makes the file at path a copy of f, identity included, in one [Edit]. If it is
+// missing it is made, with the mode 0600 since it may hold a token.
+func (f *File) Save(ctx context.Context, path string) ([]safecfg.Change, error) {
+	if _, err := f.Bytes(); err != nil {
+		return nil, err
+	}
+	r := &reading{release: f.reading.release}
+	format := r.format()
+	format.CreateMode = 0o600
+	format.Accept = func(doc *yamledit.Doc) error {
+		if doc.Text() == "" {
+			return nil
+		}
+		return r.accept(doc)
+	}
+	return r.editFile(ctx, format, path, func(old *File) error {
+		old.Allow(f.file.Allowed()...)
+		return old.file.Replace(f.file, nil)
 	})
 }
 
-// Replace makes f a copy of other. Inside [Edit] it installs a file made elsewhere.
-// Nothing of f stays, so follow it with [File.KeepIdentity] if other is not this node's.
-func (f *File) Replace(other *File) error {
-	if f.isZero() || other.isZero() {
-		return zeroFile()
+func (r *reading) editFile(ctx context.Context, format configfile.Format, path string, edit func(*File) error) ([]safecfg.Change, error) {
+	var f *File
+	changes, err := configfile.Edit(ctx, format, path, func(file *configfile.File) (err error) {
+		if f, err = r.wrap(file, nil); err != nil {
+			return err
+		}
+		if err := edit(f); err != nil || f.configMap == nil {
+			return err
+		}
+		return f.configMap.Store()
+	})
+	if len(changes) > 0 && f.configMap != nil {
+		changes = f.Changes()
 	}
-	err := f.file.Replace(other.file, nil)
-	f.sections = readSections(f.file.Doc)
-	return err
+	return changes, err
 }
 
-// Bytes returns the file with its edits, verified. It refuses a result with an
-// error that the edits brought in. One that the file already had does not block
-// them; [File.Check] reports it.
-func (f *File) Bytes() ([]byte, error) {
-	if f.isZero() {
-		return nil, zeroFile()
+// inner returns nil for the zero File, which package configfile answers for.
+func (f *File) inner() *configfile.File {
+	if f == nil {
+		return nil
 	}
-	return f.file.Bytes()
+	return f.file
+}
+
+func (f *File) config() (config, error) {
+	if err := f.inner().Ready(); err != nil {
+		return config{}, err
+	}
+	return readConfig(f.file.Doc, f.reading.release)
+}
+
+// withCluster is like config for a call that needs the ClusterConfiguration.
+func (f *File) withCluster() (config, error) {
+	c, err := f.config()
+	switch {
+	case err != nil:
+		return c, err
+	case c.cluster == nil:
+		return c, c.doc.Root().Problem(safecfg.ErrNotFound, "the file has no ClusterConfiguration", "take it from the ConfigMap kube-system/kubeadm-config")
+	}
+	return c, understood(c.cluster)
+}
+
+// edit runs one call, and takes it back if it fails.
+func (f *File) edit(edit func(config) error) error {
+	c, err := f.config()
+	if err != nil {
+		return err
+	}
+	defer f.reload()
+	return c.doc.Atomically(func() error { return edit(c) })
+}
+
+// SetRelease says by which release's rules to judge the file, as in "1.37": the one
+// that an upgrade will bring, or for a JoinConfiguration, which names none, the
+// cluster's. It does not change kubernetesVersion.
+func (f *File) SetRelease(name string) error {
+	if err := f.inner().Ready(); err != nil {
+		return err
+	}
+	version := release.ParseVersion(name)
+	if version.Major != 1 {
+		return problem.New(safecfg.ErrInvalidValue, "", strconv.Quote(name)+" is not a release of Kubernetes", "give one such as 1.37 or v1.37.2")
+	}
+	f.reading.release = version
+	f.reload()
+	return nil
+}
+
+// Allow lets the edits made to f bring in problems with these codes, which
+// [File.Warnings] then returns. Call it before the edits.
+func (f *File) Allow(codes ...safecfg.Code) { f.inner().Allow(codes...) }
+
+// Bytes returns the file with its edits, verified. It refuses a result with an
+// error that the edits brought in, one that lets more people in or the administrator
+// no longer, and one that leaves etcd's data behind. An error that the file already
+// had does not block the edits; [File.Check] reports it.
+func (f *File) Bytes() ([]byte, error) {
+	if f.inner() != nil && f.configMap != nil {
+		return f.configMap.OuterBytes()
+	}
+	return f.inner().Bytes()
 }
 
 // Check returns the file's problems in the order of their lines: what kubeadm or
-// the kubelet would refuse or ignore, what would stop the pods made from it, one
-// node's values in the ClusterConfiguration, and an address left to the default route.
-func (f *File) Check() []safecfg.Problem {
-	if f.isZero() {
-		return []safecfg.Problem{zeroFile()}
-	}
-	return f.file.Check()
-}
+// the kubelet would refuse, what would stop the pods made from it, one node's values
+// in the ClusterConfiguration, and an address left to the default route. The rules
+// are those of its kubernetesVersion. Check reads no other file.
+func (f *File) Check() []safecfg.Problem { return f.inner().Check() }
 
-// Changes returns what the edits have changed. Bootstrap tokens, the certificate
-// key, the values of variables, and credentials in flags and URLs are redacted.
-func (f *File) Changes() []safecfg.Change {
-	if f.isZero() {
+// Warnings returns the warnings that the edits brought in, and the allowed errors.
+func (f *File) Warnings() []safecfg.Problem {
+	if f.inner() == nil {
 		return nil
 	}
-	return f.file.Changes()
+	return append(f.file.Warnings(), f.notes...)
 }
 
+// Changes returns what the edits have changed. It shows only the values that are
+// known to be no credentials.
+func (f *File) Changes() []safecfg.Change { return f.inner().Changes() }
+
 // Diff returns the edits as a unified diff, redacted as [File.Changes] is.
-func (f *File) Diff() string {
-	if f.isZero() {
-		return ""
-	}
-	return f.file.Diff()
-}
+func (f *File) Diff() string { return f.inner().Diff() }

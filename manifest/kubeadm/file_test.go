@@ -22,7 +22,8 @@ const (
 	v3      = "apiVersion: kubeadm.k8s.io/v1beta3\nkind: ClusterConfiguration\n"
 	v4      = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n"
 	initV4  = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\n"
-	node    = initV4 + "localAPIEndpoint: {advertiseAddress: 192.0.2.2}\n---\n"
+	pinned  = initV4 + "localAPIEndpoint: {advertiseAddress: 192.0.2.2}\n"
+	node    = pinned + "---\n"
 	kubelet = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
 )
 

@@ -7,100 +7,230 @@ import (
 	"slices"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/controlplane"
+	"github.com/safecfg/safecfg/internal/address"
+	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest"
+	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 )
 
-// KeepIdentity writes the identity of a pod that the node runs into the
-// InitConfiguration, so that kubeadm init phase cannot move it. The API server's
-// manifest gives the address and the port. etcd's gives the node's name, and the
-// address if there is none yet; if the file would put etcd on another, that is
-// [manifest.ErrAddressDrift]. The document is added if the file lacks it.
+const defaultPort = 6443
+
+// Identity returns the address, the port and the name that the file gives its
+// control-plane node. The address is zero if it is left to the default route, the
+// name if it is left to the host, and all of it if the file is for no such node.
+func (f *File) Identity() (manifest.Identity, error) {
+	c, err := f.config()
+	return c.identity(), err
+}
+
+func (c config) identity() manifest.Identity {
+	roots := c.controlPlanes()
+	if len(roots) == 0 {
+		return manifest.Identity{}
+	}
+	port, _ := localEndpoint(roots[0]).Get("bindPort").Int()
+	return manifest.Identity{
+		Address: advertised(roots[0]), Port: cmp.Or(uint16(port), defaultPort),
+		Member: roots[0].Get("nodeRegistration", "name").Text(),
+	}
+}
+
+// SetIdentity is the counterpart of [manifest.File.SetIdentity]. It sets the address
+// and the port of the node's API server, and the name of the node, which kubeadm
+// gives to its etcd member. A zero field of id keeps its value.
+//
+// They go in the InitConfiguration, and in the JoinConfiguration of a control-plane
+// node, since kubeadm join reads only that. A file with neither gets the first.
+func (f *File) SetIdentity(id manifest.Identity) error {
+	return f.editNode(func(_ config, root *yamledit.Node) error {
+		own := id
+		if own.Port == defaultPort && localEndpoint(root).Get("bindPort") == nil {
+			own.Port = 0
+		}
+		return setIdentity(root, own)
+	})
+}
+
+// SetEndpoint is [File.SetIdentity] for an address and a port, which must both be given.
+func (f *File) SetEndpoint(endpoint netip.AddrPort) error {
+	return f.editNode(func(_ config, root *yamledit.Node) error {
+		if !endpoint.IsValid() || endpoint.Port() == 0 {
+			return root.Problem(safecfg.ErrInvalidValue, "a control-plane node needs an address and a port", "give the node's own")
+		}
+		return setIdentity(root, manifest.Identity{Address: endpoint.Addr(), Port: endpoint.Port()})
+	})
+}
+
+// KeepIdentity is [File.SetIdentity] with the identity of a pod that the node runs,
+// so that kubeadm cannot move it. The API server's manifest gives the address and
+// the port. etcd's gives the node's name, and the address if there is none yet; if
+// the file would put etcd on another, that is [manifest.ErrAddressDrift].
 //
 // The result is one node's own: do not store it in the kubeadm-config ConfigMap.
 func (f *File) KeepIdentity(pod *manifest.File) error {
-	id, err := pod.Identity()
-	switch {
-	case f.isZero():
-		return zeroFile()
-	case err != nil:
+	running, err := pod.Identity()
+	if err != nil {
 		return err
-	case pod.Program() != manifest.APIServer && pod.Program() != manifest.Etcd || !id.Address.IsValid():
-		return f.file.Doc.Root().Problem(safecfg.ErrNotFound, "the manifest does not spell out an advertised address",
-			"give the API server's or etcd's manifest as kubeadm wrote it, or call SetEndpoint")
-	case pod.Program() == manifest.APIServer:
-		return f.SetEndpoint(netip.AddrPortFrom(id.Address, id.Port))
 	}
-	return f.editInit(func(init *yamledit.Node) error {
-		etcd, err := f.Component(manifest.Etcd).section()
-		overrides := func(flag string) bool { return err == nil && etcd.extraArgs.Last(flag) != nil }
-		var errs []error
-		switch pinned := advertisedAddress(init); {
+	return f.editNode(func(c config, root *yamledit.Node) error {
+		switch {
+		case pod.Program() != manifest.APIServer && pod.Program() != manifest.Etcd || !running.Address.IsValid():
+			return root.Problem(safecfg.ErrNotFound, "the manifest does not spell out an advertised address",
+				"give the API server's or etcd's manifest as kubeadm wrote it, or state the address")
+		case pod.Program() == manifest.APIServer:
+			return setIdentity(root, manifest.Identity{Address: running.Address, Port: running.Port})
+		}
+		var id manifest.Identity
+		args := c.cluster.Get("etcd", "local", "extraArgs")
+		switch pinned := advertised(root); {
 		case !pinned.IsValid():
-			errs = append(errs, setAddress(init, id.Address))
-		case pinned != id.Address && !overrides("advertise-client-urls"):
-			return init.Get("localAPIEndpoint", "advertiseAddress").Problem(manifest.ErrAddressDrift,
-				"etcd is at "+id.Address.String()+", but kubeadm would move it to "+pinned.String(), "give the API server's manifest first")
+			id.Address = running.Address
+		case pinned != running.Address && argValue(args, "advertise-client-urls") == "":
+			return localEndpoint(root).Get("advertiseAddress").Problem(manifest.ErrAddressDrift,
+				"etcd is at "+running.Address.String()+", but kubeadm would move it to "+pinned.String(), "give the API server's manifest first")
 		}
-		// A name in extraArgs is the member's alone, and need not be the node's.
-		if id.Member != "" && !overrides("name") {
-			errs = append(errs, init.PutPath([]string{"nodeRegistration", "name"}, yamledit.String(id.Member)))
+		if argValue(args, "name") == "" { // a name there is the member's alone, and need not be the node's
+			id.Member = running.Member
 		}
-		return errors.Join(errs...)
+		return setIdentity(root, id)
 	})
 }
 
-// SetEndpoint sets the address and the port of this node's API server in the
-// InitConfiguration, which is added if the file lacks it. It is the counterpart of
-// [manifest.File.SetIdentity]. kubeadm gives etcd the same address.
-func (f *File) SetEndpoint(endpoint netip.AddrPort) error {
-	if f.isZero() {
-		return zeroFile()
+// Replace makes f a copy of other. Inside [Edit] it installs a file made elsewhere.
+// A ConfigMap around f stays.
+//
+// If f pins its node's address, the copy keeps f's identity, as a manifest does, and
+// [File.Warnings] says so where other has another. To take that, first allow
+// [manifest.ErrIdentity].
+func (f *File) Replace(other *File) error {
+	own, _ := f.Identity() // zero, for a file too broken to tell
+	var notes []safecfg.Problem
+	err := f.inner().Replace(other.inner(), func(file *configfile.File) (err error) {
+		if own.Address.IsValid() && !file.Allows(manifest.ErrIdentity) {
+			notes, err = (&File{file: file, reading: f.reading}).restore(own)
+		}
+		return err
+	})
+	if err == nil {
+		f.notes = append(f.notes, notes...)
+		f.reload()
 	}
-	if !controlplane.CanAdvertise(endpoint.Addr()) || endpoint.Port() == 0 {
-		return f.file.Doc.Root().Problem(safecfg.ErrInvalidValue, "the API server cannot be reached at "+endpoint.String(),
-			"give the node's own address and a port")
+	return err
+}
+
+// restore gives f the identity own, and says what that overrides.
+func (f *File) restore(own manifest.Identity) (notes []safecfg.Problem, err error) {
+	offered, err := f.Identity()
+	if err != nil {
+		return nil, err
 	}
-	return f.editInit(func(init *yamledit.Node) error {
-		return errors.Join(
-			setAddress(init, endpoint.Addr().Unmap()),
-			init.PutPath([]string{"localAPIEndpoint", "bindPort"}, yamledit.Int(int64(endpoint.Port()))),
-		)
+	if offered.Address.IsValid() && (offered.Address != own.Address || offered.Port != own.Port) || own.Member != "" && cmp.Or(offered.Member, own.Member) != own.Member {
+		notes = append(notes, f.file.Doc.Root().Warning(manifest.ErrIdentity, describe(own)+" is kept in the place of "+describe(offered), "to take the other identity, allow identity"))
+	}
+	if ip, _ := f.KubeletFlag("node-ip"); offered.Address.IsValid() {
+		err = f.SetKubeletFlag("node-ip", address.Replace(ip, offered.Address, own.Address))
+	}
+	return notes, errors.Join(err, f.SetIdentity(own))
+}
+
+func describe(id manifest.Identity) string {
+	return cmp.Or(id.Member, "the node") + " at " + netip.AddrPortFrom(id.Address, id.Port).String()
+}
+
+// ReplaceAddress moves the node from one address to another, wherever the file has
+// it: the advertised address, SANs, endpoints, node-ip and the values of other flags.
+// Certificates that name the old address are the caller's to renew.
+func (f *File) ReplaceAddress(from, to netip.Addr) error {
+	return f.edit(func(c config) error {
+		for _, a := range []netip.Addr{from, to} {
+			if !podyaml.CanAdvertise(a) {
+				return unreachable(c.doc.Root(), a.String())
+			}
+		}
+		for _, n := range slices.Collect(c.doc.Walk()) {
+			if moved := address.Replace(n.Text(), from, to); moved != n.Text() && !n.IsKey() {
+				if err := n.Set(yamledit.String(moved)); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
 	})
 }
 
-// advertisedAddress returns the address that an InitConfiguration pins, or the zero
-// Addr if it leaves that to the default route.
-func advertisedAddress(init *yamledit.Node) netip.Addr {
-	address, err := netip.ParseAddr(init.Get("localAPIEndpoint", "advertiseAddress").Text())
-	if err != nil || address.IsUnspecified() {
+// editNode edits each document that describes a control-plane node.
+func (f *File) editNode(edit func(c config, root *yamledit.Node) error) error {
+	return f.edit(func(c config) error {
+		roots := c.controlPlanes()
+		if len(roots) == 0 {
+			if c.join != nil && c.cluster == nil {
+				return c.join.Problem(ErrUnsupported, "the file joins a worker, which has no API server",
+					"to make it a control-plane node, set controlPlane to {} first")
+			}
+			init, err := c.ensure(initKind)
+			if err != nil {
+				return err
+			}
+			roots = append(roots, init)
+		}
+		for _, root := range roots {
+			if err := cmp.Or(understood(root), edit(c, root)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// controlPlanes returns the documents that describe a control-plane node.
+func (c config) controlPlanes() []*yamledit.Node {
+	var roots []*yamledit.Node
+	if c.init != nil {
+		roots = append(roots, c.init)
+	}
+	if !c.join.Get("controlPlane").IsNull() {
+		roots = append(roots, c.join)
+	}
+	return roots
+}
+
+func endpointKeys(root *yamledit.Node, more ...string) []string {
+	if kindOf(root) == joinKind {
+		return append([]string{"controlPlane", "localAPIEndpoint"}, more...)
+	}
+	return append([]string{"localAPIEndpoint"}, more...)
+}
+
+func localEndpoint(root *yamledit.Node) *yamledit.Node { return root.Get(endpointKeys(root)...) }
+
+// advertised returns the address that a node's document pins, or the zero Addr if
+// it leaves that to the default route.
+func advertised(root *yamledit.Node) netip.Addr {
+	pinned := parseAddress(localEndpoint(root).Get("advertiseAddress").Text())
+	if pinned.IsUnspecified() {
 		return netip.Addr{}
 	}
-	return address.Unmap()
+	return pinned
 }
 
-func setAddress(init *yamledit.Node, address netip.Addr) error {
-	if advertisedAddress(init) == address {
-		return nil
-	}
-	return init.PutPath([]string{"localAPIEndpoint", "advertiseAddress"}, yamledit.String(address.String()))
+func unreachable(root *yamledit.Node, place string) error {
+	return root.Problem(safecfg.ErrInvalidValue, "other nodes cannot reach this one at "+place, "give the node's own address")
 }
 
-func (f *File) editInit(edit func(init *yamledit.Node) error) error {
-	doc := f.file.Doc
-	roots := doc.Roots()
-	i := slices.IndexFunc(roots, func(root *yamledit.Node) bool { return isOurs(root) && root.Get("kind").Text() != kubeletKind })
-	if i < 0 {
-		return doc.Root().Problem(safecfg.ErrNotFound, "the file has no kubeadm document to take the apiVersion from", "start from a ClusterConfiguration")
+func setIdentity(root *yamledit.Node, id manifest.Identity) error {
+	switch {
+	case id.Address.IsValid() && !podyaml.CanAdvertise(id.Address):
+		return unreachable(root, id.Address.String())
+	case id.PeerPort != 0:
+		return root.Problem(ErrUnsupported, "kubeadm has no setting for etcd's peer port", "use a kubeadm patch")
 	}
-	err := doc.Atomically(func() error {
-		init, err := ensureDocument(doc, roots[i].Get("apiVersion").Text(), initKind)
-		if err = cmp.Or(err, checkAPIVersion(init)); err != nil {
-			return err
-		}
-		return edit(init)
-	})
-	f.sections = readSections(doc)
-	return err
+	var errs []error
+	if to := id.Address.Unmap(); to.IsValid() && to != advertised(root) {
+		errs = append(errs, putText(root, to.String(), endpointKeys(root, "advertiseAddress")...))
+	}
+	if id.Port != 0 {
+		errs = append(errs, root.PutPath(endpointKeys(root, "bindPort"), yamledit.Int(int64(id.Port))))
+	}
+	return errors.Join(append(errs, putText(root, id.Member, "nodeRegistration", "name"))...)
 }

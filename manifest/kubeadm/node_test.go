@@ -11,7 +11,7 @@ import (
 
 func TestKeepIdentity(t *testing.T) {
 	server, member := loadPod(t, "1.21.2-ipv6/before.yaml"), loadPod(t, "1.21.2-ipv6/etcd.yaml")
-	const cluster = v2 + "networking: {serviceSubnet: 'fd00::/112'}\n"
+	const cluster = v2 + "kubernetesVersion: v1.21.2\nnetworking: {serviceSubnet: 'fd00::/112'}\n"
 	f := parse(t, cluster)
 	must(t, errors.Join(f.KeepIdentity(member), f.KeepIdentity(server)))
 	wantText(t, f, cluster+`---

@@ -3,148 +3,224 @@ package kubeadm
 import (
 	"cmp"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/controlplane"
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 )
 
-func programs() []controlplane.Program {
-	return []controlplane.Program{controlplane.APIServer, controlplane.ControllerManager, controlplane.Scheduler, controlplane.Etcd}
-}
-
-// A section is one program's part of the ClusterConfiguration, as a
-// [controlplane.Store]. Its indexes follow the edits made through it, but not one
-// that is taken back.
+// A section is one program's part of the ClusterConfiguration, as the
+// [controlplane.File] that keeps its command.
 type section struct {
-	cluster
-	program  controlplane.Program
-	obstacle error // why it cannot be read or edited
+	pod
+	file       *File // nil if it is only judged
+	unreadable error
 
-	presets      map[string]preset
-	extraArgs    *controlplane.Index[*yamledit.Node] // items of a list, or values of a mapping
-	extraVolumes *controlplane.NamedList
-	extraEnvs    *controlplane.NamedList
+	own   []arg // kubeadm's flags, replaced or not
+	words []arg // the command's, as they were read
+
+	extraArgs    argList
+	extraVolumes *podyaml.NamedList
+	extraEnvs    *podyaml.NamedList
 }
 
-// A cluster is a ClusterConfiguration, and the node for which it is read.
-type cluster struct {
-	root    *yamledit.Node
-	version controlplane.Version
-	address netip.Addr // zero if it is not known
-}
-
-func readCluster(doc *yamledit.Doc) (cluster, error) {
-	root, err := document(doc, clusterKind)
-	if root == nil && err == nil {
-		err = doc.Root().Problem(safecfg.ErrNotFound, "the file has no ClusterConfiguration", "take it from the ConfigMap kube-system/kubeadm-config")
+func newSection(p pod) *section {
+	s := &section{pod: p, own: p.ownArgs(p.minor)}
+	s.words = p.args(s.own)
+	s.extraArgs, s.unreadable = newArgList(p.cluster, p.keys("extraArgs")...)
+	s.extraVolumes = podyaml.NewNamedList(false, p.cluster, p.keys("extraVolumes")...)
+	s.extraEnvs = podyaml.NewNamedList(false, p.cluster, p.keys("extraEnvs")...)
+	if p.program == controlplane.Etcd && p.hasExternalEtcd() {
+		s.unreadable = p.cluster.Get("etcd", "external").Problem(ErrUnsupported, "etcd is external, so kubeadm does not run it", "configure it where it runs")
 	}
-	if err == nil {
-		err = checkAPIVersion(root)
-	}
-	init, _ := document(doc, initKind) // Check reports a second one
-	return cluster{root, controlplane.ParseVersion(root.Get("kubernetesVersion").Text()), advertisedAddress(init)}, err
-}
-
-// apiVersion returns a kubeadm document's version, such as v1beta3.
-func apiVersion(root *yamledit.Node) string {
-	return strings.TrimPrefix(root.Get("apiVersion").Text(), kubeadmGroup)
-}
-
-func checkAPIVersion(root *yamledit.Node) error {
-	switch apiVersion(root) {
-	case "v1beta2", "v1beta3", "v1beta4":
-		return nil
-	}
-	return root.Get("apiVersion").Problem(ErrUnsupported, "only v1beta2, v1beta3 and v1beta4 are understood", "convert the file with kubeadm config migrate")
-}
-
-// listsArgs reports whether a document's extra arguments are a list, not a mapping.
-func listsArgs(root *yamledit.Node) bool { return apiVersion(root) == "v1beta4" }
-
-func readSections(doc *yamledit.Doc) map[controlplane.Program]*section {
-	c, err := readCluster(doc)
-	sections := map[controlplane.Program]*section{}
-	for _, program := range programs() {
-		if sections[program] = (&section{obstacle: err}); err == nil {
-			sections[program] = c.section(program)
-		}
-	}
-	return sections
-}
-
-func (c cluster) section(program controlplane.Program) *section {
-	s := &section{cluster: c, program: program}
-	args := c.root.Get(s.keys("extraArgs")...)
-	if s.obstacle = checkArgsShape(args, listsArgs(c.root)); program == controlplane.Etcd && c.hasExternalEtcd() {
-		s.obstacle = c.root.Get("etcd", "external").Problem(ErrUnsupported, "etcd is external, so kubeadm does not run it", "configure it where it runs")
-	}
-	s.extraArgs = controlplane.NewIndex(argNodes(args), func(n *yamledit.Node) string { return s.arg(n).Name }, false)
-	s.extraVolumes = controlplane.NewNamedList(false, c.root, s.keys("extraVolumes")...)
-	s.extraEnvs = controlplane.NewNamedList(false, c.root, s.keys("extraEnvs")...)
-	s.presets = c.presets(program)
 	return s
 }
 
-func (c cluster) hasExternalEtcd() bool { return !c.root.Get("etcd", "external").IsNull() }
+func (s *section) container() controlplane.Container {
+	c := s.pod.container(s.words, s.mounts())
+	c.Origin = &controlplane.Origin{File: s, Unreadable: s.unreadable}
+	for _, a := range s.own {
+		c.Origin.Permanent = append(c.Origin.Permanent, a.name)
+	}
+	return c
+}
 
-func checkArgsShape(args *yamledit.Node, wantList bool) error {
+func (s *section) isOwn(flag string) bool {
+	return slices.ContainsFunc(s.own, func(a arg) bool { return a.name == flag })
+}
+
+// Allow implements [controlplane.File], as do the exported methods below.
+func (s *section) Allow(codes ...safecfg.Code) { s.file.Allow(codes...) }
+
+func (s *section) Allows(code safecfg.Code) bool { return s.file.inner().Allows(code) }
+
+func (s *section) Locate(flag string, word int) safecfg.Problem {
+	if s.cluster == nil {
+		return safecfg.Problem{}
+	}
+	if 0 <= word && word < len(s.words) && s.words[word].node != nil {
+		return s.words[word].node.Problem("", "", "")
+	}
+	if extra := s.extraArgs.byFlag[flag]; len(extra) > 0 {
+		return extra[len(extra)-1].node.Problem("", "", "")
+	}
+	p := s.place().Problem("", "", "")
+	if p.Path = strings.Join(s.keys(), "."); flag != "" {
+		p.Path = yamledit.ItemPath(p.Path, "--"+flag)
+	}
+	return p
+}
+
+func (s *section) Write(d controlplane.Difference) error {
+	if s.unreadable != nil {
+		return s.unreadable
+	}
+	err := s.doc.Atomically(func() error {
+		for _, change := range d.Flags {
+			if err := s.writeFlag(change); err != nil {
+				return err
+			}
+		}
+		for _, change := range d.Mounts {
+			if err := s.writeMount(change); err != nil {
+				return err
+			}
+		}
+		for _, change := range d.Env {
+			if err := s.writeVariable(change); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil || s.changesDefaults(d) {
+		s.file.reload()
+	}
+	return err
+}
+
+// changesDefaults reports whether kubeadm adds other flags or mounts after d than before.
+func (s *section) changesDefaults(d controlplane.Difference) bool {
+	return slices.ContainsFunc(d.Flags, func(f controlplane.FlagChange) bool {
+		return f.Name == authorizationConfig || f.Name == etcdClientURLs || f.Name == pluginDirectory || f.New == nil && s.isOwn(f.Name)
+	}) || slices.ContainsFunc(d.Mounts, func(m controlplane.MountChange) bool { return m.Removed && s.isOwnMount(m.Name) })
+}
+
+// refuse returns a problem with a flag, unless the caller has allowed its code.
+func (s *section) refuse(flag string, code safecfg.Code, message, remedy string) error {
+	p := s.Locate(flag, -1)
+	p.Code, p.Message, p.Remedy = code, message, remedy
+	return problem.List{p}.Allow(s.file.file.Allowed()).Err()
+}
+
+func (s *section) writeFlag(change controlplane.FlagChange) error {
+	name, extra := change.Name, s.extraArgs.byFlag[change.Name]
+	perNode := func(value string) bool { return s.isPerNode(name, value) }
+	var err error
+	switch unchanged := slices.Equal(change.Old, change.New); {
+	case unchanged && !slices.ContainsFunc(extra, func(a arg) bool { return !a.valueNode().IsString() }):
+		return nil
+	case unchanged:
+	case slices.ContainsFunc(change.New, perNode) && !slices.ContainsFunc(extra, func(a arg) bool { return perNode(a.value) }):
+		err = s.refuse(name, ErrPerNode, "--"+name+perNodeCause, perNodeRemedy)
+	case len(change.New) == 0 && s.keepsAdding(name):
+		return s.place().Problem(ErrDefault, "kubeadm sets --"+name+" by itself, and extraArgs cannot take a flag away",
+			"give it another value, or reset it to kubeadm's")
+	case len(change.New) > 1 && !listsArgs(s.cluster):
+		return s.place().Problem(controlplane.ErrRepeatedFlag, apiVersion(s.cluster)+" holds one value a flag, so kubeadm would drop the repeats of --"+name,
+			migrateRemedy+", or use a kubeadm patch")
+	case s.reorders(name, change.New):
+		err = s.refuse(name, controlplane.ErrRepeatedFlag, reorderCause+name, reorderRemedy)
+	}
+	if err == nil && s.isOwn(name) && slices.ContainsFunc(extra, func(a arg) bool { return a.name != name }) {
+		err = s.extraArgs.set(name, nil) // spelt with underscores, it would not replace kubeadm's own
+	}
+	if err != nil {
+		return err
+	}
+	return s.extraArgs.set(name, change.New)
+}
+
+// keepsAdding reports whether kubeadm would add a flag that the caller wants gone.
+// To remove one of the node's own is to leave it to the node.
+func (s *section) keepsAdding(flag string) bool {
+	if slices.Contains(podyaml.IdentityFlags(s.program), flag) && len(s.extraArgs.byFlag[flag]) > 0 {
+		return false
+	}
+	return s.isOwn(flag) && (flag != "authorization-mode" || len(s.extraArgs.byFlag[authorizationConfig]) == 0)
+}
+
+const (
+	perNodeCause  = " belongs to one node, but every control-plane node shares the ClusterConfiguration"
+	perNodeRemedy = "leave it out, and give each node its identity in its own InitConfiguration or JoinConfiguration"
+
+	reorderCause  = "this release of kubeadm sorts the repeats of --"
+	reorderRemedy = "use a kubeadm patch, or a kubernetesVersion from 1.32.12, 1.33.8, 1.34.4 or 1.35.1 on"
+)
+
+// isPerNode reports whether a flag with this value cannot be right on every node.
+func (p pod) isPerNode(name, value string) bool {
+	switch name {
+	case "bind-address":
+		address, err := netip.ParseAddr(value)
+		return err == nil && !address.IsUnspecified() && (!address.IsLoopback() || p.program == controlplane.APIServer)
+	case "listen-client-urls", "listen-peer-urls", "listen-metrics-urls":
+		return slices.ContainsFunc(strings.Split(value, ","), func(listener string) bool {
+			u, err := url.Parse(listener)
+			return err == nil && podyaml.CanAdvertise(parseAddress(u.Hostname()))
+		})
+	}
+	return slices.Contains(podyaml.IdentityFlags(p.program), name)
+}
+
+func (p pod) isPerNodeVariable(name string) bool {
+	return slices.ContainsFunc(podyaml.IdentityFlags(p.program), func(flag string) bool { return name != "" && release.Program(p.program).Variable(flag) == name })
+}
+
+func (p pod) reorders(name string, values []string) bool {
+	return podyaml.SortsFlags(p.version) && !slices.IsSorted(values) && release.Program(p.program).Kind(name, p.release()) != release.Pairs
+}
+
+func (s *section) isOwnMount(name string) bool {
+	return slices.ContainsFunc(s.ownMounts(), func(m mount) bool { return m.Name == name })
+}
+
+func (s *section) writeMount(m controlplane.MountChange) error {
+	old := s.extraVolumes.Last(m.Name)
 	switch {
-	case args.IsNull():
-	case wantList && args.Kind() != yamledit.Sequence:
-		return args.Problem(safecfg.ErrWrongType, "in v1beta4 this is a list, not "+args.Describe(), "write each flag as an item with name and value")
-	case !wantList && args.Kind() != yamledit.Mapping:
-		return args.Problem(safecfg.ErrWrongType, "before v1beta4 this is a mapping, not "+args.Describe(), "write each flag as name: value")
+	case m.Removed && old == nil && s.isOwnMount(m.Name):
+		return s.place().Problem(ErrDefault, "kubeadm mounts "+m.Name+" by itself", "give another mount that name, or use a kubeadm patch")
+	case m.Removed:
+		return s.extraVolumes.Delete(m.Name)
+	case old == nil && slices.ContainsFunc(s.ownMounts(), func(own mount) bool { return own.Mount == m.Mount }):
+		return nil
+	case s.program == controlplane.Etcd:
+		return s.place().Problem(ErrUnsupported, "kubeadm has no extraVolumes for etcd", "keep the file beside etcd's certificates, or use a kubeadm patch")
 	}
-	return nil
+	entries := []yamledit.Entry{podyaml.Text("name", m.Name), podyaml.Text("hostPath", m.HostPath), podyaml.Text("mountPath", cmp.Or(m.MountPath, m.HostPath))}
+	if m.ReadOnly || old.Get("readOnly") != nil {
+		entries = append(entries, yamledit.Entry{Key: "readOnly", Value: yamledit.Bool(m.ReadOnly)})
+	}
+	if m.Type != "" || old.Get("pathType") != nil {
+		entries = append(entries, podyaml.Text("pathType", string(m.Type)))
+	}
+	return s.extraVolumes.Put(m.Name, yamledit.Map(entries...))
 }
 
-func argNodes(args *yamledit.Node) []*yamledit.Node {
-	nodes := slices.Collect(args.Items())
-	for _, value := range args.Entries() {
-		nodes = append(nodes, value)
+func (s *section) writeVariable(v controlplane.VariableChange) error {
+	switch isNew := !v.Removed && s.extraEnvs.Last(v.Name) == nil; {
+	case isNew && !listsArgs(s.cluster):
+		return s.place().Problem(ErrUnsupported, "extraEnvs came with v1beta4", migrateRemedy)
+	case isNew && s.isPerNodeVariable(v.Name):
+		if err := s.refuse("", ErrPerNode, v.Name+perNodeCause, perNodeRemedy); err != nil {
+			return err
+		}
 	}
-	return nodes
-}
-
-// argParts returns the name and the value of an extra argument in either shape.
-func argParts(n *yamledit.Node) (name, value *yamledit.Node) {
-	if n.Key() != nil {
-		return n.Key(), n
-	}
-	return n.Get("name"), n.Get("value")
-}
-
-// keys returns the way from the root to the section, and on through more.
-func (s *section) keys(more ...string) []string {
-	switch s.program {
-	case controlplane.APIServer:
-		return append([]string{"apiServer"}, more...)
-	case controlplane.ControllerManager:
-		return append([]string{"controllerManager"}, more...)
-	case controlplane.Scheduler:
-		return append([]string{"scheduler"}, more...)
-	}
-	return append([]string{"etcd", "local"}, more...)
-}
-
-func (s *section) editor() controlplane.Editor {
-	return controlplane.Editor{Store: s, Program: s.program, Version: s.version}
-}
-
-// Place implements [controlplane.Store], as do the exported methods below.
-func (s *section) Place() *yamledit.Node { return cmp.Or(s.root.Get(s.keys()...), s.root) }
-
-func (s *section) Env() *controlplane.NamedList { return s.extraEnvs }
-
-func (s *section) AdmitEnv(name string) error {
-	switch isNew := s.extraEnvs.Last(name) == nil; {
-	case isNew && !listsArgs(s.root):
-		return s.Place().Problem(ErrUnsupported, "extraEnvs came with v1beta4", "convert the file with kubeadm config migrate")
-	case isNew && s.program.IsIdentityVariable(name):
-		return s.Place().Problem(ErrPerNode, name+perNodeCause, perNodeRemedy)
-	}
-	return nil
+	return s.extraEnvs.WriteVariable(v)
 }

@@ -8,122 +8,176 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/controlplane"
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/manifest"
+	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 )
 
-// UpgradeChanges returns what would happen to the flags and mounts of pod if
-// kubeadm wrote it anew from f, as the next upgrade will. A [safecfg.Removed] change
-// is an edit that only the manifest has, and a [safecfg.Added] one is only in f.
-// Paths read --event-ttl or mounts[audit-log]; credentials are redacted.
+// UpgradeChanges returns what would happen to the flags, mounts and variables of pod
+// if kubeadm wrote it anew from f, as the next upgrade will. A [safecfg.Removed]
+// change is an edit that only the manifest has, and a [safecfg.Added] one is only in
+// f. Paths read --event-ttl, mounts[audit-log] or env[NAME]; values are redacted.
 //
 // It goes by f's kubernetesVersion, so it leaves out what a newer kubeadm changes in
 // its own flags. Nor does it read kubeadm's patches. That an upgrade would move the
 // node is for [manifest.File.Check] to report.
 func (f *File) UpgradeChanges(pod *manifest.File) ([]safecfg.Change, error) {
-	id, err := pod.Identity()
+	r, err := f.rewrite(pod)
 	if err != nil {
 		return nil, err
 	}
-	s, err := f.Component(pod.Program()).section()
+	next := controlplane.FromContainer(r.container(r.args(), r.mounts()))
+	return slices.Concat(
+		changes("--", "", flagTexts(r.running), flagTexts(next)),
+		changes("mounts[", "]", mountTexts(r.running), mountTexts(next)),
+		changes("env[", "]", r.variableTexts(r.running), r.variableTexts(next)),
+	), nil
+}
+
+// A rewrite is the pod that kubeadm would write in the place of one that runs. What
+// the configuration cannot tell, it takes from that one.
+type rewrite struct {
+	pod
+	running *controlplane.Command
+}
+
+func (f *File) rewrite(running *manifest.File) (rewrite, error) {
+	id, err := running.Identity()
 	if err != nil {
-		return nil, err
+		return rewrite{}, err
 	}
-	if pod.Program() == manifest.APIServer || pod.Program() == manifest.Etcd {
-		node := s.cluster
-		node.address = id.Address
-		s = node.section(s.program)
-	}
-	flags, err := pod.Flags()
+	command, err := running.Command()
 	if err != nil {
-		return nil, err
+		return rewrite{}, err
 	}
-	return append(s.flagChanges(flags), s.mountChanges(pod.Mounts())...), nil
-}
-
-func keysOfBoth[V any](a, b map[string]V) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
-
-func change(at, old, now string, had, has bool) safecfg.Change {
-	c := safecfg.Change{Path: at, Op: safecfg.Modified, Old: old, New: now}
-	switch {
-	case !had:
-		c.Op = safecfg.Added
-	case !has:
-		c.Op = safecfg.Removed
+	s, err := f.section(command.Program())
+	if err != nil {
+		return rewrite{}, err
 	}
-	return c
+	c := s.config
+	switch own := release.ParseVersion(command.Release()); {
+	case c.version.Known():
+	case own.Major == 1:
+		c.version = own
+	case own.Known() && own.Minor < 6:
+		c.version = release.Version{Major: 1, Minor: 33} // the last to install that etcd
+	}
+	return rewrite{c.pod(command.Program(), id), command}, nil
 }
 
-func (s *section) flagChanges(before map[string][]string) []safecfg.Change {
-	var changes []safecfg.Change
-	after := s.editor().Flags()
-	for _, name := range keysOfBoth(before, after) {
-		old, now, kind := before[name], after[name], s.program.Kind(name, s.version)
-		if slices.Equal(kind.Items(old), kind.Items(now)) || s.extraArgs.Last(name) == nil && s.mayPreset(name, old) {
+// firstExact is the first release whose patch releases all write the same flags.
+const firstExact = 31
+
+func (r rewrite) args() []arg {
+	own := r.ownArgs(r.minor)
+	follow := func(name string, want func(values []string) bool) {
+		if values, _ := r.running.RawFlag(name); want(values) {
+			own = slices.DeleteFunc(own, func(a arg) bool { return a.name == name })
+			for _, value := range values {
+				own = append(own, arg{name: name, value: value})
+			}
+		}
+	}
+	always := func([]string) bool { return true }
+	is := func(value string) func([]string) bool {
+		return func(values []string) bool { return slices.Equal(values, []string{value}) }
+	}
+	for _, name := range podyaml.IdentityFlags(r.program) {
+		if name != "config-file" && (name != "secure-port" || r.program == controlplane.APIServer) {
+			follow(name, always)
+		}
+	}
+	follow("initial-cluster-state", is("existing")) // of a member that joined
+	follow("cluster-signing-cert-file", is(""))     // on a node that lacks the CA's key
+	follow("cluster-signing-key-file", is(""))
+	if r.minor < 20 { // which compute them
+		for _, suffix := range [...]string{"", "-ipv4", "-ipv6"} {
+			follow("node-cidr-mask-size"+suffix, always)
+		}
+	}
+	if r.minor < firstExact { // these were backported
+		for _, name := range [...]string{"port", "experimental-initial-corrupt-check", "experimental-watch-progress-notify-interval"} {
+			follow(name, func(values []string) bool {
+				return values == nil || is("0")(values) || is("true")(values) || is("5s")(values)
+			})
+		}
+	}
+	return r.pod.args(own)
+}
+
+// mounts leaves out the trust stores that the node does not have.
+func (r rewrite) mounts() []mount {
+	has := mountTexts(r.running)
+	return slices.DeleteFunc(r.pod.mounts(), func(m mount) bool { return m.optional && has[m.Name].meaning == "" })
+}
+
+// inherits reports whether kubeadm copies a variable from its own environment,
+// which the configuration does not tell.
+func (r rewrite) inherits(name string) bool {
+	return r.program != controlplane.Etcd && strings.HasSuffix(strings.ToLower(name), "_proxy") &&
+		!slices.ContainsFunc(podyaml.ReadEnv(r.get("extraEnvs")), func(v controlplane.Variable) bool { return v.Name == name })
+}
+
+// A text is a flag, a mount or a variable, as it is compared and as it is shown.
+type text struct{ meaning, shown string }
+
+func flagTexts(c *controlplane.Command) map[string]text {
+	texts := map[string]text{}
+	flags, _ := c.Flags() // of a command whose identity could be read
+	for name, values := range flags {
+		items, _ := c.FlagItems(name)
+		for i, value := range values {
+			values[i] = podyaml.RedactFlag(name, value)
+		}
+		texts[name] = text{strings.Join(items, "\x00"), strings.Join(values, " ")}
+	}
+	return texts
+}
+
+// mountTexts gives each mount as HOST:CONTAINER:ro (Type).
+func mountTexts(c *controlplane.Command) map[string]text {
+	texts := map[string]text{}
+	for _, m := range c.Mounts() {
+		s := path.Clean(cmp.Or(m.HostPath, m.Name)) + ":" + path.Clean(m.MountPath)
+		if m.ReadOnly {
+			s += ":ro"
+		}
+		if m.Type != "" {
+			s += " (" + string(m.Type) + ")"
+		}
+		texts[m.Name] = text{s, s}
+	}
+	return texts
+}
+
+func (r rewrite) variableTexts(c *controlplane.Command) map[string]text {
+	texts := map[string]text{}
+	for _, v := range c.Env() {
+		if v.Name != "" && !r.inherits(v.Name) {
+			texts[v.Name] = text{v.Value, safecfg.Redacted}
+		}
+	}
+	return texts
+}
+
+func changes(prefix, suffix string, before, after map[string]text) []safecfg.Change {
+	all := maps.Clone(before)
+	maps.Copy(all, after)
+	var found []safecfg.Change
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		old, had := before[name]
+		now, has := after[name]
+		c := safecfg.Change{Path: prefix + name + suffix, Op: safecfg.Modified, Old: old.shown, New: now.shown}
+		switch {
+		case !had:
+			c.Op = safecfg.Added
+		case !has:
+			c.Op = safecfg.Removed
+		case old.meaning == now.meaning:
 			continue
 		}
-		show := func(values []string) string {
-			shown := make([]string, len(values))
-			for i, value := range values {
-				shown[i] = controlplane.RedactFlag(name, value)
-			}
-			return strings.Join(shown, " ")
-		}
-		changes = append(changes, change("--"+name, show(old), show(now), old != nil, now != nil))
+		found = append(found, c)
 	}
-	return changes
-}
-
-// mayPreset reports whether kubeadm, knowing more than the configuration tells,
-// could give a flag these values by itself.
-func (s *section) mayPreset(name string, values []string) bool {
-	p := s.preset(name)
-	switch p.certainty {
-	case perNode:
-		return true
-	case sometimes:
-		return p.value == "" || slices.Equal(values, []string{p.value})
-	}
-	// On a node that lacks the CA's key, kubeadm turns signing off.
-	return p.certainty == always && strings.HasPrefix(name, "cluster-signing-") && slices.Equal(values, []string{""})
-}
-
-func (s *section) mountChanges(mounts []manifest.Mount) []safecfg.Change {
-	before, after := map[string]controlplane.Mount{}, map[string]controlplane.Mount{}
-	for _, m := range mounts {
-		before[m.Name] = controlplane.Mount(m)
-	}
-	stores := s.trustStores()
-	for _, m := range s.Mounts() {
-		if _, hostHasIt := before[m.Name]; hostHasIt || m.Node != nil || !slices.Contains(stores, m.Mount) {
-			after[m.Name] = m.Mount
-		}
-	}
-	var changes []safecfg.Change
-	for _, name := range keysOfBoth(before, after) {
-		old, had := before[name]
-		if now, has := after[name]; describe(old) != describe(now) {
-			changes = append(changes, change("mounts["+name+"]", describe(old), describe(now), had, has))
-		}
-	}
-	return changes
-}
-
-// describe returns m as HOST:CONTAINER:ro (Type), or "" for the zero Mount.
-func describe(m controlplane.Mount) string {
-	if m.Name == "" {
-		return ""
-	}
-	text := path.Clean(cmp.Or(m.HostPath, m.Name)) + ":" + path.Clean(m.MountPath)
-	if m.ReadOnly {
-		text += ":ro"
-	}
-	if m.Type != "" {
-		text += " (" + string(m.Type) + ")"
-	}
-	return text
+	return found
 }

@@ -1,0 +1,127 @@
+package kubeadm
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/names"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/manifest"
+)
+
+// command returns the section's command, to be judged.
+func (s *section) command() *controlplane.Command {
+	container := s.container()
+	container.Env = append(container.Env, controlplane.Variable{Name: unknownVariable, Indirect: true})
+	return controlplane.FromContainer(container)
+}
+
+// checkPods finds what would stop the pods that kubeadm makes.
+func (c *checker) checkPods() {
+	unsound := len(c.Only(safecfg.Error)) > 0
+	for _, program := range programs {
+		s := newSection(c.pod(program, c.identity()))
+		if s.unreadable != nil {
+			continue
+		}
+		s.words = slices.DeleteFunc(s.words, func(a arg) bool { return !c.checkName(a) })
+		c.checkExtraArgs(s)
+		c.checkVolumes(s.pod)
+		for _, p := range s.command().Check() {
+			switch aboutOwnFlag := p.Line == s.place().Line() && p.Column == s.Locate("", -1).Column; {
+			case aboutOwnFlag && unsound && !c.editing: // it follows from a setting that is reported already
+			case p.Code == controlplane.ErrNotMounted && c.hasPatches(): // which may add the mount
+				c.Warn(p)
+			default:
+				c.Add(p)
+			}
+		}
+	}
+}
+
+const (
+	notAFlag       = "this is not the name of a flag"
+	flagNameRemedy = "give the name without dashes, and the value apart"
+)
+
+// checkName reports whether a has a name that a flag can have.
+func (c *checker) checkName(a arg) bool {
+	if !names.IsFlag(a.name) {
+		c.Add(a.node.Problem(controlplane.ErrFatalFlag, notAFlag, flagNameRemedy))
+	}
+	return names.IsFlag(a.name)
+}
+
+func (c *checker) checkExtraArgs(s *section) {
+	for _, a := range readArgs(s.get("extraArgs")) {
+		name := a.flag()
+		switch address := parseAddress(a.value); {
+		case name == "advertise-address" && address.IsValid() && s.node.Address.IsValid() && address != s.node.Address:
+			c.Add(a.node.Problem(manifest.ErrAddressDrift, "the flag would say "+address.String()+", but the probes and the annotation "+s.node.Address.String(), perNodeRemedy))
+		case s.isPerNode(name, a.value):
+			c.hazard(a.node.Problem(ErrPerNode, "--"+name+perNodeCause, perNodeRemedy))
+		}
+		repeats := s.extraArgs.byFlag[name]
+		if len(repeats) > 1 && repeats[0].node == a.node && s.reorders(name, valuesOf(repeats)) {
+			c.hazard(a.node.Problem(controlplane.ErrRepeatedFlag, reorderCause+name, reorderRemedy))
+		}
+		if repeats[len(repeats)-1].node == a.node && !c.hasPatches() {
+			c.checkProbes(s, a)
+		}
+	}
+	for variable := range s.get("extraEnvs").Items() {
+		if name := variable.Get("name").Text(); s.isPerNodeVariable(name) {
+			c.hazard(variable.Problem(ErrPerNode, name+perNodeCause, perNodeRemedy))
+		}
+		if from := variable.Get("valueFrom"); !from.Get("secretKeyRef").IsNull() || !from.Get("configMapKeyRef").IsNull() {
+			c.hazard(from.Problem(manifest.ErrInvalidPod, "a static pod cannot read a Secret or a ConfigMap, so the kubelet would drop it", "give the value itself"))
+		}
+	}
+}
+
+func valuesOf(args []arg) []string {
+	values := make([]string, len(args))
+	for i, a := range args {
+		values[i] = a.value
+	}
+	return values
+}
+
+// checkProbes judges the last occurrence of a flag by the probes that kubeadm writes.
+func (c *checker) checkProbes(s *section, a arg) {
+	switch allowed, err := strconv.ParseBool(a.value); {
+	case s.program == controlplane.APIServer && a.flag() == "anonymous-auth" && err == nil && !allowed:
+		c.Add(a.node.Problem(manifest.ErrProbeDenied, "the probes carry no credentials, so they would get 401 and the kubelet would keep restarting the API server",
+			"allow anonymous requests to /livez and /readyz alone, through --authentication-config"))
+	case s.program == controlplane.Etcd && a.name == "listen-metrics-urls" && !strings.HasPrefix(a.value, "http://"):
+		c.Add(a.node.Problem(manifest.ErrProbeDenied, "the probes carry no certificate and use no socket, so the kubelet would keep restarting etcd",
+			"put http://127.0.0.1:2381 first"))
+	}
+}
+
+func (c *checker) checkVolumes(p pod) {
+	taken := map[string]string{}
+	for _, m := range p.mounts() {
+		other, isTaken := taken[path.Clean(m.MountPath)]
+		if !m.optional {
+			taken[path.Clean(m.MountPath)] = m.Name
+		}
+		if m.node == nil {
+			continue
+		}
+		faults := m.Check()
+		switch {
+		case m.MountPath == "":
+			faults = problem.List{{Message: "the volume has no mountPath", Remedy: "give one"}}
+		case isTaken:
+			faults = problem.List{{Message: "the mount " + other + " has the same mountPath", Remedy: "give this one that name to replace it, or another path"}}
+		}
+		for _, fault := range faults {
+			c.Add(m.node.Problem(manifest.ErrInvalidPod, fault.Message+", so the kubelet would drop the pod", fault.Remedy))
+		}
+	}
+}

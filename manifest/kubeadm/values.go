@@ -1,0 +1,229 @@
+package kubeadm
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+// This file has kubeadm's own rules on values. A value of the wrong type is for the
+// schema to report.
+
+func (c *checker) invalid(n *yamledit.Node, message, remedy string) {
+	c.Add(n.Problem(safecfg.ErrInvalidValue, message, remedy))
+}
+
+// mismatches returns a problem for the text n, or for each item of the list n, that
+// is not in the grammar. An empty field stands for kubeadm's default, an empty item does not.
+func mismatches(g grammar, n *yamledit.Node) (found []safecfg.Problem) {
+	values := slices.Collect(n.Items())
+	if n.Text() != "" {
+		values = append(values, n)
+	}
+	for _, value := range values {
+		if (value.IsString() || value.IsNull()) && !g.accepts(value.Text()) {
+			found = append(found, value.Problem(safecfg.ErrInvalidValue, "kubeadm needs "+g.noun+" here", "write it as in "+g.example))
+		}
+	}
+	return found
+}
+
+func (c *checker) expect(g grammar, n *yamledit.Node) { c.Add(mismatches(g, n)...) }
+
+// require is like expect for a field that has no default.
+func (c *checker) require(g grammar, parent *yamledit.Node, key string) {
+	n := parent.Get(key)
+	if c.expect(g, n); isEmpty(n) {
+		c.invalid(cmp.Or(n, parent), "kubeadm needs "+g.noun+" in "+key, "write it as in "+g.example)
+	}
+}
+
+func isEmpty(n *yamledit.Node) bool { return n.Len() == 0 && n.Text() == "" }
+
+func isTrue(n *yamledit.Node) bool { return n.Equal(yamledit.Bool(true)) }
+
+func (c *checker) checkInit(init *yamledit.Node) {
+	c.checkNode(init)
+	c.checkControlPlane(init)
+	for item := range init.Get("bootstrapTokens").Items() {
+		if !item.Get("token").IsNull() {
+			c.require(token, item, "token")
+		}
+		c.expect(tokenGroup, item.Get("groups"))
+		c.expect(tokenUsage, item.Get("usages"))
+		if usages := texts(item.Get("usages")); len(usages) > 0 && !slices.Contains(usages, "authentication") {
+			c.invalid(item.Get("usages"), "kubeadm gives every token a group, so it must serve for authentication", "add authentication to its usages")
+		}
+		if expires := item.Get("expires"); !expires.IsNull() {
+			c.invalid(expires, "kubeadm gives every token a ttl, and refuses expires beside it", "say how long it lasts with ttl")
+		}
+	}
+}
+
+func (c *checker) checkJoin(join *yamledit.Node) {
+	c.checkNode(join)
+	c.checkControlPlane(join.Get("controlPlane"))
+	c.expect(caPath, join.Get("caCertPath"))
+	discovery := join.Get("discovery")
+	c.expect(token, discovery.Get("tlsBootstrapToken"))
+	switch byToken, byFile := discovery.Get("bootstrapToken"), discovery.Get("file"); {
+	case byToken.IsNull() == byFile.IsNull():
+		c.invalid(cmp.Or(discovery, join), "kubeadm needs discovery by bootstrapToken or by file", "give exactly one of them")
+	case byToken.IsNull():
+		c.require(discoveryURL, byFile, "kubeConfigPath")
+	default:
+		c.require(token, byToken, "token")
+		c.require(hostAndPort, byToken, "apiServerEndpoint")
+		c.hazard(mismatches(publicKeyPin, byToken.Get("caCertHashes"))...)
+		if isEmpty(byToken.Get("caCertHashes")) && !isTrue(byToken.Get("unsafeSkipCAVerification")) {
+			c.invalid(byToken, "without caCertHashes the node cannot tell the cluster from an impostor", "add the hash from "+publicKeyPin.example)
+		}
+	}
+}
+
+// checkNode checks what InitConfiguration and JoinConfiguration share.
+func (c *checker) checkNode(root *yamledit.Node) {
+	registration := root.Get("nodeRegistration")
+	c.expect(nodeName, registration.Get("name"))
+	c.expect(criSocket, registration.Get("criSocket"))
+	c.expect(pullPolicy, registration.Get("imagePullPolicy"))
+	c.checkKubeletFlags(registration.Get("kubeletExtraArgs"))
+	for taint := range registration.Get("taints").Items() {
+		c.hazard(slices.Concat(mismatches(labelKey, taint.Get("key")), mismatches(labelValue, taint.Get("value")), mismatches(taintEffect, taint.Get("effect")))...)
+		if taint.Kind() == yamledit.Mapping && (isEmpty(taint.Get("key")) || isEmpty(taint.Get("effect"))) {
+			c.hazard(taint.Problem(safecfg.ErrInvalidValue, "the API server refuses a taint without a key or an effect", "give both"))
+		}
+	}
+	ignored := registration.Get("ignorePreflightErrors")
+	if checks := slices.Compact(strings.Fields(strings.ToLower(strings.Join(texts(ignored), " ")))); len(checks) > 1 && slices.Contains(checks, "all") {
+		c.hazard(ignored.Problem(safecfg.ErrInvalidValue, "kubeadm refuses other checks beside all", "remove all"))
+	}
+}
+
+// checkControlPlane checks an InitConfiguration, or a JoinConfiguration's controlPlane.
+func (c *checker) checkControlPlane(n *yamledit.Node) {
+	c.expect(secretKey, n.Get("certificateKey"))
+	c.expect(nodeAddress, n.Get("localAPIEndpoint", "advertiseAddress"))
+	if port, _ := n.Get("localAPIEndpoint", "bindPort").Int(); port < 0 || port > 65535 {
+		c.invalid(n.Get("localAPIEndpoint", "bindPort"), "kubeadm needs a port from 1 to 65535 here", "leave it out for 6443")
+	}
+}
+
+func (c *checker) checkReset(reset *yamledit.Node) {
+	c.expect(criSocket, reset.Get("criSocket"))
+	c.expect(absolutePath, reset.Get("certificatesDir"))
+	c.expect(unmountFlag, reset.Get("unmountFlags"))
+}
+
+func (c *checker) checkUpgrade(upgrade *yamledit.Node) {
+	for _, step := range []*yamledit.Node{upgrade.Get("apply"), upgrade.Get("node")} {
+		c.expect(pullPolicy, step.Get("imagePullPolicy"))
+		if patches := step.Get("patches"); !patches.IsNull() {
+			c.require(absolutePath, patches, "directory")
+		}
+	}
+}
+
+func (c *checker) checkCluster(cluster *yamledit.Node) {
+	c.expect(releaseName, cluster.Get("kubernetesVersion"))
+	c.expect(serverHost, cluster.Get("controlPlaneEndpoint"))
+	c.expect(absolutePath, cluster.Get("certificatesDir"))
+	c.expect(serverName, cluster.Get("apiServer", "certSANs"))
+	c.expect(repository, cluster.Get("imageRepository"))
+	for _, image := range []*yamledit.Node{cluster.Get("dns"), cluster.Get("etcd", "local")} {
+		c.expect(repository, image.Get("imageRepository"))
+		c.hazard(mismatches(imageTag, image.Get("imageTag"))...)
+	}
+	if algorithm := cluster.Get("encryptionAlgorithm"); algorithm.Text() != "" && listsArgs(cluster) {
+		c.expectKnown(algorithmTopic, algorithm, algorithm.Text(), "algorithm", safecfg.ErrInvalidValue, "choose another")
+	}
+	for gate := range cluster.Get("featureGates").Entries() {
+		c.expectKnown(gateTopic, gate, gate.Text(), "feature gate", safecfg.ErrInvalidValue, "remove it")
+	}
+	c.checkEtcd(cluster.Get("etcd", "local"), cluster.Get("etcd", "external"))
+	c.checkNetworking(cluster.Get("networking"))
+}
+
+func (c *checker) checkEtcd(local, external *yamledit.Node) {
+	c.expect(absolutePath, local.Get("dataDir"))
+	c.expect(subjectName, local.Get("serverCertSANs"))
+	c.expect(subjectName, local.Get("peerCertSANs"))
+	if external.IsNull() {
+		return
+	}
+	if !local.IsNull() {
+		c.invalid(external, "etcd is both local and external", "keep the one that holds the cluster's data")
+	}
+	endpoint := anyURL
+	for _, key := range etcdFileKeys {
+		if c.expect(absolutePath, external.Get(key)); !isEmpty(external.Get(key)) {
+			endpoint = httpsURL
+		}
+	}
+	c.require(endpoint, external, "endpoints")
+	c.expect(anyURL, external.Get("httpEndpoints"))
+	if !isEmpty(external.Get("certFile")) || !isEmpty(external.Get("keyFile")) {
+		for _, key := range etcdFileKeys {
+			if isEmpty(external.Get(key)) {
+				c.invalid(external, "kubeadm needs "+key+" with a client's certificate or key", "give caFile, certFile and keyFile together")
+			}
+		}
+	}
+}
+
+// kubeadm's bounds on the size of a subnet, in bits.
+const (
+	minSubnetBits  = 4
+	maxServiceBits = 20
+	maxNodeBits    = 16 // of a pod subnet, those that number the nodes
+)
+
+func (c *checker) checkNetworking(networking *yamledit.Node) {
+	c.expect(dnsName, networking.Get("dnsDomain"))
+	services, pods := networking.Get("serviceSubnet"), networking.Get("podSubnet")
+	for _, subnet := range c.subnets(services) {
+		if least := subnet.Addr().BitLen() - maxServiceBits; subnet.Bits() < least {
+			c.invalid(services, subnet.String()+" is too large for Services", fmt.Sprintf("use a mask of /%d or longer", least))
+		}
+	}
+	for _, subnet := range c.subnets(pods) {
+		c.checkNodeMask(pods, subnet)
+	}
+}
+
+// subnets returns the ranges in n, if kubeadm takes them.
+func (c *checker) subnets(n *yamledit.Node) []netip.Prefix {
+	subnets := parseSubnets(n.Text())
+	tooSmall := func(p netip.Prefix) bool { return p.Addr().BitLen()-p.Bits() < minSubnetBits }
+	switch {
+	case n.Text() == "" || !n.IsString():
+	case len(subnets) == 0 || len(subnets) > 2 || len(subnets) == 2 && subnets[0].Addr().Is4() == subnets[1].Addr().Is4():
+		c.invalid(n, "kubeadm needs one range here, or one of each IP family", "write it as in 10.96.0.0/16,fd00::/112, with no space")
+	case slices.ContainsFunc(subnets, tooSmall) || slices.ContainsFunc(subnets, func(p netip.Prefix) bool { return p.Bits() < 2 }):
+		c.invalid(n, "kubeadm refuses a range of fewer than 16 addresses, or with a mask of /0 or /1", "use another mask")
+	default:
+		return subnets
+	}
+	return nil
+}
+
+func (c *checker) checkNodeMask(n *yamledit.Node, pods netip.Prefix) {
+	name, mask := "node-cidr-mask-size-ipv4", 24
+	if pods.Addr().Is6() {
+		name, mask = "node-cidr-mask-size-ipv6", 64
+	}
+	args := c.cluster.Get("controllerManager", "extraArgs")
+	if value := argValue(args, name); value != "" {
+		mask = number(value)
+	}
+	// Earlier releases chose a mask to fit, or read it from another flag.
+	if c.version.AtLeast(23) && argValue(args, "allocate-node-cidrs") != "false" && (pods.Bits() > mask || mask-pods.Bits() > maxNodeBits) {
+		c.invalid(n, fmt.Sprintf("kubeadm gives each node a /%d of %s, so its mask must be from /%d to /%[1]d", mask, pods, max(mask-maxNodeBits, 0)),
+			"use another mask, or set the controller manager's "+name)
+	}
+}
