@@ -39,7 +39,7 @@ next. A file ` + check.SettingsName + ` holds settings for its directory and tho
 	flags := cmd.Flags()
 	choiceFlag(cmd, flags, "output", "o", "how to print results", "text", "json", "sarif")
 	kind := choiceFlag(cmd, flags, "kind", "", "what the named files are, and the YAML and JSON in directories", byContent, string(check.Hiera),
-		string(check.Kubeconfig), string(check.StaticPod), string(check.Kubeadm), string(check.Service), string(check.Script))
+		string(check.Kubeconfig), string(check.StaticPod), string(check.Kubeadm), string(check.Config), string(check.Service), string(check.Script))
 	showSkipped := flags.Bool("show-skipped", false, "list the skipped files, and why")
 	var options check.Options
 	flags.BoolVar(&options.SkipUnrecognized, "skip-unrecognized", false, "skip a named file that cannot be checked, as in a directory")

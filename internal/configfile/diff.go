@@ -39,7 +39,7 @@ func (f *File) Diff() string {
 // only the lines around the edits.
 func (f *File) sides() (before, after *yamledit.Doc, lineInFile func(int) int, err error) {
 	if f.format.Redaction.NoContext && f.Doc == f.base {
-		if _, err := f.Doc.Bytes(); err != nil {
+		if _, err := f.Doc.Result(); err != nil {
 			return nil, nil, nil, err
 		}
 		return f.Doc.Excerpts()

@@ -12,7 +12,7 @@ import (
 // cutting from the start of one entry to the start of a later one changes nothing
 // for the rest. Every edit keeps the entry before it and the entry after it, with
 // all comments and blank lines between, and so meets the same text as it does in
-// the whole file.
+// the whole file. Likewise the text may stop where an entry at the top would begin.
 func (d *Doc) verifyExcerpt(s *splicer) bool {
 	if len(d.aliases) > 0 { // there is no excerpt
 		return false
@@ -21,9 +21,9 @@ func (d *Doc) verifyExcerpt(s *splicer) bool {
 	for _, root := range d.roots {
 		e.shorten(root)
 	}
-	text, ok := apply(nil, d.text, slices.Concat(s.splices, e.cuts), s.out.eol)
+	text, ok := apply(d.text, slices.Concat(s.splices, e.cuts), s.out.eol)
 	if ok {
-		_, ok = d.verify(string(text), e.skip)
+		_, ok = d.verify(text, e.skip)
 	}
 	return ok
 }
@@ -39,11 +39,11 @@ func (d *Doc) Excerpts() (before, after *Doc, lineInFile func(int) int, err erro
 		e.shorten(root)
 	}
 	parse := func(splices []splice) (*Doc, error) {
-		text, ok := apply(nil, d.text, splices, s.out.eol)
+		text, ok := apply(d.text, splices, s.out.eol)
 		if !ok {
 			return nil, d.layoutProblem(nil)
 		}
-		return Parse(d.name, text, d.dialect)
+		return Parse(d.name, []byte(text), d.dialect)
 	}
 	if before, err = parse(e.cuts); err == nil {
 		after, err = parse(slices.Concat(s.splices, e.cuts))
@@ -73,6 +73,12 @@ func (e *excerpt) shorten(n *Node) {
 			for adjoin(child, child.next) {
 				child = child.next
 			}
+			if endsFile(child) && !e.linesOnly { // the first of the run stays in place of the last
+				e.shorten(run)
+				e.skip[run.next] = nil
+				e.cuts = append(e.cuts, splice{from: e.entryStart(n.src, int(run.next.slot)), to: len(e.text)})
+				return
+			}
 			e.skip[run] = child
 			e.cuts = append(e.cuts, splice{from: e.entryStart(n.src, int(run.slot)), to: e.entryStart(n.src, int(child.slot))})
 		}
@@ -91,6 +97,13 @@ func (e *excerpt) mayCutFrom(n *Node) bool {
 	// After a dash, the first entry's column depends on the rest of its line.
 	y := n.parent.src
 	return n.slot == 0 && (isFlow(y) || e.beginsLine(e.entryStart(y, 0)))
+}
+
+// endsFile reports whether n is and was the last entry of the
+// file's last document, with no bracket after it.
+func endsFile(n *Node) bool {
+	root := n.parent
+	return n.next == nil && root == n.doc.roots[len(n.doc.roots)-1] && !isFlow(root.src) && int(n.slot)+1 == entryCount(root.src)
 }
 
 // adjoin reports whether a and b are untouched, and were parsed side by side.

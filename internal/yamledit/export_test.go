@@ -15,9 +15,9 @@ func (d *Doc) Verdicts(spoil func(string) string) (excerpt, whole bool) {
 	for i := range s.splices {
 		s.splices[i].text = spoil(s.splices[i].text)
 	}
-	text, ok := apply(nil, d.text, s.splices, s.out.eol)
+	text, ok := apply(d.text, s.splices, s.out.eol)
 	if ok {
-		_, whole = d.verify(string(text), nil)
+		_, whole = d.verify(text, nil)
 	}
 	return ok && d.verifyExcerpt(s), whole
 }

@@ -2,6 +2,7 @@ package yamledit
 
 import (
 	"fmt"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -25,15 +26,10 @@ const (
 
 // countValues estimates the keys and values in text without parsing it, by the
 // marks that stand between them. Those in strings and comments count too.
-func countValues[T string | []byte](text T) int {
+func countValues(text string) int {
 	count := 0
-	for i := 1; i < len(text); i++ {
-		switch c, spaced := text[i-1], text[i] <= ' '; {
-		case c == ',', c == '[', c == '{', c == '-' && spaced:
-			count++
-		case c == ':' && (spaced || i > 1 && text[i-2] == '"'), c == '?' && spaced:
-			count += 2
-		}
+	for mark, values := range map[string]int{",": 1, "[": 1, "{": 1, "- ": 1, "-\n": 1, "-\r": 1, "? ": 2, ": ": 2, ":\n": 2, ":\r": 2, `":`: 2, `": `: -2} {
+		count += values * strings.Count(text, mark)
 	}
 	return count
 }

@@ -17,26 +17,28 @@ type splice struct {
 
 // apply returns text with the splices made, or false if two of them overlap.
 // Those at one offset go in the order given.
-func apply(dst []byte, text string, splices []splice, eol string) ([]byte, bool) {
+func apply(text string, splices []splice, eol string) (string, bool) {
 	splices = slices.Clone(splices)
 	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(a.from-b.from, a.to-b.to) })
 	size := len(text)
 	for _, s := range splices {
 		size += len(s.text) + len(eol) - (s.to - s.from)
 	}
-	dst = slices.Grow(dst, max(size, 0))
-	start, done := len(dst), 0
+	var out strings.Builder
+	out.Grow(max(size, 0))
+	done := 0
 	for _, s := range splices {
 		if s.from < done || s.to < s.from {
-			return nil, false
+			return "", false
 		}
-		dst = append(dst, text[done:s.from]...)
-		if s.ownLine && len(dst) > start && !endsLine(string(dst[max(start, len(dst)-3):])) {
-			dst = append(dst, eol...)
+		if out.WriteString(text[done:s.from]); s.ownLine && out.Len() > 0 && !endsLine(out.String()) {
+			out.WriteString(eol)
 		}
-		dst, done = append(dst, s.text...), s.to
+		out.WriteString(s.text)
+		done = s.to
 	}
-	return append(dst, text[done:]...), true
+	out.WriteString(text[done:])
+	return out.String(), true
 }
 
 // A splicer turns the differences between a Doc's tree and what was parsed

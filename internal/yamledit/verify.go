@@ -29,44 +29,37 @@ func (d *Doc) Result() (string, error) {
 	if text := d.result.Load(); text != nil {
 		return *text, nil
 	}
-	data, err := d.write()
-	text := string(data)
+	text, err := d.write()
 	if err == nil {
 		d.result.Store(&text)
 	}
 	return text, err
 }
 
-func (d *Doc) write() ([]byte, error) {
+func (d *Doc) write() (string, error) {
 	s := newSplicer(d)
-	var mark []byte
-	if strings.HasPrefix(d.source, bom) {
-		mark = []byte(bom)
-	}
-	out, ok := apply(mark, d.text, s.splices, s.out.eol)
-	if !ok {
-		return nil, d.layoutProblem(nil)
-	}
-	text := out[len(mark):]
-	if len(out) > MaxSize {
-		return nil, d.problem(safecfg.ErrLimit, fmt.Sprintf("the file would be larger than %d MiB", MaxSize>>20), "split it")
-	}
-	if len(text) > MaxValues && countValues(text) > MaxValues {
-		return nil, d.tooManyValues()
-	}
-	if d.json && !json.Valid(text) {
-		return nil, d.layoutProblem(nil)
+	text, ok := apply(d.text, s.splices, s.out.eol)
+	switch {
+	case len(text) > MaxSize:
+		return "", d.problem(safecfg.ErrLimit, fmt.Sprintf("the file would be larger than %d MiB", MaxSize>>20), "split it")
+	case len(text) > MaxValues && countValues(text) > MaxValues:
+		return "", d.tooManyValues()
+	case !ok, d.json && !json.Valid([]byte(text)):
+		return "", d.layoutProblem(nil)
 	}
 	// The excerpt can only accept. A doubt goes to the whole text.
 	if !d.verifyExcerpt(s) {
-		if at, ok := d.verify(string(text), nil); !ok {
-			return nil, d.layoutProblem(at)
+		if at, ok := d.verify(text, nil); !ok {
+			return "", d.layoutProblem(at)
 		}
 	}
-	if string(text) == d.text {
-		return []byte(d.source), nil
+	if text == d.text {
+		return d.source, nil
 	}
-	return out, nil
+	if strings.HasPrefix(d.source, bom) {
+		return bom + text, nil
+	}
+	return text, nil
 }
 
 // layoutProblem reports a failed verification: at the node that came out wrong,
@@ -86,7 +79,7 @@ func (d *Doc) layoutProblem(at *Node) error {
 
 // verify reports whether text parses to d's tree, and if not, any node at which
 // they part. A key of skip is the first of a run of entries that text leaves out,
-// and its value the entry after them.
+// and its value the entry after them, or nil.
 func (d *Doc) verify(text string, skip map[*Node]*Node) (*Node, bool) {
 	roots, err := d.dialect.parse(text, nil) // without stubs, or a fault of theirs would confirm itself
 	if err != nil || len(roots) != len(d.roots) {
@@ -108,7 +101,9 @@ func (n *Node) differs(y *yaml.Node, skip map[*Node]*Node) *Node {
 	i := 0
 	for child := n.first; child != nil; child, i = child.next, i+1 {
 		if after, ok := skip[child]; ok {
-			child = after
+			if child = after; child == nil {
+				break
+			}
 		}
 		if i == entryCount(y) {
 			return child

@@ -138,7 +138,7 @@ func (r *run) summarize() Report {
 			if p.File != "" && p.File != f.path {
 				in = r.fileAt(p.File)
 			}
-			if p.File = in.path; in.skipped == isExcluded || slices.Contains(in.dir.settings.allow, p.Code) || in.ignored.covers(p) {
+			if p.File = in.path; in != f && in.skipped != "" || slices.Contains(in.dir.settings.allow, p.Code) || in.ignored.covers(p) {
 				continue
 			}
 			report.Problems.Add(p)

@@ -31,12 +31,18 @@ func TestARoleIsPinnedByTheDefaultsOfAnother(t *testing.T) {
 }
 
 func TestWhatAFileInADirectoryIsTakenFor(t *testing.T) {
+	const hierarchy = `version: 5
+hierarchy:
+- {name: a, datadir: site, path: "%{role}.yaml"}
+- {name: b, glob: "**/*.yaml"}
+- {name: c, datadir: custom, path: a.yaml, data_hash: mine}`
 	const (
 		skipped Kind = ""
 		failed  Kind = "failed"
 
-		service = "apiVersion: v1\nkind: Service\nspec: {ports: [{port: 80}]}\nmetadata:\n"
-		pod     = "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: c, image: i, command: "
+		workload = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: p}\nspec: {template: {spec: {containers: [{name: c, image: i, command: "
+		service  = "apiVersion: v1\nkind: Service\nspec: {ports: [{port: 80}]}\nmetadata:\n"
+		pod      = "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: c, image: i, command: "
 	)
 	for _, tt := range []struct {
 		name, text string
@@ -47,7 +53,7 @@ func TestWhatAFileInADirectoryIsTakenFor(t *testing.T) {
 		{"hieradata/nodes/a.yaml", "cpus: 1", Hiera},
 		{"module/data/os/a.yaml", "cpus: 1", Hiera},
 		{"data/a.yaml", "cpus: 1", skipped},
-		{"hieradata/hiera.yaml", "version: 5", skipped},
+		{"hieradata/hiera.yaml", "version: 5", Hierarchy},
 		{"stack.yaml", "Fn::Transform: x", skipped},
 		{".kube/config", "clusters: []\ncontexts: []", Kubeconfig},
 		{"vars.yml", "clusters: []\nusers: []", skipped},
@@ -56,7 +62,17 @@ func TestWhatAFileInADirectoryIsTakenFor(t *testing.T) {
 		{"etc/kubernetes/manifests/a.yaml", pod + "[haproxy]}]}", StaticPod},
 		{"app/manifests/a.yaml", pod + "[nginx]}]}", skipped},
 		{"a.conf", "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration", Kubeadm},
-		{"a.json", `{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"}`, Kubeadm},
+		{"a.json", `{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"}`, Config},
+		{"10-cpus.conf", "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration", Config},
+		{"a.yaml", "apiVersion: audit.k8s.io/v1\nkind: Policy", Config},
+		{"a.yaml", "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization", skipped},
+		{"a.yaml", "apiVersion: v1\nkind: EncryptionConfig\nresources: [{resources: [secrets], providers: [aescbc: {keys: [{name: a, secret: '${KEY}'}]}]}]", Config},
+		{"a.yaml", workload + "[kube-apiserver]}]}}}", Workload},
+		{"a.yaml", workload + "[etcd-manager]}]}}}", skipped},
+		{"module/custom/a.yaml", "a::b: 0,20", skipped},
+		{"modules/m/files/a.yaml", "a::b: 0,20", skipped},
+		{"roles/r/files/a.yaml", "a::b: 0,20", Hiera},
+		{"other/hiera.yaml", ":backends: [yaml]", skipped},
 		{"a.yaml", "kind: Deployment\n---\n" + service + "  name: a", Service},
 		{"a.yaml", "apiVersion: v1\nkind: List\nitems: [{apiVersion: v1, kind: Service}]", Service},
 		{"a.yaml", "apiVersion: serving.knative.dev/v1\nkind: Service", skipped},
@@ -112,10 +128,10 @@ func TestWhatAFileInADirectoryIsTakenFor(t *testing.T) {
 	} {
 		root := tree(t, map[string]string{
 			tt.name:                      tt.text,
-			"module/hiera.yaml":          "{version: 5, hierarchy: [{datadir: 'site/%{role}'}]}",
+			"module/hiera.yaml":          hierarchy,
 			"overlay/kustomization.yaml": "{resources: [c.yaml], patches: [path: a.yaml], patchesStrategicMerge: [sub/b.yaml]}",
 		})
-		report, got := Run([]string{root}, Options{}), skipped
+		report, got := Run([]string{root}, Options{Settings: []Setting{{"exclude", "/module/hiera.yaml"}}}), skipped
 		for got = range report.Checked {
 			break
 		}

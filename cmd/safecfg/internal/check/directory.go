@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera"
 	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -23,7 +24,8 @@ type directory struct {
 	settings settings // with the command line's
 	excluded bool
 
-	patches func() map[string]bool // the absolute paths that its kustomization merges into objects
+	hierarchy func() (*hiera.Hierarchy, error) // of its hiera.yaml
+	patches   func() map[string]bool           // the absolute paths that its kustomization merges into objects
 }
 
 func (r *run) directoryAt(path string) *directory {
@@ -33,6 +35,9 @@ func (r *run) directoryAt(path string) *directory {
 	d := &directory{path: path}
 	r.directories[path] = d
 	d.patches = sync.OnceValue(d.readPatches)
+	d.hierarchy = sync.OnceValues(func() (*hiera.Hierarchy, error) {
+		return hiera.LoadHierarchy(r.relative(filepath.Join(path, "hiera.yaml")), hiera.Options{Reader: hiera.Reader{Puppet: d.settings.puppet}})
+	})
 	own := filepath.Join(path, SettingsName)
 	if above := filepath.Dir(path); above != path {
 		d.parent = r.directoryAt(above)

@@ -14,6 +14,7 @@ import (
 	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/kubeconfig"
 )
 
 // ErrUnrecognized is for a named file of no kind that can be checked.
@@ -47,6 +48,8 @@ func (f *file) check() {
 	unknown := !f.named && !namedAsData(f.path)
 	data, err := f.read(unknown)
 	switch {
+	case f.named && errors.Is(err, fs.ErrNotExist) && slices.ContainsFunc(kubeconfig.SplitList(f.path), isFile):
+		f.checkAs(Kubeconfig, nil, true)
 	case f.named && err != nil:
 		f.problems = problem.Of(err)
 	case errors.Is(err, safecfg.ErrNotRegular), unknown && errors.Is(err, fs.ErrNotExist):
@@ -96,12 +99,13 @@ func (f *file) checkByContent(data []byte) {
 		f.checkAs(kind, data, false)
 	}
 	meantAsYAML := namedAsData(f.path) || f.path == stdinPath
-	if f.named && meantAsYAML && f.kinds == nil && f.problems == nil { // its syntax may be why
+	if f.named && meantAsYAML && f.kinds == nil && f.problems == nil && f.skipped == "" { // its syntax may be why
 		_, err := yamledit.Parse(f.path, data, yamledit.Kubernetes())
 		f.problems = problem.Of(err)
 	}
 	unparsed := f.kinds == nil && f.problems != nil
 	switch {
+	case f.skipped != "":
 	case f.kinds == nil && f.problems == nil, unparsed && !meantAsYAML && !namedAsConfig(f.path):
 		f.skip(noKind, "if it is, say which with --kind")
 	case f.problems.Err() == nil || f.isFinal():
@@ -129,7 +133,13 @@ func (f *file) checkAs(kind Kind, data []byte, sure bool) {
 	case err == nil:
 		f.kinds = append(f.kinds, kind)
 		f.problems.Add(problems...)
-	case !errors.Is(err, errOtherKind):
+	case errors.Is(err, errNotJudged):
+		if f.skipped = err.Error(); f.named {
+			f.skipped = ""
+			f.problems.Warn(problem.New(ErrUnrecognized, "", err.Error(), "if Puppet does read it as YAML, say --kind hiera"))
+		}
+	case errors.Is(err, errOtherKind), !sure && errors.Is(err, safecfg.ErrWrongType):
+	default:
 		f.problems.Add(problem.Of(err)...)
 	}
 }

@@ -15,9 +15,12 @@ type Kind string
 // The kinds.
 const (
 	Hiera      Kind = "hiera"
+	Hierarchy  Kind = "hierarchy"
 	Kubeconfig Kind = "kubeconfig"
 	StaticPod  Kind = "static-pod"
+	Workload   Kind = "workload" // that runs a part of the control plane
 	Kubeadm    Kind = "kubeadm"
+	Config     Kind = "config" // of the kubelet, the API server and the like
 	Service    Kind = "service"
 	Script     Kind = "script"
 	Ansible    Kind = "ansible"
@@ -57,8 +60,15 @@ func (f *file) likelyKinds(text string) []Kind {
 			kinds = append(kinds, kind)
 		}
 	}
+	if slices.ContainsFunc(documents, isWorkload) && (namesKubeProgram(text) || strings.Contains(text, "etcd")) {
+		kinds = append(kinds, Workload)
+	}
 	switch {
+	case slices.Contains(kinds, Kubeadm): // which checks the kubelet's documents beside its own
+		return slices.DeleteFunc(kinds, func(kind Kind) bool { return kind == Config })
 	case len(kinds) > 0:
+	case filepath.Base(f.path) == "hiera.yaml":
+		return []Kind{Hierarchy}
 	case first.isList:
 		if namedAsData(f.path) || filepath.Ext(f.path) == "" {
 			return []Kind{Ansible}
@@ -71,9 +81,12 @@ func (f *file) likelyKinds(text string) []Kind {
 
 func kindOfObject(o outline, text string) Kind {
 	has := func(key string) bool { return slices.Contains(o.keys, key) }
-	switch {
-	case strings.HasPrefix(o.apiVersion, "kubeadm.k8s.io/"), o.kind == "KubeletConfiguration":
+	switch group, _, _ := strings.Cut(o.apiVersion, "/"); {
+	case group == "kubeadm.k8s.io", o.kind == "ConfigMap" && strings.Contains(text, "kubeadm-config") && strings.Contains(text, "ClusterConfiguration"):
 		return Kubeadm
+	case strings.HasSuffix(group, ".config.k8s.io"), group == "audit.k8s.io", group == "apiserver.k8s.io",
+		(group == "" || group == "v1") && (strings.HasSuffix(o.kind, "Configuration") || o.kind == "EncryptionConfig"):
+		return Config
 	case o.apiVersion != "v1" && o.apiVersion != "":
 	case o.apiVersion != "" && (o.kind == "Service" || o.kind == "ServiceList" || o.kind == "List" && strings.Contains(text, "Service")):
 		return Service
@@ -82,6 +95,10 @@ func kindOfObject(o outline, text string) Kind {
 		return Kubeconfig
 	}
 	return ""
+}
+
+func isWorkload(o outline) bool {
+	return slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "List"}, o.kind)
 }
 
 var staticPodDirectory = lazy.Regexp(`/(etc/kubernetes/manifests|pod-manifests|kubelet\.d)/$`)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/cmd/safecfg/internal/sweep"
-	"github.com/safecfg/safecfg/hiera"
+	"github.com/safecfg/safecfg/componentconfig"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/kubeconfig"
 	"github.com/safecfg/safecfg/manifest"
@@ -21,26 +21,28 @@ func (f *file) problemsAs(kind Kind, data []byte, sure bool) ([]safecfg.Problem,
 	settings := f.dir.settings
 	switch kind {
 	case Hiera:
-		return problemsOf(hiera.Parse(data))
+		return f.checkHieradata(data, sure)
+	case Hierarchy:
+		return f.checkHierarchy()
 	case Kubeconfig:
-		if f.path == stdinPath {
-			return problemsOf(kubeconfig.Parse(data))
+		if paths := kubeconfig.SplitList(f.path); len(paths) > 1 {
+			return problemsOf(kubeconfig.LoadList(paths...))
 		}
-		return problemsOf(kubeconfig.Load(f.path)) // its mode and its directory count too
-	case StaticPod:
+		return problemsOf(open(f.path, data, kubeconfig.Load, kubeconfig.Parse))
+	case StaticPod, Workload:
 		pod, err := manifest.Parse(data)
-		if err == nil && !sure && pod.Program() == "" && !f.holdsStaticPods() {
+		if err == nil && !sure && kind == StaticPod && pod.Program() == "" && !f.holdsStaticPods() {
 			return nil, errOtherKind
 		}
-		return problemsOf(pod, err)
+		return problemsIn(settings.release, pod, err)
 	case Kubeadm:
-		return problemsOf(kubeadm.Parse(data))
+		config, err := kubeadm.Parse(data)
+		return problemsIn(settings.release, config, err)
+	case Config:
+		config, err := open(f.path, data, componentconfig.Load, componentconfig.Parse)
+		return problemsIn(settings.release, config, err)
 	case Service:
-		problems, err := service.Validator{MinNodePort: settings.minNodePort, MaxNodePort: settings.maxNodePort}.CheckFile(data)
-		if !sure && errors.Is(err, safecfg.ErrWrongType) { // a List of other things
-			return nil, errOtherKind
-		}
-		return problems, err
+		return service.Validator{MinNodePort: settings.minNodePort, MaxNodePort: settings.maxNodePort}.CheckFile(data)
 	case Script:
 		f.sweep = sweep.Script(f.path, data, f.run.variables())
 		return nil, nil
@@ -57,6 +59,25 @@ func (f *file) sweepTasks(data []byte) error {
 		return errOtherKind
 	}
 	return err
+}
+
+// open is for the kinds of file whose name, mode or directory counts too.
+func open[F any](path string, data []byte, load func(string) (F, error), parse func([]byte) (F, error)) (F, error) {
+	if path == stdinPath {
+		return parse(data)
+	}
+	return load(path)
+}
+
+// problemsIn judges a file by a release or, if that is empty, by its own.
+func problemsIn[F interface {
+	SetRelease(string) error
+	Check() []safecfg.Problem
+}](release string, f F, err error) ([]safecfg.Problem, error) {
+	if err == nil && release != "" {
+		err = f.SetRelease(release)
+	}
+	return problemsOf(f, err)
 }
 
 func problemsOf[F interface{ Check() []safecfg.Problem }](f F, err error) ([]safecfg.Problem, error) {

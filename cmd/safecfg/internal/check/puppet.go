@@ -1,10 +1,13 @@
 package check
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera"
 	"github.com/safecfg/safecfg/internal/lazy"
 )
 
@@ -13,11 +16,59 @@ var (
 	hieraDirectory = lazy.Regexp(`/(hiera|hieradata|hiera_data)/([^./][^/]*/)*$`)
 )
 
+// errNotJudged is for a file that looks like Hiera's data, but has another reader.
+var errNotJudged = errors.New("the file belongs to a custom backend or to a module's files, so Hiera's rules do not apply")
+
+// backend returns the nearest hierarchy that reads the file, and how.
+func (f *file) backend() (*hiera.Hierarchy, hiera.Backend) {
+	for d := range f.dir.upward {
+		if h, err := d.hierarchy(); err == nil && f.path != stdinPath {
+			if backend := h.Backend(f.absolute); backend != "" {
+				return h, backend
+			}
+		}
+	}
+	return nil, ""
+}
+
+func (f *file) checkHieradata(data []byte, sure bool) ([]safecfg.Problem, error) {
+	switch h, backend := f.backend(); {
+	case backend == hiera.YAML, backend == hiera.JSON, backend == hiera.EYAML:
+		return problemsOf(h.Load(f.absolute))
+	case !sure && (backend != "" || f.dir.inModuleFiles() && !f.placedAsHieradata()):
+		return nil, errNotJudged
+	}
+	reader := hiera.Reader{Puppet: f.dir.settings.puppet}
+	return problemsOf(open(f.path, data, reader.Load, reader.Parse))
+}
+
+func (f *file) checkHierarchy() ([]safecfg.Problem, error) {
+	h, err := f.dir.hierarchy()
+	if errors.Is(err, hiera.ErrUnsupported) { // an older version, or another program's file
+		return nil, errOtherKind
+	}
+	return problemsOf(h, err)
+}
+
+// inModuleFiles reports whether d holds what a Puppet module serves to other programs.
+func (d *directory) inModuleFiles() bool {
+	for above := range d.upward {
+		if name := filepath.Base(above.path); name == "files" || name == "templates" {
+			module := filepath.Dir(above.path)
+			if exists(module, "manifests") || exists(module, "metadata.json") || strings.Contains(filepath.ToSlash(filepath.Dir(module)), "modules") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (f *file) isHieradata(o outline) bool {
 	if !namedAsData(f.path) && f.path != stdinPath {
 		return false
 	}
-	return f.placedAsHieradata() || slices.ContainsFunc(o.keys, func(key string) bool {
+	_, backend := f.backend()
+	return backend != "" || f.placedAsHieradata() || slices.ContainsFunc(o.keys, func(key string) bool {
 		return key == "lookup_options" || strings.Contains(key, "::") && classParameter().MatchString(key)
 	})
 }
@@ -37,7 +88,7 @@ func (d *directory) namedForHiera() bool {
 // mayHoldHieradata reports whether d is inside Hiera's data, by the usual names.
 func (d *directory) mayHoldHieradata() bool {
 	for above := range d.parent.upward {
-		if filepath.Base(above.path) == "data" && exists(above.path, "..", "hiera.yaml") {
+		if strings.HasSuffix(above.path, "data") && exists(above.path, "..", "hiera.yaml") {
 			return true
 		}
 	}

@@ -3,13 +3,13 @@ package check
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -55,7 +55,9 @@ func (s *settings) set(to Setting, directories []string) (err error) {
 			return errors.New("give 7 or 8")
 		}
 	case "release":
-		s.release = to.Value
+		if s.release = to.Value; release.ParseVersion(to.Value).Major != 1 {
+			return errors.New("give a release of Kubernetes, such as 1.37")
+		}
 	case "strict":
 		if s.strict, err = strconv.ParseBool(to.Value); err != nil {
 			return errors.New("give true or false")
@@ -75,10 +77,7 @@ func (r *run) withCommandLine(s settings) settings {
 }
 
 func (r *run) readSettings(d *directory, path string, bases []string) {
-	if relative, err := filepath.Rel(r.workingDir, path); err == nil && filepath.IsLocal(relative) {
-		path = relative
-	}
-	root, err := readYAML(path)
+	root, err := readYAML(r.relative(path))
 	if r.problems.Add(problem.Of(err)...); !root.IsNull() && root.Kind() != yamledit.Mapping {
 		r.problems.Add(root.Problem(safecfg.ErrWrongType, "the settings are not a mapping", "write each as in strict: true"))
 	}

@@ -126,6 +126,14 @@ func (r *run) absolute(path string) string {
 	return filepath.Join(r.workingDir, path)
 }
 
+// relative shortens a path below the working directory, for messages.
+func (r *run) relative(path string) string {
+	if relative, err := filepath.Rel(r.workingDir, path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
+}
+
 // clean is filepath.Clean, but never turns a file into standard input.
 func clean(path string) string {
 	if path = filepath.Clean(path); path == stdinPath {
@@ -138,6 +146,8 @@ func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
+
+func isFile(path string) bool { return path != "" && exists(path) && !isDir(path) }
 
 func exists(path ...string) bool {
 	_, err := os.Lstat(filepath.Join(path...))
