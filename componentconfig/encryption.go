@@ -133,6 +133,9 @@ func (f *File) AddKey(name string, secret []byte) error {
 		text = old[0].Get("secret").Text()
 	}
 	return f.editKeys(func(lists []*yamledit.Node) error {
+		if providers := lists[0].Parent().Parent().Parent(); providers.First().Get("kms") != nil {
+			return providers.Problem(safecfg.ErrInvalidValue, "a KMS writes this data, and a key in the file is weaker", "rotate the key in the KMS")
+		}
 		old := findKeys(lists, name)
 		if len(old) == 0 {
 			_, err := lists[0].Append(yamledit.Map(yamledit.Entry{Key: "name", Value: yamledit.String(name)}, yamledit.Entry{Key: "secret", Value: yamledit.String(text)}))

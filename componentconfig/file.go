@@ -153,6 +153,19 @@ func EditOrCreate(ctx context.Context, path string, kind Kind, edit func(*File) 
 	})
 }
 
+// Save is [EditOrCreate] with [File.Replace]: it installs f at path, and judges that
+// as a change of what is there. The codes that f allows are allowed.
+func (f *File) Save(ctx context.Context, path string) ([]safecfg.Change, error) {
+	if err := f.inner().Ready(); err != nil {
+		return nil, err
+	}
+	return EditOrCreate(ctx, path, f.Kind(), func(old *File) error {
+		old.options.Version, old.options.Flags = f.options.Version, f.options.Flags
+		old.Allow(f.file.Allowed()...)
+		return old.Replace(f)
+	})
+}
+
 // Kind returns the kind of the configuration.
 func (f *File) Kind() Kind {
 	if f.inner() == nil {

@@ -30,6 +30,9 @@ func CheckAs(n *yamledit.Node, v release.Version, apiVersion, kind string) probl
 // check appends the problems at and below p.
 func (p place) check(found problem.List) problem.List {
 	n := p.node
+	if p.typ == "base64" && n.Kind() == yamledit.Sequence {
+		p.typ = "[]uint8"
+	}
 	_, isList := p.typ.item()
 	switch {
 	case p.typ == anyType || p.typ == embedded || n == nil:

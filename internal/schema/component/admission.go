@@ -1,23 +1,31 @@
 package component
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
 )
 
-// configurable are the admission plugins that read a configuration.
-var configurable = []string{
-	"EventRateLimit", "ImagePolicyWebhook", "MutatingAdmissionPolicy", "MutatingAdmissionWebhook", "PodNodeSelector",
-	"PodSecurity", "PodTolerationRestriction", "ResourceQuota", "ValidatingAdmissionPolicy", "ValidatingAdmissionWebhook",
+// pluginKinds has the admission plugins that read a configuration, and its kind if we know that.
+var pluginKinds = map[string]string{
+	"EventRateLimit":             "Configuration",
+	"ImagePolicyWebhook":         "",
+	"MutatingAdmissionWebhook":   "WebhookAdmissionConfiguration",
+	"PodNodeSelector":            "",
+	"PodSecurity":                PodSecurity,
+	"PodTolerationRestriction":   "",
+	"ResourceQuota":              "ResourceQuotaConfiguration",
+	"ValidatingAdmissionWebhook": "WebhookAdmissionConfiguration",
 }
 
 func checkAdmission(root field) {
-	seen := map[string]bool{}
+	seen, names := map[string]bool{}, slices.Collect(maps.Keys(pluginKinds))
 	for plugin := range root.at("plugins").items() {
 		name, config := plugin.at("name"), plugin.at("configuration")
-		if near := problem.Nearest(name.Text(), configurable); near != name.Text() && near != "" {
+		if near := problem.Nearest(name.Text(), names); near != name.Text() && near != "" {
 			name.warn(safecfg.ErrUnknownField, "no plugin has this name, so the entry is ignored", "did you mean "+near+"?")
 		}
 		if seen[name.Text()] {
@@ -30,20 +38,21 @@ func checkAdmission(root field) {
 }
 
 func checkPlugin(name string, config field) {
-	switch name {
-	case "PodSecurity":
-		config.checkAPIVersion(PodSecurity, APIVersion(PodSecurity, config.Version))
-		config.checkValues(PodSecurity)
-	case "EventRateLimit":
-		config.checkAPIVersion("Configuration", "eventratelimit.admission.k8s.io/v1alpha1")
-		for limit := range config.at("limits").items() {
-			if limit.at("type").Text() != "Server" {
-				limit.at("cacheSize").apply("0..", nil)
-			}
-		}
+	kind, known := pluginKinds[name]
+	isLegacy := strings.HasPrefix(config.at("apiVersion").Text(), "resourcequota.") || config.at("kind").Text() == "WebhookAdmission" && !config.Version.AtLeast(36)
+	if kind != "" && !isLegacy {
+		config.checkAPIVersion(kind)
 	}
-	if slices.Contains(configurable, name) {
+	switch {
+	case kind == PodSecurity:
+		config.checkValues(PodSecurity)
+	case known:
 		config.checkValues(name)
+	}
+	for limit := range config.at("limits").items() {
+		if name == "EventRateLimit" && limit.at("type").Text() != "Server" {
+			limit.at("cacheSize").apply("0..", nil)
+		}
 	}
 }
 

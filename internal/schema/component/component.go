@@ -29,6 +29,9 @@ const (
 	PodSecurity    = "PodSecurityConfiguration"
 )
 
+// oldEncryption is the first name of its kind, which the API server still reads.
+const oldEncryption = "EncryptionConfig"
+
 // The codes of this package. Package componentconfig describes them.
 const (
 	ErrOpenAccess   safecfg.Code = "open-access"
@@ -62,7 +65,7 @@ func KindOf(root *yamledit.Node) string {
 	apiVersion, kind := root.Get("apiVersion").Text(), root.Get("kind").Text()
 	group, _, _ := strings.Cut(apiVersion, "/")
 	switch _, known := kinds[kind]; {
-	case kind == "EncryptionConfig":
+	case kind == oldEncryption:
 		return Encryption
 	case group == "audit.k8s.io" && !strings.HasPrefix(kind, "Event"):
 		return AuditPolicy
@@ -103,19 +106,20 @@ func Check(root *yamledit.Node, o Options) problem.List {
 	}
 	f.add(schema.Check(root, o.Version)...)
 	if root != nil {
-		f.checkAPIVersion(kind, APIVersion(kind, o.Version))
+		f.checkAPIVersion(kind)
 	}
 	f.checkValues(kind)
 	kinds[kind].check(f)
 	return f.found
 }
 
-func (f field) checkAPIVersion(kind, usual string) {
-	apiVersion := f.at("apiVersion")
+func (f field) checkAPIVersion(kind string) {
+	apiVersion, usual := f.at("apiVersion"), APIVersion(kind, f.Version)
 	switch written := f.at("kind"); {
-	case schema.Reads(f.Version, apiVersion.Text(), written.Text()):
+	case written.Text() == oldEncryption && kind == Encryption && apiVersion.Text() == "v1":
 	case written.Text() != kind:
-		written.fail("no release reads this kind in this API version", "write "+kind+", in "+usual)
+		written.fail("the reader does not take this kind", "write "+kind+", in "+usual)
+	case schema.Reads(f.Version, apiVersion.Text(), kind):
 	default:
 		p := apiVersion.problem(safecfg.ErrInvalidValue, "this release does not read the kind in this API version", "write "+usual)
 		if f.Version.Known() && f.Version.Minor != schema.Minor(f.Version) {

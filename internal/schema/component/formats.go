@@ -44,24 +44,25 @@ var formats = map[string]format{
 		n, _ := strconv.ParseFloat(s, 64)
 		return 0 < n && n < 1<<32 && math.Mod(n, 1<<16) == 0
 	}},
-	"<imagePattern>":   {"an image with no tag, or a prefix that ends in /*", pattern(`^[^*\s][^*]*/\*$|^([\w.:\[\]-]+/)*[a-z0-9]([\w.-]*[a-z0-9])?$`)},
-	"<ip>":             {"an IP address", func(s string) bool { return netutils.ParseIPSloppy(s) != nil }},
-	"<ipPort>":         {"an IP address and a port", isIPPort},
-	"<issuer>":         {"an https URL with no user, query or fragment", isIssuer},
-	"<labelKey>":       {"a name such as zone or example.com/zone", valid(validation.IsQualifiedName)},
-	"<labelValue>":     {"up to 63 letters, digits, dots, dashes and underscores", valid(validation.IsValidLabelValue)},
-	"<minorVersion>":   {"a version such as v1.34", pattern(`^v1\.(0|[1-9]\d*)$`)},
-	"<percent>":        {"a percentage such as 10%", isPercent},
-	"<positive>":       {"a quantity above zero, such as 500Mi", func(s string) bool { q, _ := schema.Quantity(s); return q.Sign() > 0 }},
-	"<quantity>":       {"a quantity such as 500m or 1Gi", func(s string) bool { q, ok := schema.Quantity(s); return ok && q.Sign() >= 0 }},
-	"<secretboxKey>":   {"32 random bytes in base64", isKey(32)},
-	"<signal>":         {"a signal such as memory.available or nodefs.inodesFree", pattern(`^((memory|allocatableMemory|pid)\.available|(node|image|container)fs\.(available|inodesFree))$`)},
-	"<socket>":         {"a URL such as unix:///run/kms.sock", func(s string) bool { u, err := url.Parse(s); return err == nil && u.Scheme == "unix" }},
-	"<storedResource>": {"a resource in small letters that can be encrypted, such as secrets, *.apps or *.*", isStoredResource},
-	"<subdomain>":      {"a name of small letters, digits, dashes and dots", valid(validation.IsDNS1123Subdomain)},
-	"<sysctl>":         {"a sysctl of a pod's own namespaces", pattern(`^(kernel[./](sem$|shm|msg)|(net|fs[./]mqueue)([./][a-z0-9]([-\w]*[a-z0-9])?)+$)`)},
-	"<unset>":          {"left out", func(string) bool { return false }},
-	"<urlPattern>":     {"* or a path that begins with / and has a * only at its end", pattern(`^(\*|/[^*]*\*?)$`)},
+	"<imagePattern>":    {"an image with no tag, or a prefix that ends in /*", pattern(`^[^*\s][^*]*/\*$|^([\w.:\[\]-]+/)*[a-z0-9]([\w.-]*[a-z0-9])?$`)},
+	"<ip>":              {"an IP address", func(s string) bool { return netutils.ParseIPSloppy(s) != nil }},
+	"<ipPort>":          {"an IP address and a port", isIPPort},
+	"<issuer>":          {"an https URL with no user, query or fragment", isIssuer},
+	"<labelKey>":        {"a name such as zone or example.com/zone", valid(validation.IsQualifiedName)},
+	"<labelValue>":      {"up to 63 letters, digits, dots, dashes and underscores", valid(validation.IsValidLabelValue)},
+	"<minorVersion>":    {"a version such as v1.34", pattern(`^v1\.(0|[1-9]\d*)$`)},
+	"<percent>":         {"a percentage such as 10%", func(s string) bool { return 0 <= percentage(s) && percentage(s) <= 100 }},
+	"<positive>":        {"a quantity above zero, such as 500Mi", func(s string) bool { q, _ := schema.Quantity(s); return q.Sign() > 0 }},
+	"<positivePercent>": {"a percentage above zero", func(s string) bool { return percentage(s) > 0 }},
+	"<quantity>":        {"a quantity such as 500m or 1Gi", func(s string) bool { q, ok := schema.Quantity(s); return ok && q.Sign() >= 0 }},
+	"<secretboxKey>":    {"32 random bytes in base64", isKey(32)},
+	"<signal>":          {"a signal such as memory.available or nodefs.inodesFree", pattern(`^((memory|allocatableMemory|pid)\.available|(node|image|container)fs\.(available|inodesFree))$`)},
+	"<socket>":          {"a URL such as unix:///run/kms.sock", func(s string) bool { u, err := url.Parse(s); return err == nil && u.Scheme == "unix" }},
+	"<storedResource>":  {"a resource in small letters that can be encrypted, such as secrets, *.apps or *.*", isStoredResource},
+	"<subdomain>":       {"a name of small letters, digits, dashes and dots", valid(validation.IsDNS1123Subdomain)},
+	"<sysctl>":          {"a sysctl of a pod's own namespaces", pattern(`^(kernel[./](sem$|shm|msg)|(net|fs[./]mqueue)([./][a-z0-9]([-\w]*[a-z0-9])?)+$)`)},
+	"<unset>":           {"left out", func(string) bool { return false }},
+	"<urlPattern>":      {"* or a path that begins with / and has a * only at its end", pattern(`^(\*|/[^*]*\*?)$`)},
 }
 
 func pattern(expression string) func(string) bool {
@@ -126,9 +127,13 @@ func isIssuer(s string) bool {
 	return err == nil && u.Scheme == "https" && u.User == nil && u.RawQuery == "" && u.Fragment == ""
 }
 
-func isPercent(s string) bool {
+// percentage returns the number in text such as 10%, or NaN.
+func percentage(s string) float64 {
 	n, err := strconv.ParseFloat(strings.TrimRight(s, "%"), 32)
-	return strings.HasSuffix(s, "%") && err == nil && 0 <= n && n <= 100
+	if err != nil || !strings.HasSuffix(s, "%") {
+		return math.NaN()
+	}
+	return n
 }
 
 var isNotStored = pattern(`^(\*|apiserveripinfo|service(ip|nodeport)allocations|[^.]*\.(events\.k8s\.io|extensions|\*))$`)

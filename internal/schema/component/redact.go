@@ -1,6 +1,8 @@
 package component
 
 import (
+	"slices"
+
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/schema"
@@ -8,8 +10,6 @@ import (
 )
 
 var (
-	// isSecretField has the fields of kubeadm's documents too.
-	isSecretField = pattern(`^(secret|keyData|staticPodURLHeader|token|tlsBootstrapToken|certificateKey)$`)
 	// mayHoldSecret finds a URL's user or query, a private key, and an encryption key.
 	mayHoldSecret = pattern(`@|://.*\?|PRIVATE KEY|^[A-Za-z0-9+/]{22,43}=+\s*$`)
 	// mayTellSecret finds comments that are more than plain words.
@@ -33,9 +33,14 @@ func Hide(n *yamledit.Node) (shown string, hidden bool) {
 // IsSecret reports whether n is in a field that holds a credential.
 func IsSecret(n *yamledit.Node) bool {
 	for ; n != nil; n = n.Parent() {
-		if name := n.Key().Text(); name != "" && isSecretField(name) {
+		if IsSecretField(n.Key().Text()) {
 			return true
 		}
 	}
 	return false
+}
+
+// IsSecretField reports whether a field of this name holds a credential, here or in kubeadm's documents.
+func IsSecretField(name string) bool {
+	return slices.Contains([]string{"secret", "keyData", "staticPodURLHeader", "token", "tlsBootstrapToken", "certificateKey"}, name)
 }

@@ -19,8 +19,10 @@ func checkScheduler(root field) {
 		if name := profile.at("schedulerName"); !name.isSet() && (profiles.Len() > 1 || !name.IsNull()) {
 			name.fail("each of several profiles needs its name", "set it")
 		}
-		if sort := profile.at("plugins.queueSort"); !sort.Equal(profiles.First().Get("plugins", "queueSort").Value()) && sort.at("enabled").isSet() {
-			sort.fail("all profiles must sort the queue alike", "copy the first profile's")
+		for _, path := range []string{"plugins.queueSort.enabled", "plugins.queueSort.disabled"} {
+			if own, first := profile.at(path), profiles.to(profiles.First()).at(path); own.Len() != first.Len() || own.isSet() && !own.Equal(first.Value()) {
+				own.fail("all profiles must sort the queue alike", "copy the first profile's")
+			}
 		}
 	}
 	for _, path := range []string{"profiles[].plugins.{value}.enabled[].name", "profiles[].pluginConfig[].name"} {

@@ -1,0 +1,186 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/componentconfig"
+	"github.com/safecfg/safecfg/internal/schema"
+	"github.com/safecfg/safecfg/internal/schema/component"
+	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/manifest/kubeadm"
+)
+
+// A configFile is a *File of package componentconfig or kubeadm.
+type configFile interface {
+	file
+	Allow(codes ...safecfg.Code)
+	Warnings() []safecfg.Problem
+	SetRelease(name string) error
+	Get(path string, into any) error
+	Set(path string, value any) error
+	Delete(paths ...string) error
+}
+
+// configKinds are the words of --kind.
+var configKinds = map[string]componentconfig.Kind{
+	"kubelet": componentconfig.Kubelet, "kube-proxy": componentconfig.KubeProxy, "scheduler": componentconfig.Scheduler,
+	"audit": componentconfig.AuditPolicy, "encryption": componentconfig.Encryption,
+	"authentication": componentconfig.Authentication, "authorization": componentconfig.Authorization,
+	"admission": componentconfig.Admission, "pod-security": componentconfig.PodSecurity,
+}
+
+func configCommand() *cobra.Command {
+	cmd := group("config", "Edit and read the configuration of kubeadm, the kubelet and the other components",
+		configSetCommand(), configGetCommand(), configDeleteCommand())
+	cmd.Long = cmd.Short + `.
+
+FILE is the configuration of kubeadm (or its ConfigMap), the kubelet, kube-proxy or the
+scheduler, an audit policy, or an encryption, authentication, authorization or admission
+configuration. For - it is standard input, and an edit is printed.
+
+A PATH is written as in logging.format, rules[0].level, plugins[PodSecurity].path, or
+clusterDNS[+] for a new item. In kubeadm's file it may begin with the document's kind.`
+	cmd.PersistentFlags().String("release", "", "judge by this `release` of Kubernetes")
+	return cmd
+}
+
+func configSetCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "set FILE PATH=VALUE...",
+		Short: "Set fields, each as the type that its reader needs",
+		Long:  "Set fields, each as the type that its reader needs. Write a list or a mapping in YAML or JSON.",
+		Example: `  safecfg config set /var/lib/kubelet/config.yaml cpuManagerPolicy=static reservedSystemCPUs=0,20
+  safecfg config set kubeadm.yaml 'apiServer.certSANs[+]=api.example'
+  safecfg config set audit.yaml --kind audit 'rules=[{level: Metadata}]'`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	kind := choiceFlag(cmd, cmd.Flags(), "kind", "", "what FILE must be, so that it can be created", append([]string{"any"}, slices.Sorted(maps.Keys(configKinds))...)...)
+	fromFiles := fromFileFlag(cmd)
+	return writing(cmd, func(cmd *cobra.Command, args []string) error {
+		assignments, err := readAssignments(cmd, args[1:], *fromFiles)
+		if err != nil {
+			return err
+		}
+		return writeConfig(cmd, args[0], configKinds[*kind], func(f configFile) error {
+			return each(assignments, func(a assignment) error { return f.Set(a.name, schema.Text(a.value)) })
+		})
+	})
+}
+
+func configDeleteCommand() *cobra.Command {
+	return writing(&cobra.Command{
+		Use:     "delete FILE PATH...",
+		Short:   "Remove fields and items",
+		Example: "  safecfg config delete /var/lib/kubelet/config.yaml featureGates.CPUManager",
+		Args:    cobra.MinimumNArgs(2),
+	}, func(cmd *cobra.Command, args []string) error {
+		return writeConfig(cmd, args[0], "", func(f configFile) error { return f.Delete(args[1:]...) })
+	})
+}
+
+// parseConfig reads a file of either package.
+func parseConfig(data []byte) (configFile, error) {
+	f, err := componentconfig.Parse(data)
+	if !errors.Is(err, safecfg.ErrWrongType) {
+		return f, err
+	}
+	return kubeadm.Parse(data)
+}
+
+// writeConfig edits a file of either package. With a kind, it must be of that one.
+func writeConfig(cmd *cobra.Command, path string, kind componentconfig.Kind, change func(configFile) error) error {
+	edit := func(ctx context.Context, path string, edit func(configFile) error) ([]safecfg.Change, error) {
+		accepted := false
+		changes, err := componentconfig.EditOrCreate(ctx, path, kind, func(f *componentconfig.File) error {
+			accepted = true
+			return edit(f)
+		})
+		if accepted || kind != "" || !errors.Is(err, safecfg.ErrWrongType) {
+			return changes, err
+		}
+		return kubeadm.Edit(ctx, path, func(f *kubeadm.File) error { return edit(f) })
+	}
+	return writeOrPipe(cmd, edit, parseConfig, path, func(f configFile) error {
+		if err := setConfigRelease(cmd, f); err != nil {
+			return err
+		}
+		return change(f)
+	})
+}
+
+func setConfigRelease(cmd *cobra.Command, f configFile) error {
+	if name := cmd.Flag("release").Value.String(); name != "" {
+		return f.SetRelease(name)
+	}
+	return nil
+}
+
+func configGetCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "get FILE PATH",
+		Short:   "Print a field: text as it is, all else as JSON",
+		Example: "  safecfg config get /var/lib/kubelet/config.yaml reservedSystemCPUs",
+		Args:    cobra.ExactArgs(2),
+	}
+	reveal := cmd.Flags().Bool("reveal", false, "print keys and tokens too")
+	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
+		f, err := loadConfig(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		var value any
+		if err := errors.Join(setConfigRelease(cmd, f), f.Get(args[1], &value)); err != nil {
+			return err
+		}
+		if !*reveal {
+			if slices.ContainsFunc(strings.FieldsFunc(args[1], func(r rune) bool { return strings.ContainsRune(`.[]"`, r) }), component.IsSecretField) {
+				return usagef("%s holds a credential; add --reveal to print it", args[1])
+			}
+			redactSecrets(value)
+		}
+		if text, ok := value.(string); ok {
+			return printResult(cmd, value, fmt.Sprintln(text))
+		}
+		return encodeJSON(cmd.OutOrStdout(), value)
+	})
+	return cmd
+}
+
+func loadConfig(cmd *cobra.Command, path string) (configFile, error) {
+	if path == stdinPath {
+		data, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), yamledit.MaxSize+1)) // Parse refuses one byte too many
+		if err != nil {
+			return nil, err
+		}
+		return parseConfig(data)
+	}
+	f, err := componentconfig.Load(path)
+	if !errors.Is(err, safecfg.ErrWrongType) {
+		return f, err
+	}
+	return kubeadm.Load(path)
+}
+
+func redactSecrets(value any) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			redactSecrets(item)
+		}
+	case map[string]any:
+		for key, entry := range value {
+			if redactSecrets(entry); component.IsSecretField(key) {
+				value[key] = safecfg.Redacted
+			}
+		}
+	}
+}
