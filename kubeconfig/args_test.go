@@ -41,6 +41,8 @@ func TestArgumentsThatRetarget(t *testing.T) {
 		oc rsh -c main -n other pod ls
 		timeout 10 /usr/bin/kubectl get pods -n other
 		script.sh --kubeconfig SECRET
+		script.sh --context prod
+		kubectl get pods --context 3
 		sudo kubectl get pods`) {
 		words := strings.Fields(command)
 		_, err := target.Command(t.Context(), words[0], words[1:]...)
@@ -79,6 +81,9 @@ func TestArgumentsThatDoNot(t *testing.T) {
 		timeout -s KILL 10 kubectl get pods -n pinned
 		script.sh -n x -s --user bob --namespace x --token-ttl 1h
 		bash -ns
+		helm diff upgrade r chart --context 3
+		timeout 10 helm diff upgrade r chart --context=-1
+		grep --context=2 server log
 		helm repo add r https://charts --username u`) {
 		words := strings.Fields(command)
 		if _, err := target.Command(t.Context(), words[0], words[1:]...); err != nil {

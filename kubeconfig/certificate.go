@@ -3,7 +3,6 @@ package kubeconfig
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,53 +11,13 @@ import (
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/kubeconfig/internal/pki"
 )
-
-// certificateBlocks returns the DER of each certificate in PEM data.
-func certificateBlocks(data []byte) [][]byte {
-	var blocks [][]byte
-	for block, rest := pem.Decode(data); block != nil; block, rest = pem.Decode(rest) {
-		if block.Type == "CERTIFICATE" {
-			blocks = append(blocks, block.Bytes)
-		}
-	}
-	return blocks
-}
-
-// parseCertificates passes over what it cannot parse, as a TLS client's pool does.
-func parseCertificates(data []byte) []*x509.Certificate {
-	var certificates []*x509.Certificate
-	for _, der := range certificateBlocks(data) {
-		if c, err := x509.ParseCertificate(der); err == nil {
-			certificates = append(certificates, c)
-		}
-	}
-	return certificates
-}
 
 // certificates returns those that can be read from the field key or key-data.
 func (e entry) certificates(key string) []*x509.Certificate {
 	data, _, _ := e.pem(key)
-	return parseCertificates(data)
-}
-
-// signedBy reports whether a server that trusts the authorities takes chain for
-// a client's.
-func signedBy(chain, authorities []*x509.Certificate) bool {
-	if len(chain) == 0 {
-		return false
-	}
-	pool := func(certificates []*x509.Certificate) *x509.CertPool {
-		p := x509.NewCertPool()
-		for _, c := range certificates {
-			p.AddCert(c)
-		}
-		return p
-	}
-	_, err := chain[0].Verify(x509.VerifyOptions{
-		Roots: pool(authorities), Intermediates: pool(chain[1:]), KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
-	})
-	return err == nil
+	return pki.Parse(data)
 }
 
 // credentials checks what a cluster or a user proves itself with.
@@ -67,7 +26,7 @@ func (c *checker) credentials(e entry) {
 		// A bundle serves for as long as any of its certificates does.
 		authorities, _, field := c.readCertificates(e, "certificate-authority")
 		if len(authorities) > 0 && !slices.ContainsFunc(authorities, func(ca *x509.Certificate) bool { return checkDates(ca) == nil }) {
-			c.found.Add(placeAt(field, checkDates(lastToExpire(authorities)))...)
+			c.found.Add(placeAt(field, checkDates(pki.LastToExpire(authorities)))...)
 		}
 		return
 	}
@@ -91,14 +50,14 @@ func (c *checker) credentials(e entry) {
 // another machine.
 func (c *checker) unreadable(e entry, err error) {
 	if errors.Is(err, ErrUnreadable) && e.source.dir != "" {
-		c.found.Warn(problemsIn(err)...)
+		c.found.Warn(problem.Of(err)...)
 	}
 }
 
 func (c *checker) readCertificates(e entry, key string) ([]*x509.Certificate, []byte, *yamledit.Node) {
 	data, field, err := e.pem(key)
 	c.unreadable(e, err)
-	certificates := parseCertificates(data)
+	certificates := pki.Parse(data)
 	if field != nil && err == nil && len(certificates) == 0 {
 		c.suspect(badCertificate(field))
 	}
@@ -119,8 +78,4 @@ func checkDates(c *x509.Certificate) error {
 			"check the clocks here and where it was issued, or wait until then")
 	}
 	return nil
-}
-
-func lastToExpire(certificates []*x509.Certificate) *x509.Certificate {
-	return slices.MaxFunc(certificates, func(a, b *x509.Certificate) int { return a.NotAfter.Compare(b.NotAfter) })
 }

@@ -7,7 +7,8 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
-	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/kubeconfig/internal/serverurl"
+	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
 
 // Check returns the faults of the file as it now is, in the order of their files
@@ -22,7 +23,7 @@ func (f *File) Check() (found []safecfg.Problem) {
 	for _, s := range f.all() {
 		found = append(found, s.Check()...)
 	}
-	return append(found, problemsIn(f.ready())...)
+	return append(found, problem.Of(f.ready())...)
 }
 
 func (f *File) check(s *source) problem.List {
@@ -58,14 +59,6 @@ func (f *File) judge() problem.List {
 	return slices.Concat(found.Allow(f.first().Allowed()), f.allowedErrors)
 }
 
-// noteCredentials has judge check the certificates of r, if they are new.
-func (f *File) noteCredentials(r ref, isNew bool) {
-	if f.newCredentials == nil {
-		f.newCredentials = map[ref]bool{}
-	}
-	f.newCredentials[r] = f.newCredentials[r] || isNew
-}
-
 // A checker applies the rules. Unless it is thorough, it reads no file and parses no
 // certificate but those of some entries.
 type checker struct {
@@ -93,12 +86,12 @@ func (c *checker) sources() problem.List {
 }
 
 func (c *checker) source(s *source) {
-	c.found.Add(checkTypes(s.root())...)
+	c.found.Add(shape.CheckTypes(s.root())...)
 	if version := s.root().Get("apiVersion"); version.Text() != "" && version.Text() != "v1" {
 		c.found.Add(version.Problem(safecfg.ErrInvalidValue, "a kubeconfig's version is v1", "write v1"))
 	}
 	if c.thorough {
-		c.found.Add(duplicateKeys(s.Doc)...)
+		c.found.Add(shape.DuplicateKeys(s.Doc)...)
 		c.found.Add(s.Doc.ExtraDocuments("kubectl reads only the first document", "merge the documents, in place of joining them")...)
 	}
 	for e := range entries([]*source{s}, kinds...) {
@@ -138,11 +131,11 @@ func (c *checker) context(context entry) {
 	c.found.Warn(c.file.crossWired(context)...)
 	server, anonymous := c.file.get(context.refersTo(clusterKind)).text("server"), c.file.get(context.refersTo(userKind)).anonymous()
 	switch {
-	case anonymous && isHTTPS(server):
+	case anonymous && serverurl.IsHTTPS(server):
 		c.suspect(context.at("user").Problem(ErrAnonymous, "the context has no credentials, so clients ask for a password or go anonymous", remedyForAnonymous))
 	case !anonymous && strings.HasPrefix(strings.ToLower(server), "http://"):
 		p := context.at("user").Problem(ErrAnonymous, "clients send no credentials to a server on plain HTTP", "use the server's https URL")
-		if isLoopback(server) { // as is kubectl proxy, which has its own
+		if serverurl.IsLoopback(server) { // as is kubectl proxy, which has its own
 			p.Severity = safecfg.Warning
 		}
 		c.suspect(p)
@@ -157,26 +150,6 @@ func (f *File) dangling(context entry) (found problem.List) {
 	if user := context.refersTo(userKind); user.name != "" && !f.has(user) {
 		found.Add(context.at("user").Problem(ErrDangling,
 			fmt.Sprintf("there is no %s, so clients ask for a password or go anonymous", user), "set the context again, with no user, to find the one it needs"))
-	}
-	return found
-}
-
-// duplicateKeys are errors where a value is lost. kubectl takes the last.
-func duplicateKeys(doc *yamledit.Doc) problem.List {
-	found := doc.Duplicates(safecfg.Warning)
-	if len(found) == 0 {
-		return nil
-	}
-	lost := map[string]bool{}
-	for n := range doc.Walk() {
-		if last := n.Parent().Get(n.Key().Text()); n.Key() != nil && last != nil && last != n && !isZero(n) && !last.Equal(n.Value()) {
-			lost[last.Path()] = true
-		}
-	}
-	for i, p := range found {
-		if lost[p.Path] {
-			found[i].Severity, found[i].Remedy = safecfg.Error, "join the two, or remove the one that is not needed"
-		}
 	}
 	return found
 }

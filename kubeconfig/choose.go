@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/safecfg/safecfg/kubeconfig/internal/pki"
 )
 
 // A profile is what the choice of a context's user needs to know about a user.
@@ -144,7 +146,7 @@ func (c *choice) signed() []string {
 	if len(authorities) == 0 {
 		return nil
 	}
-	signed := func(p *profile) bool { return !p.replayable() && signedBy(p.chain, authorities) }
+	signed := func(p *profile) bool { return !p.replayable() && pki.SignedBy(p.chain, authorities) }
 
 	// Signatures are slow to check, so try first the certificates that name this
 	// CA's key or none. A CA that was issued again may go by another identifier.
@@ -166,7 +168,7 @@ func (c *choice) sole() []string {
 	return c.among(c.withIdentity(), func(p *profile) bool {
 		// A common name says who someone is only to those who trust its issuer.
 		authorities := c.cluster.certificates("certificate-authority")
-		otherIssuer := c.identity != "" && len(p.chain) > 0 && len(authorities) > 0 && !signedBy(p.chain, authorities)
+		otherIssuer := c.identity != "" && len(p.chain) > 0 && len(authorities) > 0 && !pki.SignedBy(p.chain, authorities)
 		return !otherIssuer && !c.file.used(p.ref())
 	})
 }

@@ -6,6 +6,9 @@ import (
 
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/kubeconfig/internal/pki"
+	"github.com/safecfg/safecfg/kubeconfig/internal/serverurl"
+	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
 
 // A Cluster holds the fields to set in a cluster entry. Those left at their zero
@@ -39,10 +42,25 @@ func (f *File) SetCluster(name string, c Cluster) error {
 	p.text(c.ProxyURL, "proxy-url")
 	p.text(c.Server, "server")
 	p.text(c.TLSServerName, "tls-server-name")
-	if _, err := parseServer(c.Server); err != nil && c.Server != "" {
+	if _, err := serverurl.ParseStrictly(c.Server); err != nil && c.Server != "" {
 		p.check = func(e entry) problem.List { return placeAt(e.at("server"), err) }
 	}
 	return f.set(ref{clusterKind, name}, p)
+}
+
+// An endpoint is what makes two entries the same cluster: the server and the CA.
+type endpoint struct {
+	server string // normalised
+	ca     string // a digest of the certificates, however they are stored
+}
+
+func (e entry) endpoint() endpoint {
+	server := serverurl.Normalize(e.text("server"))
+	data, field, err := e.pem("certificate-authority")
+	if err != nil { // all that is known of this CA is where it is said to be
+		return endpoint{server, "unread " + e.source.resolve(field)}
+	}
+	return endpoint{server, pki.Digest(data)}
 }
 
 func (c Cluster) redacted() any {
@@ -50,7 +68,7 @@ func (c Cluster) redacted() any {
 		Server, CA, CAFile      string `json:",omitempty"`
 		Insecure                bool   `json:",omitempty"`
 		TLSServerName, ProxyURL string `json:",omitempty"`
-	}{showURL(c.Server), showSecret(string(c.CA)), showPath(c.CAFile), c.Insecure, c.TLSServerName, showURL(c.ProxyURL)}
+	}{shape.ShowURL(c.Server), shape.ShowSecret(string(c.CA)), shape.ShowPath(c.CAFile), c.Insecure, c.TLSServerName, shape.ShowURL(c.ProxyURL)}
 }
 
 // Format prints c redacted, for every verb.

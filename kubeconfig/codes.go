@@ -1,7 +1,6 @@
 package kubeconfig
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -43,19 +42,9 @@ func invalid(cause, remedy string) error {
 	return problem.New(safecfg.ErrInvalidValue, "", cause, remedy)
 }
 
-// problemsIn returns the problem that err is, if any.
-func problemsIn(err error) problem.List {
-	if err == nil {
-		return nil
-	}
-	found := make(problem.List, 1)
-	errors.As(err, &found[0])
-	return found
-}
-
-// placeAt is like problemsIn, and places the problem at n.
+// placeAt returns the problem that err is, if any, placed at n.
 func placeAt(n *yamledit.Node, err error) (found problem.List) {
-	for _, p := range problemsIn(err) {
+	for _, p := range problem.Of(err) {
 		found.Add(n.Problem(p.Code, p.Message, p.Remedy))
 	}
 	return found

@@ -76,11 +76,48 @@ func TestCommandPutsNoFlagBeforeAPlugin(t *testing.T) {
 	equal(t, must(pinned(t).Command(t.Context(), "oc", "argo", "roll-outs", "list")).Args, []string{"oc", "argo", "roll-outs", "list"})
 }
 
-func TestCommandRefusesAFolderThatReadsAsAList(t *testing.T) {
+func TestCommandRefusesADirectoryThatReadsAsAList(t *testing.T) {
 	target := pinned(t)
 	for _, name := range []string{"TMPDIR", "TMP"} {
 		t.Setenv(name, filepath.Join(t.TempDir(), "a"+string(filepath.ListSeparator)+"b"))
 	}
 	_, err := target.Command(t.Context(), "kubectl")
 	fails(t, err, safecfg.ErrInvalidValue)
+}
+
+func TestCommandKeepsOnlyThePolicyOfAKuberc(t *testing.T) {
+	const (
+		head   = "apiVersion: kubectl.config.k8s.io/v1beta1\nkind: Preference\n"
+		alias  = "aliases: [{name: g, command: get, options: [{name: server, default: elsewhere}]}]\n"
+		policy = "credentialPluginPolicy: DenyAll\n"
+	)
+	tests := []struct{ rule, kuberc, want string }{
+		{"with no policy there is no kuberc", head + alias, "off"},
+		{"aliases are left out", head + alias + policy, "---\n" + head + policy},
+		{"in every document", head + alias + "---\n" + head + policy + alias, "---\n" + head + "---\n" + head + policy},
+		{"as Windows saves it", "\uFEFF" + strings.ReplaceAll(head+policy, "\n", "\r\n"), "---\n" + head + policy},
+		{"a broken one is nothing to a token", "{", "off"},
+	}
+	for _, test := range tests {
+		t.Run(test.rule, func(t *testing.T) {
+			home := t.TempDir()
+			save(t, home, ".kube/kuberc", test.kuberc)
+			for name, value := range map[string]string{"HOME": home, "USERPROFILE": home, "KUBERC": "", "KUBECTL_KUBERC": ""} {
+				t.Setenv(name, value)
+			}
+			got := variables(must(pinned(t).Command(t.Context(), "kubectl")))["KUBERC"]
+			if got != "off" {
+				got = string(must(os.ReadFile(got)))
+			}
+			equal(t, got, test.want)
+		})
+	}
+}
+
+func TestAPluginDoesNotRunPastABrokenKuberc(t *testing.T) {
+	t.Setenv("KUBECTL_KUBERC", "")
+	t.Setenv("KUBERC", save(t, t.TempDir(), "kuberc", "credentialPluginPolicy: ["))
+	path := save(t, t.TempDir(), "config", text(cluster("c", "https://c", nil), user("u", loginPlugin), pair("x", "c", "u")))
+	_, err := must(kubeconfig.Pin(path, "x")).Command(t.Context(), "kubectl")
+	fails(t, err, safecfg.ErrSyntax, "kuberc")
 }

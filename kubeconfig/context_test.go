@@ -179,6 +179,15 @@ func TestSetContextAmongManyUsers(t *testing.T) {
 	fails(t, f.SetContext("y", kubeconfig.Context{Cluster: "a"}), kubeconfig.ErrAmbiguous, "and 32 more")
 }
 
+func TestAContextWithNoUserKeepsNone(t *testing.T) {
+	for _, users := range [][]line{nil, {user("admin", "token: t")}} {
+		f := build(append(users, cluster("c", "https://c", nil), pair("x", "c", ""))...)
+		ok(t, f.SetContext("x", kubeconfig.Context{Namespace: "n"}))
+		equal(t, f.Changes(), []safecfg.Change{{Path: "contexts[x].context.namespace", Op: safecfg.Added, New: "n"}})
+		written(t, f)
+	}
+}
+
 func TestUse(t *testing.T) {
 	f := build(cluster("c", "https://c", nil), user("u", "token: t"), pair("good", "c", "u"), pair("bad", "c", "gone"))
 	fails(t, f.Use("absent"), safecfg.ErrNotFound, `"bad", "good"`)

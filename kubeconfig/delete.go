@@ -105,9 +105,6 @@ func (f *File) PruneCluster(name string) error {
 			first, err := f.lookup(context.ref())
 			switch {
 			case err != nil:
-			case !f.asWritten(context):
-				err = context.item.Problem(ErrShadowed, "the context was made for a cluster or user that an earlier file hides",
-					"rename that entry first, naming only this file")
 			case first == context:
 				err = f.DeleteContext(context.name())
 			default:

@@ -57,3 +57,14 @@ func TestDeleteRemovesTheLastDuplicate(t *testing.T) {
 	ok(t, f.DeleteUser("u"))
 	equal(t, wiring(loaded(t, f)), map[string]string{"x": "https://c first"})
 }
+
+func TestAPrunedClusterCanBeMadeAgain(t *testing.T) {
+	f := stock("old", user("mine", "token: m"), pair("mine", "k", "mine"),
+		cluster("other", "https://other", nil), user("shared", "token: s"), pair("here", "k", "shared"), pair("there", "other", "shared"))
+	fails(t, second(f.Merge(stock("new"), kubeconfig.RefuseClash)), kubeconfig.ErrClash)
+	ok(t, f.PruneCluster("k"), f.PruneCluster("absent"))
+	equal(t, entries(t, f), []string{"other", "shared", "there"})
+	equal(t, loaded(t, f).CurrentContext, "")
+	must(f.Merge(stock("new"), kubeconfig.RefuseClash))
+	equal(t, wiring(loaded(t, f)), map[string]string{"admin@k": "https://new new", "there": "https://other s"})
+}

@@ -4,8 +4,7 @@
 // # Editing
 //
 // [Edit] locks a file against kubectl and other writers, applies a function to
-// it and replaces it in one step. Comments, order and unknown fields stay, as
-// does every field that a call leaves out.
+// it and replaces it in one step. Comments, order and unknown fields stay.
 //
 //	changes, err := kubeconfig.Edit(ctx, path, func(f *kubeconfig.File) error {
 //		return f.SetContext("default", kubeconfig.Context{Cluster: "master-1:443"})
@@ -18,13 +17,15 @@
 // [New], [File.SetCluster] and [File.SetUser] build a file from nothing.
 // [File.Merge] brings in another file, and [File.Extract] takes one context out.
 // [File.Check] finds the faults of a file, and [File.Repair] mends those that
-// have one right answer.
+// have one right answer. [LoadList] and [EditList] do all this for the files of a
+// KUBECONFIG list, which the caller names.
 //
 // # Pinning
 //
 // [Pin] names a file and a context. The [Target] reaches that server, as that
 // user, in that namespace, whatever KUBECONFIG, current-context, a kuberc or
-// HELM_KUBEAPISERVER say.
+// HELM_KUBEAPISERVER say. [File.Pin] does the same for a list, or for a Secret's
+// bytes, which can make it read no local file and run no plugin.
 //
 //	target, err := kubeconfig.Pin(path, "default", kubeconfig.InNamespace("infra"))
 //	defer target.Close()

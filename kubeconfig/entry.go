@@ -7,6 +7,7 @@ import (
 
 	"github.com/safecfg/safecfg/internal/scalar"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
 
 // A kind is cluster, user or context. Its text is the key of an entry's body, and
@@ -63,7 +64,7 @@ func (e entry) text(keys ...string) string { return e.body().Get(keys...).Text()
 // has reports whether any of the fields holds something.
 func (e entry) has(keys ...string) bool {
 	body := e.body()
-	return slices.ContainsFunc(keys, func(key string) bool { return !isZero(body.Get(key)) })
+	return slices.ContainsFunc(keys, func(key string) bool { return !shape.IsZero(body.Get(key)) })
 }
 
 // at returns the place for a problem with a field: the field, or e if it has none.
@@ -74,12 +75,13 @@ func (e entry) at(keys ...string) *yamledit.Node {
 	return e.item
 }
 
-// isZero reports whether n means the same to clientcmd as no value at all.
-func isZero(n *yamledit.Node) bool {
-	if n.Kind() != yamledit.Scalar {
-		return n.Len() == 0
+// fingerprint takes the entries that a context refers to by their new names, if they have any.
+func (e entry) fingerprint(newNames map[ref]string) shape.Fingerprint {
+	var overrides map[string]string
+	if e.kind == contextKind && newNames != nil {
+		overrides = map[string]string{"cluster": newNames[e.refersTo(clusterKind)], "user": newNames[e.refersTo(userKind)]}
 	}
-	return n.Text() == "" || n.Scalar() == scalar.Value{Type: scalar.Bool, Text: "false"}
+	return shape.FingerprintOf(string(e.kind), e.body(), e.source.dir, overrides)
 }
 
 // entries yields the entries of the given kinds in the sources.

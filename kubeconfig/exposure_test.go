@@ -59,6 +59,7 @@ func TestEditPutsNoNewCredentialWhereAllCanRead(t *testing.T) {
 		{"a header", args("-H", "Authorization: Bearer abc"), true},
 		{"a JWT", args("eyJhbGciOiJub25lIn0.e30.c2ln"), true},
 		{"a URL's password", args("--issuer=https://bob:pw@idp"), true},
+		{"a key that is no path", args("--key=abc"), true},
 		{"a variable", env("VAULT_TOKEN", "abc"), true},
 		{"a key in a variable", env("AWS_SECRET_ACCESS_KEY", "/abc"), true},
 		{"a proxy's password", func(f *kubeconfig.File) error {
@@ -66,7 +67,7 @@ func TestEditPutsNoNewCredentialWhereAllCanRead(t *testing.T) {
 		}, true},
 		{"a merge", func(f *kubeconfig.File) error { return second(f.Merge(stock("b"), kubeconfig.RenameClash)) }, true},
 		{"a replacement", func(f *kubeconfig.File) error { return f.Replace(stock("b")) }, true},
-		{"a plugin's settings", args("eks", "get-token", "--cluster-name", "prod", "--token-cache-dir=/tmp", "--use-token", "--verbose"), false},
+		{"a plugin's settings", args("eks", "get-token", "--cluster-name", "prod", "--token-cache-dir=/tmp", "--use-token", "--id-token=true", "--key", "tls.key"), false},
 		{"a path in a variable", env("GOOGLE_APPLICATION_CREDENTIALS", "/etc/key.json"), false},
 		{"paths", set(kubeconfig.User{CertificateFile: "a.crt", KeyFile: "a.key", TokenFile: "token"}), false},
 		{"a renamed user", func(f *kubeconfig.File) error { return f.RenameUser("admin", "my-token") }, false},

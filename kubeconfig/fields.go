@@ -1,7 +1,6 @@
 package kubeconfig
 
 import (
-	"encoding/base64"
 	"fmt"
 	"strings"
 
@@ -9,8 +8,9 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
-	"github.com/safecfg/safecfg/internal/scalar"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/kubeconfig/internal/serverurl"
+	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
 
 // The versions of exec plugins that clients run.
@@ -24,60 +24,7 @@ func checkEntry(e entry) problem.List {
 	if e.item == nil {
 		return nil
 	}
-	return append(checkTypes(e.item), checkFields(e)...)
-}
-
-// checkTypes finds what keeps clientcmd from loading the file at all.
-func checkTypes(top *yamledit.Node) (found problem.List) {
-	var scratch []byte
-	shapeAt(top).walk(top, func(n *yamledit.Node, s *shape) {
-		want := ""
-		switch {
-		case s.retyped(n):
-			found.Add(n.Problem(safecfg.ErrRetyped, "YAML reads this as "+n.Describe()+", not as text", "quote it"))
-		case n.IsNull() || s.form == opaque:
-		case s.isString() && !n.IsString():
-			want = "text"
-		case s.form == flag && n.Scalar().Type != scalar.Bool:
-			want = "true or false"
-		case s.form == list && n.Kind() != yamledit.Sequence:
-			want = "a list"
-		case (s.form == record || s.form == table) && n.Kind() != yamledit.Mapping:
-			want = "a mapping"
-		case s.form == list && s.each.field("name") != nil && s.each.field("value") == nil: // variables may repeat
-			found.Add(duplicateNames(n)...)
-		case s.form == blob:
-			var err error
-			if scratch, err = base64.StdEncoding.AppendDecode(scratch[:0], []byte(n.Text())); err != nil {
-				found.Add(notBase64(n))
-			}
-		}
-		if want != "" {
-			found.Add(n.Problem(safecfg.ErrWrongType, "the value is "+n.Describe()+", not "+want, "correct or remove it"))
-		}
-	})
-	return found
-}
-
-func notBase64(n *yamledit.Node) safecfg.Problem {
-	return n.Problem(safecfg.ErrInvalidValue, "the value is not base64", "encode the PEM file as base64, with no spaces")
-}
-
-func duplicateNames(list *yamledit.Node) (found problem.List) {
-	first := make(map[string]*yamledit.Node, list.Len())
-	for item := range list.Items() {
-		if name := item.Get("name").Text(); first[name] == nil {
-			first[name] = item
-		} else {
-			found.Add(duplicateName(first[name], item))
-		}
-	}
-	return found
-}
-
-func duplicateName(first, again *yamledit.Node) safecfg.Problem {
-	return again.Problem(ErrDuplicateName,
-		fmt.Sprintf("the entry on line %d has the same name, so kubectl cannot load the file", first.Line()), "rename one, or delete it if it is not needed")
+	return append(shape.CheckTypes(e.item), checkFields(e)...)
 }
 
 // checkFields finds what makes clients refuse an entry when they come to use it.
@@ -94,11 +41,11 @@ func checkFields(e entry) problem.List {
 func checkCluster(e entry) (found problem.List) {
 	if server := e.text("server"); server == "" {
 		found.Add(e.item.Problem(safecfg.ErrInvalidValue, "the cluster has no server", "give its URL"))
-	} else if _, err := parseURL(server, "https", "http"); strings.Contains(server, "://") {
+	} else if _, err := serverurl.Parse(server, "https", "http"); strings.Contains(server, "://") {
 		found.Add(placeAt(e.at("server"), err)...)
 	}
 	if e.has("proxy-url") {
-		_, err := parseURL(e.text("proxy-url"), "http", "https", "socks5")
+		_, err := serverurl.Parse(e.text("proxy-url"), "http", "https", "socks5")
 		found.Add(placeAt(e.at("proxy-url"), err)...)
 	}
 	found.Add(exclusive(e, "certificate-authority", "certificate-authority-data")...)

@@ -11,11 +11,8 @@ import (
 	"github.com/safecfg/safecfg/kubeconfig"
 )
 
-// FuzzEdit holds that an edit never turns a file that clientcmd loads into one that
-// it does not, and that one which fails changes nothing. An input gets one edit,
-// which keeps the fuzzer quick; the model test has the sequences.
-func FuzzEdit(f *testing.F) {
-	edits := []func(file *kubeconfig.File, name string) error{
+func fuzzedEdits() []func(file *kubeconfig.File, name string) error {
+	return []func(file *kubeconfig.File, name string) error{
 		func(file *kubeconfig.File, name string) error {
 			return file.SetCluster(name, kubeconfig.Cluster{Server: "https://c"})
 		},
@@ -39,6 +36,13 @@ func FuzzEdit(f *testing.F) {
 		func(file *kubeconfig.File, name string) error { return second(file.Pin(name)) },
 		func(file *kubeconfig.File, name string) error { return second(file.Expiry(name)) },
 	}
+}
+
+// FuzzEdit holds that an edit never turns a file that clientcmd loads into one that
+// it does not, and that one which fails changes nothing. An input gets one edit,
+// which keeps the fuzzer quick; the model test has the sequences.
+func FuzzEdit(f *testing.F) {
+	edits := fuzzedEdits()
 	for i := range uint8(len(edits)) {
 		f.Add(handWritten, "N", i)
 		f.Add(tiny, "a", i)
@@ -57,7 +61,6 @@ func FuzzEdit(f *testing.F) {
 			return
 		}
 		result, err := file.Bytes()
-		isError := func(p safecfg.Problem) bool { return p.Severity == safecfg.Error }
 		if errors.Is(err, safecfg.ErrLayout) || errors.Is(err, kubeconfig.ErrAnonymous) || err != nil && slices.ContainsFunc(parse(data).Check(), isError) {
 			return
 		}
@@ -70,6 +73,38 @@ func FuzzEdit(f *testing.F) {
 		}
 	})
 }
+
+// FuzzList holds that a sound list reads as clientcmd reads it, before an edit and
+// after, and that an edit which fails leaves every file as it was.
+func FuzzList(f *testing.F) {
+	edits := fuzzedEdits()
+	for i := range uint8(len(edits)) {
+		f.Add(handWritten, tiny, "a", i)
+		f.Add(tiny, tiny, "c", i)
+		f.Add("current-context: a\n", tiny, "a", i)
+	}
+	f.Fuzz(func(t *testing.T, first, second, name string, edit uint8) {
+		paths := saveList(t, first, second)
+		agrees := func() {
+			list, err := kubeconfig.LoadList(paths...)
+			want, theirErr := (&clientcmd.ClientConfigLoadingRules{Precedence: paths}).Load()
+			if err != nil || theirErr != nil || slices.ContainsFunc(list.Check(), isError) {
+				return
+			}
+			if got, err := list.Config(); err == nil {
+				equal(t, wiring(got), wiring(want))
+				equal(t, got.CurrentContext, want.CurrentContext)
+			}
+		}
+		agrees()
+		if editList(t, paths, func(list *kubeconfig.File) error { return edits[int(edit)%len(edits)](list, name) }) != nil {
+			equal(t, contents(paths), []string{first, second})
+		}
+		agrees()
+	})
+}
+
+func isError(p safecfg.Problem) bool { return p.Severity == safecfg.Error }
 
 const tiny = `clusters: [{name: c, cluster: {server: "https://c"}}]
 users: [{name: u, user: {token: t}}]

@@ -10,6 +10,8 @@ import (
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/kubeconfig/internal/serverurl"
+	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
 
 // An index answers the questions of an edit in time that does not grow with the
@@ -43,7 +45,7 @@ func (f *File) reindex() {
 		return e.text("user"), []string{e.text("cluster")}
 	}
 	x.servers.entries, x.servers.derive = f.inForce(clusterKind), func(e entry) (string, []string) {
-		return e.name(), []string{normalServer(e.text("server"))}
+		return e.name(), []string{serverurl.Normalize(e.text("server"))}
 	}
 	x.endpoints.entries, x.endpoints.derive = f.inForce(clusterKind), func(e entry) (string, []endpoint) {
 		return e.name(), []endpoint{e.endpoint()}
@@ -64,8 +66,12 @@ func (f *File) update(e entry, was ...ref) {
 	if r := e.ref(); e.item.InFile() && !slices.Contains(x.entries[r], e) {
 		x.entries[r] = append(x.entries[r], e)
 	}
-	if e.item.InFile() && f.get(e.ref()).source != e.source && e.kind != contextKind {
-		return // hidden
+	if e.kind == contextKind {
+		x.contexts.invalidate(e)
+		x.usersOn.invalidate(e)
+	}
+	if e.item.InFile() && f.get(e.ref()).source != e.source {
+		return // hidden, and so in none of the other caches
 	}
 	x.numbered.invalidate(e)
 	switch e.kind {
@@ -74,9 +80,6 @@ func (f *File) update(e entry, was ...ref) {
 		x.endpoints.invalidate(e)
 	case userKind:
 		x.profiles.invalidate(e)
-	case contextKind:
-		x.contexts.invalidate(e)
-		x.usersOn.invalidate(e)
 	}
 }
 
@@ -96,7 +99,7 @@ func (f *File) lookup(r ref) (entry, error) {
 		return entry{}, err
 	}
 	if same := f.index.entries[r]; len(same) > 1 && same[0].source == same[1].source {
-		return entry{}, duplicateName(same[0].item, same[1].item)
+		return entry{}, shape.DuplicateName(same[0].item, same[1].item)
 	}
 	return f.get(r), nil
 }

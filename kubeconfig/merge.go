@@ -11,6 +11,7 @@ import (
 
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
 
 // OnClash says what [File.Merge] does with an entry whose name is taken by a
@@ -104,14 +105,14 @@ func (m *merger) plan() error {
 // taken counts a name that a context dangles on: the entry is not the one it means.
 func (m *merger) taken(r ref) bool { return m.into.has(r) || m.into.used(r) }
 
-func (m *merger) holds(r ref, theirs fingerprint) bool {
+func (m *merger) holds(r ref, theirs shape.Fingerprint) bool {
 	return m.into.has(r) && m.into.get(r).fingerprint(nil) == theirs
 }
 
 // A numberedCopy stands for the entries name-2, name-3 and so on that mean one thing.
 type numberedCopy struct {
 	of          ref
-	fingerprint fingerprint
+	fingerprint shape.Fingerprint
 }
 
 func groupNumbered(e entry) (string, []numberedCopy) {
@@ -123,7 +124,7 @@ func groupNumbered(e entry) (string, []numberedCopy) {
 }
 
 // freeName returns a name in place of r that an equal entry has, or that is free.
-func (m *merger) freeName(r ref, theirs fingerprint) ref {
+func (m *merger) freeName(r ref, theirs shape.Fingerprint) ref {
 	x := m.into.index
 	for _, name := range slices.Sorted(maps.Keys(x.numbered.get(numberedCopy{r, theirs}))) {
 		if to := (ref{r.kind, name}); !m.from.has(to) {
@@ -210,7 +211,7 @@ func (m *merger) write(to ref, e entry) error {
 	}
 	if err == nil {
 		m.into.update(ours)
-		m.into.noteCredentials(to, true)
+		m.into.newCredentials[to] = true
 	}
 	return err
 }

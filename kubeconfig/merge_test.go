@@ -20,12 +20,6 @@ func stock(id string, more ...line) *kubeconfig.File {
 		"current-context: admin@k\n")
 }
 
-func TestANilFileIsRefused(t *testing.T) {
-	f := kubeconfig.New()
-	fails(t, second(f.Merge(nil, kubeconfig.RefuseClash)), safecfg.ErrInvalidValue)
-	fails(t, f.Replace(nil), safecfg.ErrInvalidValue)
-}
-
 func TestMergeRefusesAClashByDefault(t *testing.T) {
 	var byDefault kubeconfig.OnClash
 	f := stock("a")
@@ -114,6 +108,7 @@ func TestMergeKeepsRelativePathsRight(t *testing.T) {
 	f := must(kubeconfig.Load(save(t, here, "config", data)))
 
 	must(f.Merge(must(kubeconfig.Load(save(t, here, "beside", data))), kubeconfig.RefuseClash))
+	f.Allow(kubeconfig.ErrLocalFile, kubeconfig.ErrPlugin)
 	_, err := f.Merge(parse(data), kubeconfig.RenameClash)
 	fails(t, err, "unreadable-file", "relative")
 	unchanged(t, f)

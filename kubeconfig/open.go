@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
 
 const privateMode = 0o600
@@ -32,7 +32,7 @@ func New() *File {
 // directory: use [Load] for a kubeconfig with relative paths.
 func Parse(data []byte) (f *File, err error) {
 	s := &source{untrusted: true}
-	f = &File{sources: []*source{s}}
+	f = newFile(s)
 	if s.File, err = configfile.Parse(f.format(s), data); err != nil {
 		return nil, err
 	}
@@ -103,9 +103,13 @@ func editFiles(ctx context.Context, paths []string, edit func(*File) error) ([]s
 	return changes, nil
 }
 
+func newFile(sources ...*source) *File {
+	return &File{sources: sources, newCredentials: map[ref]bool{}}
+}
+
 // onDisk returns a File whose sources are still to be read.
 func onDisk(paths []string) (*File, error) {
-	f := &File{}
+	f := newFile()
 	for i, path := range paths {
 		if path == "" {
 			return nil, invalid("the kubeconfig's path is empty", "name the file: KUBECONFIG and the home directory are never consulted")
@@ -121,35 +125,15 @@ func onDisk(paths []string) (*File, error) {
 
 func (f *File) format(s *source) configfile.Format {
 	dialect := yamledit.Kubernetes()
-	dialect.Label, dialect.JSONAsYAML = label, true
+	dialect.Label, dialect.JSONAsYAML = shape.Label, true
 	return configfile.Format{
 		Dialect:     dialect,
 		CreateMode:  privateMode,
 		KubectlLock: true,
 		Permissions: func(_ *configfile.File, p *atomicfile.Permissions) { p.Mode = s.mode() },
-		Accept:      accept,
+		Accept:      shape.Accept,
 		Check:       func(file *configfile.File) []safecfg.Problem { return f.check(s.with(file)) },
 		Verify:      func(*configfile.File) []safecfg.Problem { return nil }, // judge does it, for all files at once
-		Redaction:   configfile.Redaction{Hide: hide, HideKey: hideKey, HideComment: func(string) bool { return true }},
+		Redaction:   shape.Redaction(),
 	}
-}
-
-// accept refuses a file that is something else, so that a mistyped path cannot
-// get contexts written into it.
-func accept(doc *yamledit.Doc) error {
-	root := doc.Root()
-	familiar := root.IsNull() || root.Kind() == yamledit.Mapping
-	for key := range root.Entries() {
-		familiar = familiar && configShape.fields[key.Text()] != nil
-	}
-	const remedy = "name a file of kind Config and version v1, with clusters, users and contexts"
-	switch kind, version := root.Get("kind"), root.Get("apiVersion"); {
-	case kind.Text() != "" && kind.Text() != "Config":
-		return kind.Problem(safecfg.ErrWrongType, fmt.Sprintf("the file is of kind %q, not a kubeconfig", kind.Text()), remedy)
-	case strings.Contains(version.Text(), "/"): // other API groups have a Config too
-		return version.Problem(safecfg.ErrWrongType, fmt.Sprintf("the file is of version %q, not a kubeconfig", version.Text()), remedy)
-	case kind.Text() == "" && !familiar && root.Get("contexts") == nil && root.Get("current-context") == nil:
-		return root.Problem(safecfg.ErrWrongType, "the file is not a kubeconfig", remedy)
-	}
-	return nil
 }

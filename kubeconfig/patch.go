@@ -70,12 +70,16 @@ func (f *File) set(r ref, p patch) error {
 		if err != nil {
 			return err
 		}
-		known, before := checkEntry(e), e.fingerprint(nil)
 		if e.item == nil {
 			if e, err = f.first().appendBlank(r); err != nil {
 				return err
 			}
 		}
+		var known problem.List
+		if f.has(r) {
+			known = checkEntry(e)
+		}
+		before := e.fingerprint(nil)
 		if err := p.apply(e); err != nil {
 			return err
 		}
@@ -94,7 +98,7 @@ func (f *File) set(r ref, p patch) error {
 			return err
 		}
 		f.update(e)
-		f.noteCredentials(r, p.credentials)
+		f.newCredentials[r] = f.newCredentials[r] || p.credentials
 		return nil
 	})
 	if errors.Is(err, errSameMeaning) {

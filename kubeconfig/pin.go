@@ -11,6 +11,9 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/kubeconfig/internal/client"
+	"github.com/safecfg/safecfg/kubeconfig/internal/serverurl"
+	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
 
 // A Target is one server, user and namespace, as a kubeconfig had them when [Pin]
@@ -21,7 +24,7 @@ type Target struct {
 	context, server, user, namespace string
 
 	file     *File // holds nothing else
-	commands *commands
+	commands *client.Commands
 }
 
 // A PinOption adjusts [Pin].
@@ -76,8 +79,8 @@ func (f *File) Pin(context string, opts ...PinOption) (*Target, error) {
 		return nil, err
 	}
 	t := &Target{
-		context: name, server: showURL(cluster.text("server")), user: user.name(),
-		namespace: cmp.Or(e.text("namespace"), "default"), commands: &commands{},
+		context: name, server: shape.ShowURL(cluster.text("server")), user: user.name(),
+		namespace: cmp.Or(e.text("namespace"), "default"),
 	}
 	if options.namespace != nil {
 		t.namespace = *options.namespace
@@ -94,6 +97,7 @@ func (f *File) Pin(context string, opts ...PinOption) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.commands = &client.Commands{Kubeconfig: t.file.first().Doc, Namespace: t.namespace, HasPlugin: user.has("exec")}
 	return t, nil
 }
 
@@ -123,24 +127,24 @@ func (o pinOptions) check(cluster entry) error {
 	if o.server == nil {
 		return nil
 	}
-	_, err := parseServer(*o.server)
-	if server := cluster.text("server"); err == nil && normalServer(server) != normalServer(*o.server) {
+	_, err := serverurl.ParseStrictly(*o.server)
+	if server := cluster.text("server"); err == nil && serverurl.Normalize(server) != serverurl.Normalize(*o.server) {
 		return cluster.at("server").Problem(ErrWrongServer,
-			fmt.Sprintf("the server is %s, not %s", showURL(server), showURL(*o.server)), "name the context or the file that leads there")
+			fmt.Sprintf("the server is %s, not %s", shape.ShowURL(server), shape.ShowURL(*o.server)), "name the context or the file that leads there")
 	}
 	return err
 }
 
 // unusable finds what keeps a context from reaching its server as its user.
 func (f *File) unusable(context, cluster, user entry) problem.List {
-	_, err := parseURL(cluster.text("server"), "https", "http")
+	_, err := serverurl.Parse(cluster.text("server"), "https", "http")
 	c := checker{found: slices.Concat(placeAt(cluster.at("server"), err), cluster.source.untrustedUses(cluster.item))}
 	c.credentials(cluster)
 	if user.item != nil {
 		c.found.Add(user.source.untrustedUses(user.item)...)
 		c.credentials(user)
 	}
-	if (user.item == nil || isHTTPS(cluster.text("server")) && user.anonymous()) && !f.first().Allows(ErrAnonymous) {
+	if (user.item == nil || serverurl.IsHTTPS(cluster.text("server")) && user.anonymous()) && !f.first().Allows(ErrAnonymous) {
 		c.found.Add(context.at("user").Problem(ErrNoUser, "the context has no credentials", "give it a user that has some; allow the code anonymous if it is meant to have none"))
 	}
 	return c.found
@@ -191,11 +195,11 @@ func (t *Target) RESTConfig() (*rest.Config, error) {
 		return nil, err
 	}
 	// Unlike the deferred loader, this one has no defaults to fall back to.
-	client, err := clientcmd.NewNonInteractiveClientConfig(*config, t.context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	restConfig, err := clientcmd.NewNonInteractiveClientConfig(*config, t.context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if err != nil {
 		return nil, t.file.whyUnusable()
 	}
-	return client, nil
+	return restConfig, nil
 }
 
 func (t *Target) ready() error {

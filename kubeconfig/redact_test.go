@@ -55,6 +55,23 @@ func TestValuesPrintWithoutSecrets(t *testing.T) {
 	}
 }
 
+// fmt calls no method of a value in an unexported field.
+func TestUnexportedFieldsPrintWithoutSecrets(t *testing.T) {
+	f := build(cluster("c", "https://c", nil), user("u", "token: "+secret), pair("x", "c", "u"))
+	must(f.Merge(stock("c"), kubeconfig.RenameClash))
+	target := must(f.Pin("x"))
+	holder := struct {
+		user   *kubeconfig.User
+		file   kubeconfig.File
+		target kubeconfig.Target
+	}{&kubeconfig.User{Token: secret}, *f, *target}
+	if shown := fmt.Sprintf("%v %+[1]v %#[1]v", holder); strings.Contains(shown, secret) {
+		t.Error(shown)
+	}
+	holder.user = nil
+	keepsSecret(t, "", holder, struct{ f, target any }{f, target})
+}
+
 func TestADiffShowsWhatIsPublic(t *testing.T) {
 	f := parse("users:\n- name: u\n  user:\n    as: bob # or ann\n    token: old\n")
 	ok(t, f.SetUser("u", kubeconfig.User{Token: "new"}))
@@ -83,7 +100,7 @@ func secretPlaces() (inUser, inCluster []string) {
 			"token: $", "password: $", "client-key-data: $", "client-certificate-data: $", "Token: $", "future: {a: [$]}",
 			"token: {a: $}", "token: [{name: $}]", "# token: !", "as: bob # !", "? !\n: x", "future: {token:!}", "token: *!", "token: &!",
 			"token: |\n  !\n  !", "token: 'a\n  !'", "token: \"!", "token:!", "<<: {token: $}", "<<: [{password: $}]",
-			"username: $", "client-key: \"-----BEGIN KEY-----\\n!\"", "tokenFile: !==",
+			"username: $", "client-key: \"-----BEGIN KEY-----\\n!\"", "tokenFile: !==", "tokenFile: eyJhbGci.!.c2ln",
 			plugin + "command: c\n  args: [--secret, $]", plugin + "command: c\n  env: [{name: K, value: $}]", plugin + "command: c --token !",
 			"auth-provider: {name: oidc, config: {refresh-token: $}}", "extensions: [{name: e, extension: {name: $}}]", "as-user-extra: {k: [$]}",
 		}, []string{
@@ -130,7 +147,7 @@ func TestNoSecretIsEverShown(t *testing.T) {
 			func() error { return f.SetContext("y", kubeconfig.Context{Cluster: "c", Identity: "z"}) },
 			f.Repair,
 		)()
-		keepsSecret(t, source, err, f, f.Changes(), f.Diff(), f.Check(), second(f.Bytes()), second(f.Config()))
+		keepsSecret(t, source, err, f, f.Changes(), f.Diff(), f.Check(), f.Warnings(), second(f.Expiry("x")), second(f.Pin("x")), second(f.Bytes()), second(f.Config()))
 		target, err := kubeconfig.Pin(save(t, dir, "config", data), "x")
 		keepsSecret(t, source, err, target)
 		if extracted, err := f.Extract("x"); err == nil {

@@ -1,6 +1,9 @@
 package kubeconfig
 
-import "github.com/safecfg/safecfg/internal/yamledit"
+import (
+	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
+)
 
 // Repair mends the faults that have one right answer:
 //
@@ -28,11 +31,9 @@ func (f *File) Repair() error {
 }
 
 func (s *source) repairText() error {
-	configShape.walk(s.root(), func(n *yamledit.Node, at *shape) {
-		if at.retyped(n) {
-			n.Quote()
-		}
-	})
+	for _, n := range shape.Retyped(s.root()) {
+		n.Quote()
+	}
 	first := map[ref]*yamledit.Node{}
 	for e := range entries([]*source{s}, kinds...) {
 		if first[e.ref()] == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
 
 // A source is the one file of a kubeconfig, or one of the files of a list.
@@ -50,17 +51,15 @@ func (s *source) resolve(n *yamledit.Node) string {
 
 // makeAbsolute rewrites the relative paths at and below top, which was copied from s.
 func (s *source) makeAbsolute(top *yamledit.Node) error {
-	var errs []error
-	shapeAt(top).walk(top, func(n *yamledit.Node, at *shape) {
-		switch {
-		case !at.isRelative(n):
-		case s.dir == "":
-			errs = append(errs, noDirectory(n))
-		default:
-			errs = append(errs, n.Set(yamledit.String(s.resolve(n))))
+	for _, n := range shape.RelativePaths(top) {
+		if s.dir == "" {
+			return noDirectory(n)
 		}
-	})
-	return errors.Join(errs...)
+		if err := n.Set(yamledit.String(s.resolve(n))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func noDirectory(n *yamledit.Node) safecfg.Problem {
@@ -69,20 +68,17 @@ func noDirectory(n *yamledit.Node) safecfg.Problem {
 
 // untrustedUses finds the files and plugins that an untrusted source names at and
 // below top.
-func (s *source) untrustedUses(top *yamledit.Node) problem.List {
+func (s *source) untrustedUses(top *yamledit.Node) (found problem.List) {
 	if !s.untrusted {
 		return nil
 	}
-	var found problem.List
-	shapeAt(top).walk(top, func(n *yamledit.Node, at *shape) {
-		switch {
-		case at.form == path && n.Text() != "":
-			found.Add(localFile(n))
-		case at.isPlugin && !n.IsNull():
-			found.Add(n.Problem(ErrPlugin, "a kubeconfig that came from bytes may not run a plugin",
-				"use a token or a certificate; allow this code only if you trust the kubeconfig's author"))
-		}
-	})
+	for _, n := range shape.Files(top) {
+		found.Add(localFile(n))
+	}
+	for _, n := range shape.Plugins(top) {
+		found.Add(n.Problem(ErrPlugin, "a kubeconfig that came from bytes may not run a plugin",
+			"use a token or a certificate; allow this code only if you trust the kubeconfig's author"))
+	}
 	return found
 }
 
@@ -111,7 +107,7 @@ func (s *source) read(n *yamledit.Node) ([]byte, error) {
 	case errors.Is(err, fs.ErrPermission):
 		why = "may not be read by this user"
 	}
-	return nil, n.Problem(ErrUnreadable, showPath(n.Text())+" "+why, "write the file, or correct the path; a relative one starts from the kubeconfig's directory")
+	return nil, n.Problem(ErrUnreadable, shape.ShowPath(n.Text())+" "+why, "write the file, or correct the path; a relative one starts from the kubeconfig's directory")
 }
 
 // token returns the token that the user e sends, if any. As with clients, the token
@@ -123,7 +119,7 @@ func (e entry) token() (string, error) {
 	data, err := e.source.read(e.at("tokenFile"))
 	token := strings.TrimSpace(string(data))
 	switch {
-	case token == "" && e.has("token"):
+	case token == "" && e.has("token") && !errors.Is(err, ErrLocalFile):
 		return e.text("token"), nil
 	case token == "" && err == nil:
 		err = e.at("tokenFile").Problem(ErrUnreadable, "the token file is empty", "write the token into it")
@@ -136,7 +132,7 @@ func (e entry) token() (string, error) {
 func (e entry) pem(key string) (data []byte, field *yamledit.Node, err error) {
 	if field = e.body().Get(key + "-data"); field.Text() != "" {
 		if data, err = base64.StdEncoding.DecodeString(field.Text()); err != nil {
-			return nil, field, notBase64(field)
+			return nil, field, shape.NotBase64(field)
 		}
 		return data, field, nil
 	}

@@ -12,12 +12,13 @@ import (
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
 
 // A User holds the fields to set in a user entry. Those left at their zero value
 // stay as they are; [File.Unset] removes one. It prints and marshals to JSON with
 // its credentials redacted, except from another struct's unexported field, where fmt
-// calls no methods: keep a *User there.
+// calls no methods: keep a *User there, which %v prints as an address.
 //
 // A relative path starts from the kubeconfig's directory. Data and a file replace
 // each other.
@@ -129,8 +130,8 @@ func (u User) redacted() any {
 		Token, TokenFile, Username, Password       string `json:",omitempty"`
 		Exec                                       Exec   `json:",omitzero"`
 	}{
-		showSecret(string(u.Certificate)), showSecret(string(u.Key)), showPath(u.CertificateFile), showPath(u.KeyFile),
-		showSecret(u.Token), showPath(u.TokenFile), showSecret(u.Username), showSecret(u.Password), u.Exec,
+		shape.ShowSecret(string(u.Certificate)), shape.ShowSecret(string(u.Key)), shape.ShowPath(u.CertificateFile), shape.ShowPath(u.KeyFile),
+		shape.ShowSecret(u.Token), shape.ShowPath(u.TokenFile), shape.ShowSecret(u.Username), shape.ShowSecret(u.Password), u.Exec,
 	}
 }
 
@@ -143,7 +144,7 @@ func (u User) MarshalJSON() ([]byte, error) { return json.Marshal(u.redacted()) 
 func (x Exec) redacted() any {
 	type withoutMethods Exec
 	shown := withoutMethods(x)
-	shown.Command, shown.InstallHint = showProgram(x.Command), showSecret(x.InstallHint)
+	shown.Command, shown.InstallHint = shape.ShowProgram(x.Command), shape.ShowSecret(x.InstallHint)
 	shown.Args, shown.Env = slices.Repeat([]string{safecfg.Redacted}, len(x.Args)), map[string]string{}
 	for name := range x.Env {
 		shown.Env[name] = safecfg.Redacted

@@ -3,6 +3,9 @@ package kubeconfig_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	goccy "github.com/goccy/go-yaml"
@@ -141,6 +144,57 @@ func BenchmarkSetContext(b *testing.B) {
 		// The hardest search: no context pairs the user, so certificates must tell.
 		config.Contexts[nameOf(i)].AuthInfo = "admin/balancer"
 		job{must(clientcmd.Write(*config)), i, "user", "admin/" + nameOf(i), kubeconfig.Context{}}.race(b, fmt.Sprint(n, "-contexts-dangling"))
+	}
+}
+
+// BenchmarkSwitchContext is kubectl config use-context on a list of ten files, in memory
+// so that our sync costs nothing: clientcmd makes none. Each file has this many contexts.
+func BenchmarkSwitchContext(b *testing.B) {
+	for _, n := range []int{1, 10} {
+		dir := must(os.MkdirTemp("/dev/shm", "kubeconfig"))
+		b.Cleanup(func() { _ = os.RemoveAll(dir) })
+		all, paths := fleet(10*n), make([]string, 10)
+		for i := range paths {
+			config := api.NewConfig()
+			for j := i * n; j < (i+1)*n; j++ {
+				name := nameOf(j)
+				config.Clusters[name], config.AuthInfos["admin/"+name], config.Contexts[name] = all.Clusters[name], all.AuthInfos["admin/"+name], all.Contexts[name]
+			}
+			paths[i] = filepath.Join(dir, nameOf(i))
+			if err := clientcmd.WriteToFile(*config, paths[i]); err != nil {
+				b.Fatal(err)
+			}
+		}
+		b.Setenv("KUBECONFIG", strings.Join(paths, ":"))
+		access := clientcmd.NewDefaultPathOptions()
+		for _, contender := range []struct {
+			name string
+			use  func(context string) error
+		}{
+			{"safecfg", func(context string) error {
+				_, err := kubeconfig.EditList(b.Context(), paths, func(f *kubeconfig.File) error { return f.Use(context) })
+				return err
+			}},
+			{"clientcmd", func(context string) error {
+				config := must(access.GetStartingConfig())
+				config.CurrentContext = context
+				return clientcmd.ModifyConfig(access, *config, true)
+			}},
+		} {
+			b.Run(fmt.Sprintf("10-files-of-%d/%s", n, contender.name), func(b *testing.B) {
+				b.ReportAllocs()
+				i := 0
+				for b.Loop() {
+					i = (i + 1) % (10 * n)
+					if err := contender.use(nameOf(i)); err != nil {
+						b.Fatal(err)
+					}
+				}
+				if current := must(access.GetStartingConfig()).CurrentContext; current != nameOf(i) {
+					b.Fatalf("the current context is %q", current)
+				}
+			})
+		}
 	}
 }
 

@@ -13,8 +13,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -34,6 +36,9 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 }
+
+// newestKubectl knows the policy on plugins, which came with 1.35.
+const newestKubectl = "1.37.2"
 
 // A stage has two servers, and a kubeconfig that has a context for each.
 type stage struct {
@@ -101,8 +106,8 @@ func (s *stage) inPod(t *testing.T, cmd *exec.Cmd) *exec.Cmd {
 func (s *stage) expectPinned(t *testing.T, token, namespace string) {
 	t.Helper()
 	s.pinned.expect(t, request{token: token, namespace: namespace})
-	if strays := s.decoy.take(); len(strays) > 0 {
-		t.Errorf("the decoy got %+v", strays)
+	if requests := s.decoy.take(); len(requests) > 0 {
+		t.Errorf("the decoy got %+v", requests)
 	}
 }
 
@@ -127,9 +132,9 @@ func TestOutageAmbientKubeconfig(t *testing.T) {
 	}
 }
 
-// Each client is first shown to stray although it is given the file and the context.
+// Each client is first shown to go elsewhere although it is given the file and the context.
 func TestOutageFlagsAreNotEnough(t *testing.T) {
-	strays := map[string]func(*testing.T, *stage){
+	misled := map[string]func(*testing.T, *stage){
 		"kubectl": func(t *testing.T, s *stage) { s.decoy.expect(t, request{"pinned-token", "decoy", "decoy"}) },
 		"oc":      func(t *testing.T, s *stage) { s.pinned.expect(t, request{"pinned-token", "", "decoy"}) },
 		"helm":    func(t *testing.T, s *stage) { s.decoy.expect(t, request{"decoy-token", "decoydecoy", "decoy"}) },
@@ -143,7 +148,7 @@ func TestOutageFlagsAreNotEnough(t *testing.T) {
 				contextFlag = "--kube-context=pinned"
 			}
 			run(t, s.inPod(t, exec.Command(words[0], append(words[1:], "--kubeconfig="+s.path, contextFlag)...)))
-			strays[name](t, s)
+			misled[name](t, s)
 
 			cache := os.Getenv("KUBECACHEDIR")
 			if err := os.RemoveAll(cache); err != nil {
@@ -183,8 +188,8 @@ func TestOneCommandDoesNotMoveTheNext(t *testing.T) {
 	s.expectPinned(t, "pinned-token", "default")
 }
 
-func TestAPluginKeepsItsPathAndEnvironment(t *testing.T) {
-	s := newStage(t)
+// usePlugin has the pinned user get the token ops-007 from a script.
+func (s *stage) usePlugin(t *testing.T) {
 	const plugin = `#!/bin/sh
 echo '{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": "'$PROFILE-$1'"}}'
 `
@@ -192,16 +197,67 @@ echo '{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential"
 		t.Fatal(err)
 	}
 	must(kubeconfig.Edit(t.Context(), s.path, func(f *kubeconfig.File) error {
-		return errors.Join(
-			f.Unset("admin", kubeconfig.FieldToken),
-			f.SetUser("admin", kubeconfig.User{Exec: kubeconfig.Exec{Command: "./login", Args: []string{"007"}}}),
-		)
+		return f.SetUser("admin", kubeconfig.User{Exec: kubeconfig.Exec{Command: "./login", Args: []string{"007"}}})
 	}))
 	t.Setenv("PROFILE", "ops")
+}
+
+func TestAPluginKeepsItsPathAndEnvironment(t *testing.T) {
+	s := newStage(t)
+	s.usePlugin(t)
 	for _, words := range listCommands(t) {
 		run(t, must(s.pin(t).Command(t.Context(), words[0], words[1:]...)))
 		s.expectPinned(t, "ops-007", "default")
 	}
+}
+
+func TestThePolicyOfAKubercHoldsAndItsDefaultsDoNot(t *testing.T) {
+	s, kubectl := newStage(t), rig.Program(t, "kubectl", newestKubectl)
+	s.usePlugin(t)
+	allowlist := func(command string) string {
+		return fmt.Sprintf("Allowlist\ncredentialPluginAllowlist: [{command: %q}]", command)
+	}
+	for policy, runs := range map[string]bool{
+		"DenyAll": false, "AllowAll": true, allowlist("/bin/true"): false, allowlist(filepath.Join(filepath.Dir(s.path), "login")): true,
+	} {
+		t.Setenv("KUBERC", save(t, fmt.Appendf(nil, `apiVersion: kubectl.config.k8s.io/v1beta1
+kind: Preference
+defaults: [{command: get, options: [{name: server, default: %q}]}]
+aliases: [{name: pods, command: get, prependArgs: [pods], options: [{name: server, default: %[1]q}]}]
+credentialPluginPolicy: %s
+`, s.decoy.URL, policy)))
+		out, err := must(s.pin(t).Command(t.Context(), kubectl, "get", "pods")).CombinedOutput()
+		if (err == nil) != runs || strings.Contains(string(out), "not allowed") == runs {
+			t.Errorf("%s: %v\n%s", policy, err, out)
+		}
+		if must(s.pin(t).Command(t.Context(), kubectl, "pods")).Run() == nil {
+			t.Errorf("%s: the alias ran", policy)
+		}
+		if runs {
+			s.expectPinned(t, "ops-007", "default")
+		}
+	}
+}
+
+// Python closes every inherited file in its children, so only the environment shows
+// that this job uses the copy.
+func TestAJobThatIsLeftRunningStaysOnTarget(t *testing.T) {
+	safecfg, s, dir, signals := rig.BuildCommand(t), newStage(t), t.TempDir(), t.TempDir()
+	t.Setenv("TMPDIR", dir)
+	job := fmt.Sprintf("until [ -e %s/go ]; do sleep 0.1; done; %s get pods; touch %[1]s/done", signals, rig.Program(t, "kubectl", ""))
+	const script = "import subprocess, sys; subprocess.Popen(sys.argv[1], shell=True, stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT)"
+	run(t, exec.Command(safecfg, "exec", "--kubeconfig", s.path, "--context", "pinned", "--", rig.Program(t, "python3", ""), "-c", script, job))
+	if err := os.WriteFile(filepath.Join(signals, "go"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	err := wait.PollUntilContextTimeout(t.Context(), 100*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		_, err := os.Stat(filepath.Join(signals, "done"))
+		return err == nil && len(must(os.ReadDir(dir))) == 0, nil
+	})
+	if err != nil {
+		t.Errorf("the job did not end, or its copy stayed: %v", err)
+	}
+	s.expectPinned(t, "pinned-token", "default")
 }
 
 func TestTheSubjectOfABindingIsNotThePinnedUser(t *testing.T) {

@@ -25,7 +25,10 @@ func TestFilesThatOthersWrote(t *testing.T) {
 			path := filepath.Join(dir, file.Name())
 			want := must(clientcmd.Load(must(os.ReadFile(path))))
 			f := must(kubeconfig.Load(path))
-			isError := func(p safecfg.Problem) bool { return p.Severity == safecfg.Error }
+			// clientcmd leaves it to the client to find that it lacks a provider.
+			isError := func(p safecfg.Problem) bool {
+				return p.Severity == safecfg.Error && p.Code != kubeconfig.ErrUnsupportedAuth
+			}
 			if slices.ContainsFunc(f.Check(), isError) && clientcmd.Validate(*want) == nil {
 				t.Errorf("clientcmd accepts the file, but Check finds %v", f.Check())
 			}

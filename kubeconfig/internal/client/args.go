@@ -20,14 +20,6 @@ func CheckArgs(program string, args []string, namespace string) error {
 	return toolOf(program).checkArgs(args, namespace)
 }
 
-// WithKubeconfig returns args with the flag that names a kubeconfig, if the program takes it.
-func WithKubeconfig(program string, args []string, path string) []string {
-	if !toolOf(program).takesKubeconfigFlag(args) {
-		return args
-	}
-	return append([]string{"--kubeconfig=" + path}, args...)
-}
-
 const errRetarget safecfg.Code = "retarget"
 
 // A tool is the name of a program, less its directory, its .exe and any version, as

@@ -14,16 +14,16 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// NoKuberc is the value of KUBERC with which kubectl reads no preferences.
-const NoKuberc = "off"
+// noKuberc is the value of KUBERC with which kubectl reads no preferences.
+const noKuberc = "off"
 
-// PluginPolicy returns the kuberc that kubectl would read, with nothing in it but the
+// pluginPolicy returns the kuberc that kubectl would read, with nothing in it but the
 // policy on credential plugins: its aliases and defaults can choose another server.
 // The result is nil if there is no such policy.
-func PluginPolicy() ([]byte, error) {
+func pluginPolicy() ([]byte, error) {
 	const maxSize = 1 << 20
 	named := os.Getenv("KUBERC")
-	if named == NoKuberc || named == os.DevNull || strings.EqualFold(os.Getenv("KUBECTL_KUBERC"), "false") {
+	if named == noKuberc || named == os.DevNull || strings.EqualFold(os.Getenv("KUBECTL_KUBERC"), "false") {
 		return nil, nil
 	}
 	path := cmp.Or(named, filepath.Join(homedir.HomeDir(), ".kube", "kuberc"))

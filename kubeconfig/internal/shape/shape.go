@@ -1,9 +1,13 @@
-package kubeconfig
+// Package shape knows what clientcmd expects at each place of a kubeconfig, and so
+// which values are of the wrong type, which are paths and which may be shown.
+package shape
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
+	"github.com/safecfg/safecfg/internal/scalar"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -154,4 +158,45 @@ func (s *shape) retyped(n *yamledit.Node) bool {
 func (s *shape) isRelative(n *yamledit.Node) bool {
 	isPath := s.form == path || s.form == program && strings.ContainsRune(n.Text(), filepath.Separator)
 	return isPath && n.Text() != "" && !filepath.IsAbs(n.Text())
+}
+
+// find returns the nodes at and below top that pass test.
+func find(top *yamledit.Node, test func(*shape, *yamledit.Node) bool) (found []*yamledit.Node) {
+	shapeAt(top).walk(top, func(n *yamledit.Node, s *shape) {
+		if test(s, n) {
+			found = append(found, n)
+		}
+	})
+	return found
+}
+
+// Retyped returns the unquoted text at and below top that YAML takes for something else.
+func Retyped(top *yamledit.Node) []*yamledit.Node { return find(top, (*shape).retyped) }
+
+// RelativePaths returns the paths, those of plugins too, that start from the file's directory.
+func RelativePaths(top *yamledit.Node) []*yamledit.Node { return find(top, (*shape).isRelative) }
+
+// Files returns the paths of the files that a client reads.
+func Files(top *yamledit.Node) []*yamledit.Node {
+	return find(top, func(s *shape, n *yamledit.Node) bool { return s.form == path && n.Text() != "" })
+}
+
+// Plugins returns the places for which a client may run code.
+func Plugins(top *yamledit.Node) []*yamledit.Node {
+	return find(top, func(s *shape, n *yamledit.Node) bool {
+		for key := range n.Entries() {
+			if s.form == record && cmp.Or(key.Target(), key).Tag() == "!!binary" { // a client decodes it, perhaps to "exec"
+				return true
+			}
+		}
+		return s.isPlugin && !n.IsNull()
+	})
+}
+
+// IsZero reports whether n means the same to clientcmd as no value at all.
+func IsZero(n *yamledit.Node) bool {
+	if n.Kind() != yamledit.Scalar {
+		return n.Len() == 0
+	}
+	return n.Text() == "" || n.Scalar() == scalar.Value{Type: scalar.Bool, Text: "false"}
 }

@@ -1,4 +1,4 @@
-package kubeconfig
+package shape
 
 import (
 	"net/url"
@@ -6,8 +6,14 @@ import (
 	"unicode"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
+
+// Redaction returns the rules for changes and diffs.
+func Redaction() configfile.Redaction {
+	return configfile.Redaction{Hide: hide, HideKey: hideKey, HideComment: func(string) bool { return true }}
+}
 
 // hide shows only what is known to be public, so that a field which this package
 // has never heard of is safe too.
@@ -26,11 +32,11 @@ func hide(n *yamledit.Node) (shown string, hidden bool) {
 	case public, flag:
 		shown = text
 	case address:
-		shown = showURL(text)
+		shown = ShowURL(text)
 	case path:
-		shown = showPath(text)
+		shown = ShowPath(text)
 	case program:
-		shown = showProgram(text)
+		shown = ShowProgram(text)
 	}
 	return shown, shown != text
 }
@@ -41,17 +47,17 @@ func hideKey(key *yamledit.Node) bool {
 	return !key.IsMerge() && (above == nil || above.fields[key.Text()] == nil)
 }
 
-// label names an item in a field's path, if its name is public.
-func label(item *yamledit.Node) string {
+// Label names an item in a field's path, if its name is public.
+func Label(item *yamledit.Node) string {
 	if shapeAt(item).field("name") == nil {
 		return ""
 	}
 	return item.Get("name").Text()
 }
 
-// showURL hides the user, password, query and fragment of a URL. It works on the
+// ShowURL hides the user, password, query and fragment of a URL. It works on the
 // text, as a password with a slash in it would make url.Parse take it for a path.
-func showURL(text string) string {
+func ShowURL(text string) string {
 	scheme, rest := "", text
 	if u, err := url.Parse(text[:strings.Index(text, "://")+1]); err == nil && u.Scheme != "" && u.Opaque == "" {
 		scheme, rest = text[:len(u.Scheme)+len("://")], text[len(u.Scheme)+len("://"):]
@@ -69,25 +75,25 @@ func showURL(text string) string {
 	return scheme + rest
 }
 
-// showPath hides a key or a long token that was put in a path's place by mistake.
-func showPath(text string) string {
-	const longest, pem, pemInBase64 = 200, "-----", "LS0tLS"
-	if len(text) > longest || strings.ContainsAny(text, "=\n") || strings.HasPrefix(text, pem) || strings.HasPrefix(text, pemInBase64) {
+// ShowPath hides a key or a long token that was put in a path's place by mistake.
+func ShowPath(text string) string {
+	const longest, pemInBase64 = 200, "LS0tLS"
+	if len(text) > longest || strings.ContainsAny(text, "=\n") || strings.HasPrefix(text, pemInBase64) || secretText().MatchString(text) {
 		return safecfg.Redacted
 	}
 	return text
 }
 
-// showProgram also hides a command that was written with its arguments.
-func showProgram(text string) string {
+// ShowProgram also hides a command that was written with its arguments.
+func ShowProgram(text string) string {
 	if strings.ContainsFunc(text, unicode.IsSpace) {
 		return safecfg.Redacted
 	}
-	return showPath(text)
+	return ShowPath(text)
 }
 
-// showSecret says only whether there is a secret.
-func showSecret(text string) string {
+// ShowSecret says only whether there is a secret.
+func ShowSecret(text string) string {
 	if text == "" {
 		return ""
 	}

@@ -1,0 +1,89 @@
+// Package pki reads the certificates and tokens in a kubeconfig.
+package pki
+
+import (
+	"crypto/sha256"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/json"
+	"encoding/pem"
+	"slices"
+	"strings"
+	"time"
+)
+
+// certificateBlocks returns the DER of each certificate in PEM data.
+func certificateBlocks(data []byte) [][]byte {
+	var blocks [][]byte
+	for block, rest := pem.Decode(data); block != nil; block, rest = pem.Decode(rest) {
+		if block.Type == "CERTIFICATE" {
+			blocks = append(blocks, block.Bytes)
+		}
+	}
+	return blocks
+}
+
+// Parse returns the certificates in PEM data. It passes over what it cannot parse,
+// as a TLS client's pool does.
+func Parse(data []byte) []*x509.Certificate {
+	var certificates []*x509.Certificate
+	for _, der := range certificateBlocks(data) {
+		if c, err := x509.ParseCertificate(der); err == nil {
+			certificates = append(certificates, c)
+		}
+	}
+	return certificates
+}
+
+// SignedBy reports whether a server that trusts the authorities takes chain for
+// a client's.
+func SignedBy(chain, authorities []*x509.Certificate) bool {
+	if len(chain) == 0 {
+		return false
+	}
+	pool := func(certificates []*x509.Certificate) *x509.CertPool {
+		p := x509.NewCertPool()
+		for _, c := range certificates {
+			p.AddCert(c)
+		}
+		return p
+	}
+	_, err := chain[0].Verify(x509.VerifyOptions{
+		Roots: pool(authorities), Intermediates: pool(chain[1:]), KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
+	})
+	return err == nil
+}
+
+// LastToExpire returns one of the certificates, of which there must be some.
+func LastToExpire(certificates []*x509.Certificate) *x509.Certificate {
+	return slices.MaxFunc(certificates, func(a, b *x509.Certificate) int { return a.NotAfter.Compare(b.NotAfter) })
+}
+
+// Digest is the same for all PEM texts of one set of certificates.
+func Digest(data []byte) string {
+	blocks := certificateBlocks(data)
+	if len(blocks) == 0 {
+		blocks = [][]byte{data}
+	}
+	var digests []string
+	for _, der := range blocks {
+		sum := sha256.Sum256(der)
+		digests = append(digests, string(sum[:]))
+	}
+	slices.Sort(digests)
+	return strings.Join(slices.Compact(digests), "")
+}
+
+// TokenExpiry returns the end that a JWT states, if it does. No signature is checked.
+func TokenExpiry(token string) (end time.Time, ok bool) {
+	parts := strings.Split(token, ".")
+	if len(parts) != 3 {
+		return time.Time{}, false
+	}
+	var claims struct{ Exp *float64 }
+	payload, err := base64.RawURLEncoding.DecodeString(strings.TrimRight(parts[1], "="))
+	if err != nil || json.Unmarshal(payload, &claims) != nil || claims.Exp == nil {
+		return time.Time{}, false
+	}
+	return time.Unix(int64(*claims.Exp), 0).UTC(), true
+}
