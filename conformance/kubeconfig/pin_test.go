@@ -227,7 +227,7 @@ aliases: [{name: pods, command: get, prependArgs: [pods], options: [{name: serve
 credentialPluginPolicy: %s
 `, s.decoy.URL, policy)))
 		out, err := must(s.pin(t).Command(t.Context(), kubectl, "get", "pods")).CombinedOutput()
-		if (err == nil) != runs || strings.Contains(string(out), "not allowed") == runs {
+		if (err == nil) != runs || strings.Contains(string(out), "getting credentials: plugin") == runs {
 			t.Errorf("%s: %v\n%s", policy, err, out)
 		}
 		if must(s.pin(t).Command(t.Context(), kubectl, "pods")).Run() == nil {
