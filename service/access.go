@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // Access says who may connect to a load balancer: [Only] some, [Everyone], or
@@ -56,7 +57,7 @@ func (a Access) Equal(b Access) bool {
 func (a Access) apply(svc *corev1.Service, hasExternalIPs bool) ([]safecfg.Problem, error) {
 	s := &svc.Spec
 	if a.mode == "" && isLoadBalancer(s) {
-		return nil, refusal(codeAccessUnstated, rangesField, "the LoadBalancer does not say who may connect",
+		return nil, problem.New(ErrAccessUnstated, rangesField, "the LoadBalancer does not say who may connect",
 			"set Access to Only(ranges...), Everyone() or Unmanaged()")
 	}
 	if a.mode != accessOnly {
@@ -75,7 +76,7 @@ func (a Access) apply(svc *corev1.Service, hasExternalIPs bool) ([]safecfg.Probl
 	}
 	switch {
 	case bypass != "" && !a.elsewhere:
-		return nil, refusal(ErrFailsOpen, rangesField, bypass,
+		return nil, problem.New(ErrFailsOpen, rangesField, bypass,
 			"use a LoadBalancer without external IPs, or enforce the ranges in a firewall and say so with EnforcedElsewhere")
 	case isLoadBalancer(s):
 		s.LoadBalancerSourceRanges = make([]string, len(a.ranges))
@@ -89,9 +90,11 @@ func (a Access) apply(svc *corev1.Service, hasExternalIPs bool) ([]safecfg.Probl
 	case a.elsewhere:
 		return nil, nil
 	}
-	return []safecfg.Problem{warning(codeAllowListUnused, rangesField,
+	var warnings problem.List
+	warnings.Warn(problem.New(ErrAllowListUnused, rangesField,
 		"left out, since only a LoadBalancer takes an allow-list and this Service is internal",
-		"enforce the ranges on whatever exposes it, and say so with EnforcedElsewhere")}, nil
+		"enforce the ranges on whatever exposes it, and say so with EnforcedElsewhere"))
+	return warnings, nil
 }
 
 func (a Access) checkRanges() error {
@@ -108,6 +111,6 @@ func (a Access) checkRanges() error {
 }
 
 func emptyAllowList() safecfg.Problem {
-	return refusal(ErrFailsOpen, rangesField, "the allow-list is empty, which Kubernetes takes for everyone",
+	return problem.New(ErrFailsOpen, rangesField, "the allow-list is empty, which Kubernetes takes for everyone",
 		"give at least one range; to admit everyone, say so")
 }

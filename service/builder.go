@@ -66,6 +66,8 @@ type ClusterIP struct {
 	ClusterIPs               []netip.Addr // empty leaves the choice to the server
 	ExternalIPs              []netip.Addr
 	ExternalTrafficPolicy    corev1.ServiceExternalTrafficPolicy // only with ExternalIPs
+
+	Validator Validator // the cluster
 }
 
 // Build returns the Service, or the reasons why the server would refuse it.
@@ -74,6 +76,7 @@ func (b ClusterIP) Build() (*corev1.Service, error) {
 		Type: corev1.ServiceTypeClusterIP, Meta: b.Meta, Selector: b.Selector, Ports: exposed(b.Ports),
 		PublishNotReadyAddresses: b.PublishNotReadyAddresses, Families: b.Families, Routing: b.Routing,
 		ClusterIPs: b.ClusterIPs, ExternalIPs: b.ExternalIPs, ExternalTrafficPolicy: b.ExternalTrafficPolicy,
+		Validator: b.Validator,
 	}.buildExactly()
 }
 
@@ -84,13 +87,15 @@ type Headless struct {
 	Ports                    []Port // may be empty
 	PublishNotReadyAddresses bool
 	Families                 Families
+
+	Validator Validator // the cluster
 }
 
 // Build returns the Service, or the reasons why the server would refuse it.
 func (b Headless) Build() (*corev1.Service, error) {
 	return Dynamic{
 		Type: TypeHeadless, Meta: b.Meta, Selector: b.Selector, Ports: exposed(b.Ports),
-		PublishNotReadyAddresses: b.PublishNotReadyAddresses, Families: b.Families,
+		PublishNotReadyAddresses: b.PublishNotReadyAddresses, Families: b.Families, Validator: b.Validator,
 	}.buildExactly()
 }
 
@@ -106,7 +111,7 @@ type NodePort struct {
 	ExternalIPs              []netip.Addr
 	ExternalTrafficPolicy    corev1.ServiceExternalTrafficPolicy
 
-	Validator Validator // for a cluster with its own range of node ports
+	Validator Validator // the cluster
 }
 
 // Build returns the Service, or the reasons why the server would refuse it.
@@ -142,7 +147,7 @@ type LoadBalancer struct {
 	LoadBalancerIP      netip.Addr // most implementations prefer an annotation of their own
 	HealthCheckNodePort int32      // only with the external traffic policy Local
 
-	Validator Validator // for a cluster with its own range of node ports
+	Validator Validator // the cluster
 }
 
 // Build returns the Service and any warnings, or the reasons why the server would
@@ -163,11 +168,15 @@ type ExternalName struct {
 	Meta  Meta
 	Host  string // the name that the Service stands for
 	Ports []Port // may be empty
+
+	Validator Validator // the cluster
 }
 
 // Build returns the Service, or the reasons why the server would refuse it.
 func (b ExternalName) Build() (*corev1.Service, error) {
-	return Dynamic{Type: corev1.ServiceTypeExternalName, Meta: b.Meta, Host: b.Host, Ports: exposed(b.Ports)}.buildExactly()
+	return Dynamic{
+		Type: corev1.ServiceTypeExternalName, Meta: b.Meta, Host: b.Host, Ports: exposed(b.Ports), Validator: b.Validator,
+	}.buildExactly()
 }
 
 func exposed(ports []Port) []ExposedPort {

@@ -130,7 +130,7 @@ func widenings(before, after *corev1.Service) map[string]bool {
 		"spec.externalIPs":                   isProxied(s) && !sets.New(old.ExternalIPs...).HasAll(s.ExternalIPs...),
 		"spec.ipFamilyPolicy":                isExternal(s) && isSingleStack(old) && !isSingleStack(s),
 		rangesField:                          looser,
-		annotationsPath.Key(rangesAnnotation).String(): looser,
+		annotationPath(rangesAnnotation):     looser,
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -35,7 +36,7 @@ func (v Validator) CheckFile(data []byte) ([]safecfg.Problem, error) {
 		services = appendServices(services, root)
 	}
 	if len(services) == 0 {
-		return nil, refusal(safecfg.ErrWrongType, "", "the file has no Service", "give one with apiVersion v1 and kind Service")
+		return nil, problem.New(safecfg.ErrWrongType, "", "the file has no Service", "give one with apiVersion v1 and kind Service")
 	}
 
 	problems := doc.Duplicates(safecfg.Warning) // kubectl takes the last
@@ -80,16 +81,15 @@ func (v Validator) check(n *yamledit.Node) []safecfg.Problem {
 		problems = append(problems, p)
 	}
 	addAll := func(errs field.ErrorList, code safecfg.Code, severity safecfg.Severity) {
-		for _, err := range errs {
-			p := problemOf(code, *err)
+		for i, p := range problemsOf(code, errs...) {
 			p.Severity = severity
-			add(p, err.BadValue)
+			add(p, errs[i].BadValue)
 		}
 	}
 
 	r := v.review(&src.svc, nil)
 	addAll(r.errs, safecfg.ErrInvalidValue, safecfg.Error)
-	addAll(slices.Concat(r.newerOnly, r.olderOnly), codeServerVersion, safecfg.Warning)
+	addAll(slices.Concat(r.newerOnly, r.olderOnly), ErrServerVersion, safecfg.Warning)
 	if isLoadBalancer(r.spec) {
 		for _, p := range openings(src, r.spec.IPFamilies) {
 			add(p, nil)
@@ -102,28 +102,29 @@ func (v Validator) check(n *yamledit.Node) []safecfg.Problem {
 // one too, but nearly every load balancer needs them.
 func openings(src *source, families []corev1.IPFamily) []safecfg.Problem {
 	svc, path := &src.svc, rangesField
-	if annotation := annotationsPath.Key(rangesAnnotation).String(); len(svc.Spec.LoadBalancerSourceRanges) == 0 && src.places[annotation] != nil {
+	if annotation := annotationPath(rangesAnnotation); len(svc.Spec.LoadBalancerSourceRanges) == 0 && src.places[annotation] != nil {
 		path = annotation
 	}
 	if src.places[path] != nil && len(sourceRanges(svc)) == 0 {
 		p := emptyAllowList()
-		return []safecfg.Problem{warning(p.Code, path, p.Message, p.Remedy)}
+		p.Path, p.Severity = path, safecfg.Warning
+		return []safecfg.Problem{p}
 	}
 
 	list := allowListOf(svc)
 	if !list.restricts(corev1.IPv4Protocol) && !list.restricts(corev1.IPv6Protocol) {
 		return nil
 	}
-	var problems []safecfg.Problem
+	var problems problem.List
 	for _, family := range families {
 		if !hasFamily(list, family) {
-			problems = append(problems, warning(ErrFailsOpen, path,
+			problems.Warn(problem.New(ErrFailsOpen, path,
 				fmt.Sprintf("the Service may be given an %s address, which has no range and so would be open to everyone", family),
 				fmt.Sprintf("add an %s range, or set ipFamilyPolicy to SingleStack and ipFamilies to [%s]", family, otherFamily(family))))
 		}
 	}
 	if len(svc.Spec.ExternalIPs) > 0 {
-		problems = append(problems, warning(ErrFailsOpen, "spec.externalIPs", "the allow-list does not cover external IPs",
+		problems.Warn(problem.New(ErrFailsOpen, "spec.externalIPs", "the allow-list does not cover external IPs",
 			"remove them, or enforce the ranges in a firewall"))
 	}
 	return problems

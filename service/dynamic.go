@@ -15,6 +15,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // TypeHeadless asks [Dynamic] for a headless Service. It is not a type that the
@@ -57,9 +58,9 @@ type Dynamic struct {
 func (b Dynamic) Build() (*corev1.Service, []safecfg.Problem, error) {
 	svc := b.draft()
 	s := &svc.Spec
-	var warnings []safecfg.Problem
+	var warnings problem.List
 	unused := func(path string) {
-		warnings = append(warnings, warning(codeSettingUnused, path,
+		warnings.Warn(problem.New(ErrSettingUnused, path,
 			"left out, since it does not apply to this "+string(b.kind())+" Service", "set it only where it applies"))
 	}
 	for _, f := range specFields {
@@ -152,7 +153,7 @@ func (b *Dynamic) finish(svc *corev1.Service, warnings []safecfg.Problem) (*core
 
 	// What is built must suit every release of the server.
 	r := b.Validator.review(svc, nil)
-	if err := joinProblems(safecfg.ErrInvalidValue, slices.Concat(r.errs, r.olderOnly, r.newerOnly)); err != nil {
+	if err := problemsOf(safecfg.ErrInvalidValue, slices.Concat(r.errs, r.olderOnly, r.newerOnly)...).Err(); err != nil {
 		return nil, nil, err
 	}
 	return svc, append(warnings, more...), nil
@@ -162,17 +163,17 @@ func (b *Dynamic) finish(svc *corev1.Service, warnings []safecfg.Problem) (*core
 func (b *Dynamic) checkSettings() error {
 	var errs []error
 	if _, ok := b.Meta.Annotations[rangesAnnotation]; ok {
-		errs = append(errs, refusal(safecfg.ErrInvalidValue, annotationsPath.Key(rangesAnnotation).String(),
+		errs = append(errs, problem.New(safecfg.ErrInvalidValue, annotationPath(rangesAnnotation),
 			"this annotation is a second allow-list", "give its ranges to Access instead"))
 	}
 	for key, text := range b.Meta.Annotations {
 		if !utf8.ValidString(text) {
-			errs = append(errs, refusal(safecfg.ErrInvalidValue, annotationsPath.Key(key).String(),
+			errs = append(errs, problem.New(safecfg.ErrInvalidValue, annotationPath(key),
 				"the value is not UTF-8, and would be altered on its way to the server", "encode it, as with base64"))
 		}
 	}
 	if idle := b.Routing.ClientIPAffinity; idle%time.Second != 0 {
-		errs = append(errs, refusal(safecfg.ErrInvalidValue, "spec.sessionAffinityConfig.clientIP.timeoutSeconds",
+		errs = append(errs, problem.New(safecfg.ErrInvalidValue, "spec.sessionAffinityConfig.clientIP.timeoutSeconds",
 			idle.String()+" is not a whole number of seconds", "write a duration such as 3*time.Hour"))
 	}
 	slices.SortFunc(errs, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })

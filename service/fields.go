@@ -11,21 +11,21 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// A tenure is what becomes of a live field that the desired Service leaves unset.
-type tenure int
+// A lifetime is what becomes of a live field that the desired Service leaves unset.
+type lifetime int
 
 const (
-	defining  tenure = iota // cleared: it is what the Service is
-	optional                // cleared if the record says that we set it, else kept
-	allocated               // kept: the server would not let it go
-	guarding                // the allow-list, which the access mode decides
+	defining  lifetime = iota // cleared: it is what the Service is
+	optional                  // cleared if the record says that we set it, else kept
+	allocated                 // kept: the server would not let it go
+	guarding                  // the allow-list, which the access mode decides
 )
 
 // A specField is one field of ServiceSpec, with all that the builder, the merge
 // and the list of changes need to know of it.
 type specField struct {
 	name, path string
-	tenure     tenure
+	lifetime   lifetime
 	appliesTo  func(*spec) bool
 	accessor
 }
@@ -65,8 +65,8 @@ var specFields = []specField{
 	newField("loadBalancerSourceRanges", guarding, isLoadBalancer, list(func(s *spec) *[]string { return &s.LoadBalancerSourceRanges })),
 }
 
-func newField(name string, t tenure, appliesTo func(*spec) bool, a accessor) specField {
-	return specField{name: name, path: "spec." + name, tenure: t, appliesTo: appliesTo, accessor: a}
+func newField(name string, t lifetime, appliesTo func(*spec) bool, a accessor) specField {
+	return specField{name: name, path: "spec." + name, lifetime: t, appliesTo: appliesTo, accessor: a}
 }
 
 func always(*spec) bool { return true }

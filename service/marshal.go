@@ -19,7 +19,7 @@ import (
 // would take it for something else. It refuses a Service that [Validate] would,
 // whatever the cluster's range of node ports.
 func Marshal(svc *corev1.Service) ([]byte, error) {
-	if err := joinProblems(safecfg.ErrInvalidValue, Validator{MinNodePort: 1, MaxNodePort: math.MaxUint16}.Validate(svc)); err != nil {
+	if err := problemsOf(safecfg.ErrInvalidValue, Validator{MinNodePort: 1, MaxNodePort: math.MaxUint16}.Validate(svc)...).Err(); err != nil {
 		return nil, err
 	}
 	clean := &corev1.Service{

@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // A merge works out what a live Service should become. It writes to neither
@@ -67,7 +69,7 @@ func (m *merge) readDesired() (record, error) {
 
 	own, damaged, err := readRecord(m.desired)
 	if damaged {
-		err = refusal(codeRecord, recordPath(), "the desired Service's ownership record is damaged", "leave that annotation to the builder")
+		err = problem.New(ErrRecord, recordPath(), "the desired Service's ownership record is damaged", "leave that annotation to the builder")
 	}
 	if m.stated = own.access; !hasRanges {
 		m.access = accessUnmanaged
@@ -91,7 +93,7 @@ func recordOf(svc *corev1.Service, access accessMode) record {
 		r.owners = append(r.owners, ownerKey(ref))
 	}
 	for i := range specFields {
-		if f := &specFields[i]; f.tenure == optional && f.isSet(&svc.Spec) {
+		if f := &specFields[i]; f.lifetime == optional && f.isSet(&svc.Spec) {
 			r.spec = append(r.spec, f.name)
 		}
 	}
@@ -146,7 +148,7 @@ func (m *merge) mergeSpec(s *spec) {
 
 // keeps reports whether the live value of f outlasts desired's silence on it.
 func (m *merge) keeps(f *specField, next *spec) bool {
-	switch f.tenure {
+	switch f.lifetime {
 	case optional:
 		// A setting that the old type ignored too is not ours to tidy.
 		return !slices.Contains(m.owned.spec, f.name) && (f.appliesTo(next) || !f.appliesTo(m.current))

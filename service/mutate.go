@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // Mutate edits live so that writing it makes the cluster's Service what desired
@@ -58,9 +59,9 @@ func (v Validator) Mutate(live, desired *corev1.Service) ([]safecfg.Change, erro
 		return nil, nil
 	}
 	if !m.exists {
-		err = joinProblems(safecfg.ErrInvalidValue, v.Validate(next))
+		err = problemsOf(safecfg.ErrInvalidValue, v.Validate(next)...).Err()
 	} else if errs := v.ValidateUpdate(next, live); len(errs) > 0 {
-		err = v.refuse(next, desired, errs, immutableChanges(&next.Spec, asStored(live.Spec, &next.Spec)))
+		err = v.refuse(next, desired, errs, immutableChanges(&next.Spec, v.review(next, live).oldSpec))
 	}
 	if err != nil {
 		return nil, err
@@ -73,25 +74,25 @@ func (v Validator) Mutate(live, desired *corev1.Service) ([]safecfg.Change, erro
 // the new Service would be accepted: else the caller would be left with none.
 func (v Validator) refuse(next, desired *corev1.Service, errs, immutable field.ErrorList) error {
 	if len(immutable) == 0 {
-		return joinProblems(safecfg.ErrInvalidValue, errs)
+		return problemsOf(safecfg.ErrInvalidValue, errs...).Err()
 	}
 	fresh := *desired
 	fresh.Name = next.Name
 	if errs := v.Validate(&fresh); len(errs) > 0 {
-		return joinProblems(safecfg.ErrInvalidValue, errs)
+		return problemsOf(safecfg.ErrInvalidValue, errs...).Err()
 	}
-	return joinProblems(ErrNeedsRecreate, immutable)
+	return problemsOf(ErrNeedsRecreate, immutable...).Err()
 }
 
 func checkSameService(live, desired *corev1.Service) error {
 	if live == nil || desired == nil {
-		return refusal(safecfg.ErrInvalidValue, "", "a Service is nil", "pass an empty Service as the live one to create it")
+		return problem.New(safecfg.ErrInvalidValue, "", "a Service is nil", "pass an empty Service as the live one to create it")
 	}
 	check := func(path, have, want string) error {
 		if cmp.Or(have, want) == cmp.Or(want, have) {
 			return nil
 		}
-		return refusal(safecfg.ErrInvalidValue, path, "the live Service has "+have+" and the desired one "+want, "read the Service that desired names")
+		return problem.New(safecfg.ErrInvalidValue, path, "the live Service has "+have+" and the desired one "+want, "read the Service that desired names")
 	}
 	return errors.Join(check("metadata.name", live.Name, desired.Name), check("metadata.namespace", live.Namespace, desired.Namespace))
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // pinFamily keeps a load balancer whose ranges are all of one family out of the
@@ -19,7 +20,7 @@ func pinFamily(s *spec, family corev1.IPFamily) ([]safecfg.Problem, error) {
 	isOpen := func(ip string) bool { return ip != "" && familyOf(ip) == open }
 	if policy == corev1.IPFamilyPolicyRequireDualStack || !prefersBoth && slices.Contains(s.IPFamilies, open) ||
 		slices.ContainsFunc(s.ClusterIPs, isOpen) || isOpen(s.ClusterIP) || isOpen(s.LoadBalancerIP) {
-		return nil, refusal(ErrFailsOpen, rangesField, fmt.Sprintf("the Service requires %s, which has no range and so would be open to everyone", open),
+		return nil, problem.New(ErrFailsOpen, rangesField, fmt.Sprintf("the Service requires %s, which has no range and so would be open to everyone", open),
 			fmt.Sprintf("add an %s range, or use %s alone", open, family))
 	}
 
@@ -34,9 +35,11 @@ func pinFamily(s *spec, family corev1.IPFamily) ([]safecfg.Problem, error) {
 	if !prefersBoth {
 		return nil, nil
 	}
-	return []safecfg.Problem{warning(codeSingleStack, familyPolicyPath.String(),
+	var warnings problem.List
+	warnings.Warn(problem.New(ErrSingleStack, familyPolicyPath.String(),
 		fmt.Sprintf("narrowed to %s, since %s has no range and would be open to everyone", family, open),
-		fmt.Sprintf("add an %s range to serve both families", open))}, nil
+		fmt.Sprintf("add an %s range to serve both families", open)))
+	return warnings, nil
 }
 
 // pinDesired applies the builder's rule where the builder could not: to a Service
@@ -60,7 +63,7 @@ func (m *merge) pinDesired() error {
 	}
 	if m.exists && isProxied(current) {
 		if primaryFamily(current) == open && (len(want.IPFamilies) == 0 || want.IPFamilies[0] == open) {
-			return refusal(ErrFailsOpen, rangesField, fmt.Sprintf("the live Service is on %s, which has no range and so would be open to everyone", open),
+			return problem.New(ErrFailsOpen, rangesField, fmt.Sprintf("the live Service is on %s, which has no range and so would be open to everyone", open),
 				fmt.Sprintf("add an %s range, or delete the Service and create it again", open))
 		}
 		if isSingleStack(current) && isSingleStack(want) {

@@ -12,6 +12,7 @@ import (
 	netutils "k8s.io/utils/net"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // rangesAnnotation is the older way to give source ranges. The field overrides it.
@@ -36,6 +37,12 @@ func ParseRanges(texts ...string) ([]netip.Prefix, error) {
 	return ranges, nil
 }
 
+// plainRange returns the range that text spells, if every server reads it alike.
+func plainRange(text string) (netip.Prefix, bool) {
+	p, err := netip.ParsePrefix(text)
+	return p, err == nil && isPlainRange(p)
+}
+
 // isPlainRange reports whether every server and proxy reads p alike.
 func isPlainRange(p netip.Prefix) bool {
 	return p.IsValid() && p == p.Masked() && !p.Addr().Is4In6()
@@ -43,7 +50,7 @@ func isPlainRange(p netip.Prefix) bool {
 
 func badRange(index int, text string) safecfg.Problem {
 	cause, remedy := explainRange(text)
-	return refusal(safecfg.ErrInvalidValue, fmt.Sprintf("%s[%d]", rangesField, index), fmt.Sprintf("%q %s", text, cause), remedy)
+	return problem.New(safecfg.ErrInvalidValue, fmt.Sprintf("%s[%d]", rangesField, index), fmt.Sprintf("%q %s", text, cause), remedy)
 }
 
 // explainRange says what is wrong with text, which is not a plain range.
@@ -132,6 +139,16 @@ func (l allowList) covers(p netip.Prefix) bool {
 // family with none is open to everyone.
 func hasFamily(ranges []netip.Prefix, family corev1.IPFamily) bool {
 	return slices.ContainsFunc(ranges, func(p netip.Prefix) bool { return rangeFamily(p) == family })
+}
+
+// familiesOf returns the families of the ranges, in the order in which they come.
+func familiesOf(ranges []netip.Prefix) (families []corev1.IPFamily) {
+	for _, p := range ranges {
+		if !slices.Contains(families, rangeFamily(p)) {
+			families = append(families, rangeFamily(p))
+		}
+	}
+	return families
 }
 
 func rangeFamily(p netip.Prefix) corev1.IPFamily {

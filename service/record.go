@@ -8,6 +8,8 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // RecordAnnotation is the annotation that holds a Service's ownership record.
@@ -107,7 +109,7 @@ func readRecord(svc *corev1.Service) (r record, damaged bool, err error) {
 
 	var version int
 	if take("version", &version); version > recordVersion {
-		return record{}, false, refusal(codeRecord, recordPath(),
+		return record{}, false, problem.New(ErrRecord, recordPath(),
 			fmt.Sprintf("the ownership record has version %d, and this program knows up to %d", version, recordVersion),
 			"upgrade the program, or delete the annotation to adopt the Service as it is")
 	}
@@ -121,4 +123,4 @@ func readRecord(svc *corev1.Service) (r record, damaged bool, err error) {
 	return r, false, nil
 }
 
-func recordPath() string { return annotationsPath.Key(RecordAnnotation).String() }
+func recordPath() string { return annotationPath(RecordAnnotation) }

@@ -67,7 +67,7 @@ func TestReadRecord(t *testing.T) {
 			}
 		})
 	}
-	if _, _, err := readRecord(withRecord(`{"version":2,"labels":{"a":true}}`)); !errors.Is(err, codeRecord) {
+	if _, _, err := readRecord(withRecord(`{"version":2,"labels":{"a":true}}`)); !errors.Is(err, ErrRecord) {
 		t.Errorf("a later version gave %v", err)
 	}
 }

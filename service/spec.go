@@ -40,16 +40,24 @@ func isExternal(s *spec) bool {
 	return hasNodePorts(s) || s.Type == corev1.ServiceTypeClusterIP && len(s.ExternalIPs) > 0
 }
 
-func isSingleStack(s *spec) bool {
-	return ptr.Deref(s.IPFamilyPolicy, defaultFamilyPolicy(s)) == corev1.IPFamilyPolicySingleStack
+func isSingleStack(s *spec) bool    { return familyPolicy(s) == corev1.IPFamilyPolicySingleStack }
+func prefersDualStack(s *spec) bool { return familyPolicy(s) == corev1.IPFamilyPolicyPreferDualStack }
+
+// takesAnyFamily reports whether the Service may name families that the cluster lacks.
+func takesAnyFamily(s *spec) bool { return s.ClusterIP == corev1.ClusterIPNone && len(s.Selector) == 0 }
+
+func familyPolicy(s *spec) corev1.IPFamilyPolicy {
+	return ptr.Deref(s.IPFamilyPolicy, defaultFamilyPolicy(s))
 }
 
 func defaultFamilyPolicy(s *spec) corev1.IPFamilyPolicy {
-	if s.ClusterIP == corev1.ClusterIPNone && len(s.Selector) == 0 {
+	if takesAnyFamily(s) {
 		return corev1.IPFamilyPolicyRequireDualStack
 	}
 	return corev1.IPFamilyPolicySingleStack
 }
+
+var bothFamilies = []corev1.IPFamily{corev1.IPv4Protocol, corev1.IPv6Protocol}
 
 func familyOf(ip string) corev1.IPFamily {
 	if netutils.IsIPv6String(ip) {

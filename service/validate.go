@@ -2,19 +2,21 @@ package service
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/safecfg/safecfg/internal/release"
 )
 
 // Validate returns the errors with which kube-apiserver would refuse to create
 // svc, under the server's own field paths. svc may be undefaulted or live, and
 // is left unchanged.
 //
-// It assumes a dual-stack cluster with node ports 30000-32767; see [Validator].
-// It cannot know the cluster's Service network, what other Services hold, or
-// what a webhook would say.
+// To say what the cluster is like, use a [Validator]. Neither can know what other
+// Services hold, or what a webhook would say.
 //
 // Where releases of the server disagree, Validate refuses only what can be
 // spelled so that all accept it. So it refuses the range 10.0.0.1/8, as
@@ -30,11 +32,15 @@ func ValidateUpdate(updated, old *corev1.Service) field.ErrorList {
 	return Validator{}.ValidateUpdate(updated, old)
 }
 
-// A Validator judges Services for a cluster with its own
-// --service-node-port-range. The zero Validator assumes the default range.
+// A Validator judges Services for one cluster. The zero Validator assumes both IP
+// families, any cluster IP, the default node ports and no particular release.
 type Validator struct {
 	MinNodePort int32 // the first node port; 0 means 30000
 	MaxNodePort int32 // the last node port; 0 means 32767
+
+	IPFamilies    []corev1.IPFamily // the primary first; empty means those of ServiceRanges
+	ServiceRanges []netip.Prefix    // as in --service-cluster-ip-range
+	Release       string            // of kube-apiserver, as in "1.37" or "v1.37.2"
 }
 
 // Validate is [Validate] for v's cluster.
@@ -47,37 +53,54 @@ func (v Validator) ValidateUpdate(updated, old *corev1.Service) field.ErrorList 
 	return v.review(updated, old).verdict()
 }
 
-func (v Validator) nodePortRange() (first, last int32) {
-	return cmp.Or(v.MinNodePort, 30000), cmp.Or(v.MaxNodePort, 32767)
+// familiesOr returns the cluster's IP families or, if v does not know them, assumed.
+func (v Validator) familiesOr(assumed []corev1.IPFamily) []corev1.IPFamily {
+	switch {
+	case len(v.IPFamilies) > 0:
+		return v.IPFamilies
+	case len(v.ServiceRanges) > 0:
+		return familiesOf(v.ServiceRanges)
+	}
+	return assumed
 }
+
+// isBefore reports whether the release is stated, and older than 1.minor.
+func (v Validator) isBefore(minor int) bool { return !release.ParseVersion(v.Release).AtLeast(minor) }
 
 // A review follows one request through the server.
 type review struct {
+	Validator
 	svc, old      *corev1.Service // as given and never written; old is nil on create
 	spec, oldSpec *spec           // working copies, which the server's steps fill in
 
-	errs       field.ErrorList // what every release refuses
+	errs       field.ErrorList // what the stated release refuses, or else every release
 	outOfRange field.ErrorList // node ports that a dry run lets through
-	newerOnly  field.ErrorList // what only releases from 1.36 refuse
-	olderOnly  field.ErrorList // what only releases before 1.36 refuse
+
+	// With no stated release:
+	newerOnly field.ErrorList // what only releases from 1.36 refuse
+	olderOnly field.ErrorList // what only releases before 1.36 refuse
 }
 
 // review takes the server's steps in the server's order. The order shows in the
 // verdict: allocation comes before validation, and a step that fails is the last.
 func (v Validator) review(svc, old *corev1.Service) *review {
-	r := &review{svc: svc, old: old}
+	v.IPFamilies = v.familiesOr(bothFamilies)
+	r := &review{Validator: v, svc: svc, old: old}
 	if svc == nil {
 		r.add(field.Required(specPath, "the Service is nil; pass a Service"))
 		return r
 	}
 	r.spec = withDefaults(svc.Spec)
+	if v.Release != "" && release.ParseVersion(v.Release).Major != 1 {
+		r.add(field.Invalid(field.NewPath("Validator", "Release"), v.Release, "is not a release of Kubernetes; give one such as 1.37"))
+	}
 	if old == nil {
 		listClusterIP(r.spec)
 	} else {
-		r.oldSpec = asStored(old.Spec, r.spec)
+		r.oldSpec = v.asStored(old.Spec, r.spec)
 		carryAllocations(r.spec, r.oldSpec)
 	}
-	if !r.settleFamilies() || !r.allocateNodePorts(v) {
+	if !r.settleFamilies() || !r.allocateClusterIPs() || !r.allocateNodePorts() {
 		return r
 	}
 	if old != nil {

@@ -2,7 +2,6 @@ package service
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,80 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	netutils "k8s.io/utils/net"
-	"k8s.io/utils/ptr"
 )
-
-// settleFamilies decides the IP families as the server does before it
-// allocates cluster IPs, and reports whether it would get that far.
-func (r *review) settleFamilies() bool {
-	s, old := r.spec, r.oldSpec
-	if isExternalName(s) {
-		return true
-	}
-	if s.IPFamilyPolicy == nil && old != nil {
-		s.IPFamilyPolicy = old.IPFamilyPolicy
-	}
-	if s.IPFamilyPolicy == nil {
-		s.IPFamilyPolicy = ptr.To(defaultFamilyPolicy(s))
-	}
-	if r.checkClusterIPs(); len(r.errs) > 0 {
-		return false
-	}
-	r.newerOnly = nil // checkSpec finds them again
-	if r.checkFamilyPolicy(); len(r.errs) > 0 {
-		return false
-	}
-
-	completeFamilies(s)
-	gainsFamily := old != nil && !isHeadless(old) && len(old.IPFamilies) == 1 && len(s.IPFamilies) == 2
-	if gainsFamily && isHeadless(s) {
-		// The server allocates the second address before it sees the None.
-		s.ClusterIPs = []string{corev1.ClusterIPNone, "::"}
-	}
-	return true
-}
-
-// completeFamilies fills in the families that the cluster IPs and the policy imply.
-func completeFamilies(s *spec) {
-	families := slices.Clip(s.IPFamilies)
-	for i, ip := range s.ClusterIPs {
-		if i >= len(families) && ip != corev1.ClusterIPNone {
-			families = append(families, familyOf(ip))
-		}
-	}
-	if len(families) == 0 {
-		families = append(families, corev1.IPv4Protocol) // no verdict depends on which the cluster prefers
-	}
-	if len(families) == 1 && !isSingleStack(s) {
-		families = append(families, otherFamily(families[0]))
-	}
-	s.IPFamilies = families
-}
-
-func (r *review) checkFamilyPolicy() {
-	var oldIPs []string
-	var oldFamilies []corev1.IPFamily
-	if old := r.oldSpec; old != nil {
-		oldIPs, oldFamilies = old.ClusterIPs, old.IPFamilies
-	}
-	r.spec.ClusterIPs = fitToPolicy(r, "clusterIPs", r.spec.ClusterIPs, oldIPs)
-	r.spec.IPFamilies = fitToPolicy(r, "ipFamilies", r.spec.IPFamilies, oldFamilies)
-}
-
-// fitToPolicy checks a list that has an entry for each family. An update to
-// SingleStack that leaves the list as it was drops the second entry.
-func fitToPolicy[T comparable](r *review, name string, list, old []T) []T {
-	policy := string(*r.spec.IPFamilyPolicy)
-	switch single := isSingleStack(r.spec); {
-	case single && len(list) == 2 && slices.Equal(list, old):
-		return list[:1]
-	case single && len(list) == 2:
-		r.add(field.Invalid(familyPolicyPath, policy, "`"+name+"` has two entries; use 'PreferDualStack' or 'RequireDualStack', or drop one"))
-	case !single && len(list) == 1 && len(old) == 2:
-		r.add(field.Invalid(familyPolicyPath, policy, "`"+name+"` loses its second entry; use 'SingleStack' to release it"))
-	}
-	return list
-}
 
 func (r *review) checkClusterIPs() {
 	s := r.spec
@@ -144,34 +70,23 @@ func (r *review) checkExternalIPs() {
 
 // checkSourceRanges looks at the annotation only where the field is empty.
 func (r *review) checkSourceRanges() {
-	if ranges := r.spec.LoadBalancerSourceRanges; len(ranges) > 0 {
-		if !isLoadBalancer(r.spec) {
-			r.add(field.Forbidden(rangesPath, onlyLoadBalancer))
-		}
-		stored := r.stored(func(old *corev1.Service) []string { return old.Spec.LoadBalancerSourceRanges })
-		for i, text := range ranges {
-			text = strings.TrimSpace(text)
-			if _, ok := plainRange(text); !ok && !stored.Has(text) {
-				r.addOddRange(rangesPath.Index(i), text)
-			}
-		}
-		return
+	list, annotated := r.svc.Annotations[rangesAnnotation]
+	inField, path := len(r.spec.LoadBalancerSourceRanges) > 0, rangesPath
+	if !inField {
+		path = annotationsPath.Key(rangesAnnotation)
 	}
-
-	list, ok := r.svc.Annotations[rangesAnnotation]
-	if !ok {
-		return
-	}
-	path := annotationsPath.Key(rangesAnnotation)
-	if !isLoadBalancer(r.spec) {
+	if (inField || annotated) && !isLoadBalancer(r.spec) {
 		r.add(field.Forbidden(path, onlyLoadBalancer))
 	}
-	if r.old == nil || r.old.Annotations[rangesAnnotation] != list {
-		for _, text := range sourceRanges(r.svc) {
-			text = strings.TrimSpace(text)
-			if _, ok := plainRange(text); !ok {
-				r.addOddRange(path, text)
-			}
+	stored := r.stored(func(old *corev1.Service) []string { return old.Spec.LoadBalancerSourceRanges })
+	for i, text := range sourceRanges(r.svc) {
+		text = strings.TrimSpace(text)
+		switch _, plain := plainRange(text); {
+		case plain:
+		case inField && !stored.Has(text):
+			r.addOddRange(path.Index(i), text)
+		case !inField && (r.old == nil || r.old.Annotations[rangesAnnotation] != list):
+			r.addOddRange(path, text)
 		}
 	}
 }
@@ -199,15 +114,24 @@ func (r *review) checkIP(path *field.Path, text string, stored sets.Set[string])
 		r.add(strict...)
 		return false
 	}
-	r.newerOnly = append(r.newerOnly, field.Invalid(path, text, strict[0].Detail+", as of Kubernetes 1.36; write "+ip.String()))
-	return true
+	r.addStrict(field.Invalid(path, text, strict[0].Detail+", as of Kubernetes 1.36; write "+ip.String()))
+	return r.Release == "" || r.isBefore(36)
 }
 
-// addOddRange files a range that is not plain under the releases that refuse it.
+// addStrict adds an error that only releases from 1.36 give.
+func (r *review) addStrict(err *field.Error) {
+	if r.Release == "" {
+		r.newerOnly = append(r.newerOnly, err)
+	} else if !r.isBefore(36) {
+		r.add(err)
+	}
+}
+
+// addOddRange adds the error for a range that is not plain.
 func (r *review) addOddRange(path *field.Path, text string) {
 	cause, remedy := explainRange(text)
 	if len(validation.IsValidCIDRForLegacyField(path, text, false, nil)) == 0 {
-		r.newerOnly = append(r.newerOnly, field.Invalid(path, text, cause+", which is refused as of Kubernetes 1.36; "+remedy))
+		r.addStrict(field.Invalid(path, text, cause+", which is refused as of Kubernetes 1.36; "+remedy))
 	} else {
 		r.add(field.Invalid(path, text, cause+"; "+remedy))
 	}

@@ -14,10 +14,6 @@ import (
 func (r *review) checkMeta() {
 	meta := r.svc.ObjectMeta
 	meta.ManagedFields = nil // the server rewrites them
-	meta.Labels = unplainLabels(meta.Labels)
-	if hasPlainKeys(meta.Annotations) && apivalidation.ValidateAnnotationsSize(meta.Annotations) == nil {
-		meta.Annotations = nil
-	}
 	if r.old == nil {
 		r.checkNewMeta(&meta)
 	} else {
@@ -44,18 +40,12 @@ func (r *review) checkNewMeta(meta *metav1.ObjectMeta) {
 		const suffix = "xxxxx" // stands for the server's random one
 		meta.Name = meta.GenerateName[:min(len(meta.GenerateName), validation.DNS1035LabelMaxLength-len(suffix))] + suffix
 	}
-	if isPlainWord(meta.Namespace) {
-		meta.Namespace = ""
-	}
 	// An object without a namespace gets that of the request.
 	r.addSorted(apivalidation.ValidateObjectMeta(meta, meta.Namespace != "", r.checkName, metaPath))
 }
 
 // checkName is an [apivalidation.ValidateNameFunc].
 func (r *review) checkName(name string, isPrefix bool) []string {
-	if isPlainName(name) {
-		return nil
-	}
 	messages := apivalidation.NameIsDNS1035Label(name, isPrefix)
 	if len(messages) == 0 || len(apivalidation.NameIsDNSLabel(name, isPrefix)) > 0 {
 		return messages
@@ -64,7 +54,13 @@ func (r *review) checkName(name string, isPrefix bool) []string {
 	if isPrefix {
 		path = metaPath.Child("generateName")
 	}
-	r.olderOnly = append(r.olderOnly, field.Invalid(path, name, "begins with a digit, which Kubernetes before 1.36 refuses; begin it with a letter"))
+	const detail = "begins with a digit, which Kubernetes before 1.36 refuses; begin it with a letter"
+	if r.isBefore(36) {
+		return []string{detail}
+	}
+	if r.Release == "" {
+		r.olderOnly = append(r.olderOnly, field.Invalid(path, name, detail))
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -12,11 +13,11 @@ import (
 type nodePortPool struct {
 	first, last int32
 	taken       map[int32]bool
-	outside     field.ErrorList // claims outside the range
+	outside     field.ErrorList // ports outside the range
 }
 
-// claim takes a port, or returns an error if it is taken.
-func (p *nodePortPool) claim(port int32, path *field.Path) *field.Error {
+// allocate takes a port, or returns an error if it is taken.
+func (p *nodePortPool) allocate(port int32, path *field.Path) *field.Error {
 	if seenBefore(p.taken, port) {
 		return field.Invalid(path, port, "is already allocated to this Service; use another, or leave the choice to the server")
 	}
@@ -29,22 +30,21 @@ func (p *nodePortPool) claim(port int32, path *field.Path) *field.Error {
 
 // allocateNodePorts reports whether the server would get past allocating the
 // node ports that the request names.
-func (r *review) allocateNodePorts(v Validator) bool {
+func (r *review) allocateNodePorts() bool {
 	s, old := r.spec, r.oldSpec
 	if !hasNodePorts(s) {
 		return true
 	}
-	pool := nodePortPool{taken: map[int32]bool{}}
-	pool.first, pool.last = v.nodePortRange()
+	pool := nodePortPool{first: cmp.Or(r.MinNodePort, 30000), last: cmp.Or(r.MaxNodePort, 32767), taken: map[int32]bool{}}
 
 	var err *field.Error
 	if old == nil {
-		err = pool.claimForCreate(s)
+		err = pool.allocateForCreate(s)
 	} else {
-		err = pool.claimForUpdate(s, old)
+		err = pool.allocateForUpdate(s, old)
 	}
 	if err == nil && hasHealthCheck(s) && s.HealthCheckNodePort != 0 && (old == nil || !hasHealthCheck(old)) {
-		err = pool.claim(s.HealthCheckNodePort, healthCheckPath)
+		err = pool.allocate(s.HealthCheckNodePort, healthCheckPath)
 	}
 	if err != nil {
 		r.add(err)
@@ -53,40 +53,40 @@ func (r *review) allocateNodePorts(v Validator) bool {
 	return err == nil
 }
 
-// claimForCreate lets ports with the same number, such as 53/TCP and 53/UDP,
+// allocateForCreate lets ports with the same number, such as 53/TCP and 53/UDP,
 // share a node port: the first that any of them names.
-func (p *nodePortPool) claimForCreate(s *spec) *field.Error {
+func (p *nodePortPool) allocateForCreate(s *spec) *field.Error {
 	shared := make(map[int32]int32, len(s.Ports))
 	for _, port := range s.Ports {
-		if shared[port.Port] == 0 {
+		if port.NodePort != 0 && shared[port.Port] == 0 {
 			shared[port.Port] = port.NodePort
 		}
 	}
-	claimed := make(map[int32]bool, len(s.Ports))
+	allocated := make(map[int32]bool, len(s.Ports))
 	for i := range s.Ports {
 		port := &s.Ports[i]
 		if port.NodePort == 0 && !allocatesNodePorts(s) {
 			continue
 		}
 		if shared[port.Port] == 0 {
-			// Stands for the server's choice, and equals no port that can be claimed.
-			shared[port.Port], claimed[port.Port] = math.MinInt32+int32(i), true
+			// Stands for the server's choice, and equals no port that can be named.
+			shared[port.Port], allocated[port.Port] = math.MinInt32+int32(i), true
 		}
 		if port.NodePort == 0 {
 			port.NodePort = shared[port.Port]
 		}
-		if port.NodePort == shared[port.Port] && seenBefore(claimed, port.Port) {
+		if port.NodePort == shared[port.Port] && seenBefore(allocated, port.Port) {
 			continue
 		}
-		if err := p.claim(port.NodePort, portsPath.Index(i).Child("nodePort")); err != nil {
+		if err := p.allocate(port.NodePort, portsPath.Index(i).Child("nodePort")); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// claimForUpdate lets any ports share a node port if their protocols differ.
-func (p *nodePortPool) claimForUpdate(s, old *spec) *field.Error {
+// allocateForUpdate lets any ports share a node port if their protocols differ.
+func (p *nodePortPool) allocateForUpdate(s, old *spec) *field.Error {
 	held := nodePortsOf(old)
 	if hasNodePorts(old) {
 		for port := range held {
@@ -100,7 +100,7 @@ func (p *nodePortPool) claimForUpdate(s, old *spec) *field.Error {
 		if port.NodePort == 0 || held.Has(port.NodePort) {
 			continue
 		}
-		if err := p.claim(port.NodePort, portsPath.Index(i).Child("nodePort")); err != nil {
+		if err := p.allocate(port.NodePort, portsPath.Index(i).Child("nodePort")); err != nil {
 			return err
 		}
 		held.Insert(port.NodePort)

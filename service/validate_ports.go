@@ -1,7 +1,9 @@
 package service
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -15,7 +17,9 @@ type socket struct {
 	protocol corev1.Protocol
 }
 
-func (s socket) String() string { return fmt.Sprintf("%d/%s", s.number, s.protocol) }
+func socketOf(p corev1.ServicePort) socket {
+	return socket{p.Port, cmp.Or(p.Protocol, corev1.ProtocolTCP)}
+}
 
 func (r *review) checkPorts() {
 	s := r.spec
@@ -23,51 +27,59 @@ func (r *review) checkPorts() {
 		r.add(field.Required(portsPath, "only headless and ExternalName Services can do without ports; add one"))
 	}
 	n := len(s.Ports)
-	names, ports, nodePorts := make(map[string]bool, n), make(map[socket]bool, n), make(map[socket]bool, n)
-	for i := range s.Ports {
-		p := &s.Ports[i]
-		if !isPlainPort(p, n) {
-			r.checkPort(p, portsPath.Index(i))
-		}
+	names, ports, nodePorts := make(map[string]bool, n), make(map[socket]bool, n), map[socket]bool{}
+	for i, p := range s.Ports {
+		at := func(name string) *field.Path { return portsPath.Index(i).Child(name) }
+		r.checkPort(p, at)
 		if p.Name != "" && seenBefore(names, p.Name) {
-			r.add(field.Duplicate(portsPath.Index(i).Child("name"), p.Name))
+			r.add(field.Duplicate(at("name"), p.Name))
 		}
-		if port := (socket{p.Port, p.Protocol}); seenBefore(ports, port) {
-			r.add(field.Duplicate(portsPath.Index(i), port.String()))
+		if seenBefore(ports, socketOf(p)) {
+			r.add(field.Duplicate(portsPath.Index(i), fmt.Sprintf("%d/%s", p.Port, p.Protocol)))
 		}
-		if p.NodePort == 0 {
-			continue
+		if p.NodePort != 0 && s.Type == corev1.ServiceTypeClusterIP {
+			r.add(field.Forbidden(at("nodePort"), "may not be used when `type` is 'ClusterIP'; remove it, or change the type"))
 		}
-		if s.Type == corev1.ServiceTypeClusterIP {
-			r.add(field.Forbidden(portsPath.Index(i).Child("nodePort"), "may not be used when `type` is 'ClusterIP'; remove it, or change the type"))
-		}
-		if seenBefore(nodePorts, socket{p.NodePort, p.Protocol}) {
-			r.add(field.Duplicate(portsPath.Index(i).Child("nodePort"), r.svc.Spec.Ports[i].NodePort))
+		if p.NodePort != 0 && seenBefore(nodePorts, socket{p.NodePort, p.Protocol}) {
+			r.add(field.Duplicate(at("nodePort"), r.svc.Spec.Ports[i].NodePort))
 		}
 	}
 }
 
 // seenBefore adds v to the set, and reports whether it was there already.
 func seenBefore[T comparable](set map[T]bool, v T) bool {
-	seen := set[v]
+	size := len(set)
 	set[v] = true
-	return seen
+	return len(set) == size
 }
 
-func (r *review) checkPort(p *corev1.ServicePort, path *field.Path) {
-	if p.Name != "" {
-		r.addMessages(path.Child("name"), p.Name, validation.IsDNS1123Label(p.Name))
-	} else if len(r.spec.Ports) > 1 {
-		r.add(field.Required(path.Child("name"), "the Service has several ports; name each"))
+// checkPort makes a path only for an error, as that costs more than the checks.
+func (r *review) checkPort(p corev1.ServicePort, at func(name string) *field.Path) {
+	text := func(name, value string, validate func(string) []string) {
+		if messages := validate(value); messages != nil {
+			r.addMessages(at(name), value, messages)
+		}
 	}
-	r.addMessages(path.Child("port"), p.Port, validation.IsValidPortNum(int(p.Port)))
-	checkOneOf(r, path.Child("protocol"), p.Protocol, corev1.ProtocolSCTP, corev1.ProtocolTCP, corev1.ProtocolUDP)
-	if target := p.TargetPort; target.Type == intstr.String {
-		r.addMessages(path.Child("targetPort"), target.StrVal, validation.IsValidPortName(target.StrVal))
+	number := func(name string, value int32) {
+		if messages := validation.IsValidPortNum(int(value)); messages != nil {
+			r.addMessages(at(name), value, messages)
+		}
+	}
+	if p.Name != "" {
+		text("name", p.Name, validation.IsDNS1123Label)
+	} else if len(r.spec.Ports) > 1 {
+		r.add(field.Required(at("name"), "the Service has several ports; name each"))
+	}
+	number("port", p.Port)
+	if protocols := []corev1.Protocol{corev1.ProtocolSCTP, corev1.ProtocolTCP, corev1.ProtocolUDP}; !slices.Contains(protocols, p.Protocol) {
+		r.add(field.NotSupported(at("protocol"), string(p.Protocol), protocols))
+	}
+	if p.TargetPort.Type == intstr.String {
+		text("targetPort", p.TargetPort.StrVal, validation.IsValidPortName)
 	} else {
-		r.addMessages(path.Child("targetPort"), target.IntVal, validation.IsValidPortNum(int(target.IntVal)))
+		number("targetPort", p.TargetPort.IntVal)
 	}
 	if p.AppProtocol != nil {
-		r.addMessages(path.Child("appProtocol"), *p.AppProtocol, validation.IsQualifiedName(*p.AppProtocol))
+		text("appProtocol", *p.AppProtocol, validation.IsQualifiedName)
 	}
 }

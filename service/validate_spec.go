@@ -30,7 +30,7 @@ func (r *review) checkSpec() {
 		r.add(field.Invalid(clusterIPsPath.Index(0), s.ClusterIP, "a "+string(s.Type)+" Service cannot be headless; remove `clusterIP`, or use type ClusterIP"))
 	}
 	r.checkPorts()
-	r.addSorted(metavalidation.ValidateLabels(unplainLabels(s.Selector), specPath.Child("selector")))
+	r.addSorted(metavalidation.ValidateLabels(s.Selector, specPath.Child("selector")))
 	r.checkExternalIPs()
 	r.checkSourceRanges()
 	r.checkLoadBalancer()
@@ -90,8 +90,11 @@ func (r *review) checkRouting() {
 			corev1.ServiceInternalTrafficPolicyCluster, corev1.ServiceInternalTrafficPolicyLocal)
 	}
 	if s.TrafficDistribution != nil {
-		checkOneOf(r, specPath.Child("trafficDistribution"), *s.TrafficDistribution,
-			"PreferClose", corev1.ServiceTrafficDistributionPreferSameZone, corev1.ServiceTrafficDistributionPreferSameNode)
+		supported := []string{"PreferClose", "PreferSameZone", "PreferSameNode"}
+		if r.isBefore(34) {
+			supported = supported[:1]
+		}
+		checkOneOf(r, specPath.Child("trafficDistribution"), *s.TrafficDistribution, supported...)
 	}
 }
 

@@ -2,6 +2,7 @@ package service_test
 
 import (
 	"encoding/json"
+	"net/netip"
 	"os"
 	"slices"
 	"strings"
@@ -111,6 +112,8 @@ func TestValidate(t *testing.T) {
 	const nodePort = "spec: {type: NodePort, ports: [{port: 80, nodePort: 8443}]}"
 	const hostBits = "spec: {type: LoadBalancer, ports: [{port: 80}], loadBalancerSourceRanges: [10.0.0.1/8]}"
 	const plain = "spec: {ports: [{port: 80}]}"
+	type cluster = service.Validator
+	ipv4 := cluster{ServiceRanges: []netip.Prefix{netip.MustParsePrefix("10.96.0.0/16")}}
 	tests := []struct {
 		name      string
 		validator service.Validator
@@ -125,6 +128,18 @@ func TestValidate(t *testing.T) {
 		{name: "host bits are refused", next: hostBits, want: "spec.LoadBalancerSourceRanges[0]"},
 		{name: "an update may keep host bits", old: hostBits, next: hostBits},
 		{name: "a name may begin with a digit", next: "metadata: {name: 1a}, " + plain},
+		{name: "but not before 1.36", validator: cluster{Release: "1.35"}, next: "metadata: {name: 1a}, " + plain, want: "metadata.name"},
+		{name: "host bits pass before 1.36", validator: cluster{Release: "v1.35.4"}, next: hostBits},
+		{name: "and not since", validator: cluster{Release: "1.36"}, next: hostBits, want: "spec.LoadBalancerSourceRanges[0]"},
+		{name: "PreferSameNode came in 1.34", validator: cluster{Release: "1.33"}, next: spec(port + "trafficDistribution: PreferSameNode"), want: "spec.trafficDistribution"},
+		{name: "a release must be one", validator: cluster{Release: "latest"}, next: plain, want: "Validator.Release"},
+		{name: "one family cannot be both", validator: ipv4, next: spec(port + "ipFamilyPolicy: RequireDualStack"), want: "spec.ipFamilyPolicy"},
+		{name: "though both may be preferred", validator: ipv4, next: spec(port + "ipFamilyPolicy: PreferDualStack")},
+		{name: "nor can it be the other", validator: cluster{IPFamilies: []corev1.IPFamily{"IPv6"}}, next: spec(port + "ipFamilies: [IPv4]"), want: "spec.ipFamilies[0]"},
+		{name: "except with no address and no pods", validator: ipv4, next: spec("clusterIP: None, ipFamilies: [IPv6]")},
+		{name: "a cluster IP is in a range", validator: ipv4, next: spec(port + "clusterIP: 10.97.0.5"), want: "spec.clusterIPs"},
+		{name: "and not at its end", validator: ipv4, next: spec(port + "clusterIP: 10.96.255.255"), want: "spec.clusterIPs"},
+		{name: "an update may keep one from outside", validator: ipv4, old: spec(port + "clusterIP: 10.97.0.5"), next: plain},
 		{name: "a name may be generated", next: "metadata: {name: '', generateName: a-}, " + plain},
 		{name: "a name may not change", old: plain, next: "metadata: {name: b}, " + plain, want: "metadata.name"},
 		{name: "an unstored Service may have been given any address", old: plain, next: "spec: {clusterIP: 'fd00::1', ports: [{port: 80}]}"},

@@ -10,21 +10,19 @@ import (
 
 // asStored returns old as the server would hold it. If old was never stored, the
 // server's choices for it are unknown, and are taken to be those that suit next.
-func asStored(old spec, next *spec) *spec {
+func (v Validator) asStored(old spec, next *spec) *spec {
 	s := withDefaults(old)
 	if isExternalName(s) {
 		listClusterIP(s)
 		return s
 	}
-	if s.IPFamilyPolicy == nil {
-		s.IPFamilyPolicy = ptr.To(defaultFamilyPolicy(s))
-	}
+	s.IPFamilyPolicy = ptr.To(familyPolicy(s))
 	if s.ClusterIP == "" && !isHeadless(next) {
 		s.ClusterIP = next.ClusterIP
 	}
 	listClusterIP(s)
 	if len(s.IPFamilies) == 0 && s.ClusterIP != "" {
-		completeFamilies(s)
+		v.completeFamilies(s)
 	}
 	return s
 }
@@ -95,7 +93,7 @@ func wipeLeftovers(s, old *spec) {
 	}
 }
 
-const immutable = "may not change once set; keep it, or delete the Service and create it again"
+const immutable = "may not change once set; keep the value that the Service has"
 
 // immutableChanges returns the differences from old that no update may make.
 func immutableChanges(s, old *spec) field.ErrorList {

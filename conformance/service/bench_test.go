@@ -50,7 +50,7 @@ func run(b *testing.B, name string, work func() error) {
 }
 
 func BenchmarkValidateService(b *testing.B) {
-	c := startCluster(b)
+	c := startCluster(b, older)
 	for _, size := range sizes {
 		settings, _ := sized(size.n)
 		svc := build(b, settings)
@@ -96,7 +96,7 @@ spec:
 // BenchmarkReconcileService times a reconcile that finds nothing to do. The peers
 // only make the desired Service: they neither validate nor compare it.
 func BenchmarkReconcileService(b *testing.B) {
-	c := startCluster(b)
+	c := startCluster(b, older)
 	parsed := template.Must(template.New("service").Parse(serviceTemplate))
 	compare := func(input string, settings service.Dynamic, ranges []netip.Prefix) {
 		live, _, err := c.reconcile(b, build(b, settings))

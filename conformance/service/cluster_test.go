@@ -4,6 +4,7 @@ package service_test
 import (
 	"encoding/json"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -21,8 +22,7 @@ import (
 	"github.com/safecfg/safecfg/service"
 )
 
-// newerRules makes the server validate as Kubernetes 1.36 does by default.
-const newerRules = "--feature-gates=StrictIPCIDRValidation=true,RelaxedServiceNameValidation=true"
+const older, newest = "1.34.3", "1.37.2"
 
 func TestMain(m *testing.M) {
 	log.SetLogger(logr.Discard()) // or controller-runtime complains that it has none
@@ -32,16 +32,17 @@ func TestMain(m *testing.M) {
 type cluster struct {
 	client.Client
 	*rig.APIServer
-	writes atomic.Int64 // requests other than GET
+	validator service.Validator // what reconcile knows of the cluster
+	writes    atomic.Int64      // requests other than GET
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
-func startCluster(tb testing.TB, flags ...string) *cluster {
+func startCluster(tb testing.TB, version string, flags ...string) *cluster {
 	tb.Helper()
-	c := &cluster{APIServer: rig.StartAPIServer(tb, flags...)}
+	c := &cluster{APIServer: rig.StartAPIServerOf(tb, version, flags...)}
 	config := rest.CopyConfig(c.Config)
 	config.WarningHandler = rest.NoWarnings{}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
@@ -58,11 +59,21 @@ func startCluster(tb testing.TB, flags ...string) *cluster {
 	return c
 }
 
+// startClusterWith starts a server that gives out cluster IPs from the ranges.
+func startClusterWith(tb testing.TB, version string, ranges ...string) *cluster {
+	tb.Helper()
+	address := "192.0.2.1"
+	if strings.Contains(ranges[0], ":") {
+		address = "2001:db8::1" // it must be of the primary family
+	}
+	return startCluster(tb, version, "--service-cluster-ip-range="+strings.Join(ranges, ","), "--advertise-address="+address)
+}
+
 // reconcile does what an operator would, and returns the stored Service.
 func (c *cluster) reconcile(tb testing.TB, desired *corev1.Service) (live *corev1.Service, changes []safecfg.Change, err error) {
 	live = &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: desired.Name, Namespace: desired.Namespace}}
 	_, err = controllerutil.CreateOrUpdate(tb.Context(), c, live, func() (err error) {
-		changes, err = service.Mutate(live, desired)
+		changes, err = c.validator.Mutate(live, desired)
 		return err
 	})
 	return live, changes, err
@@ -74,6 +85,12 @@ func (c *cluster) remove(tb testing.TB, svc *corev1.Service) {
 	svc = svc.DeepCopy()
 	must(tb, client.IgnoreNotFound(c.Delete(tb.Context(), svc)))
 	must(tb, client.IgnoreNotFound(c.Patch(tb.Context(), svc, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`)))))
+}
+
+// isTaken reports whether the server holds a cluster IP for an earlier Service,
+// which cannot be known offline. Its repair loop can take back one that is just being freed.
+func isTaken(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "provided IP is already allocated") && !strings.Contains(err.Error(), "10.96.0.1:")
 }
 
 func must(tb testing.TB, err error) {

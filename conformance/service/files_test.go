@@ -38,7 +38,7 @@ func errorsIn(t *testing.T, manifest []byte) []safecfg.Problem {
 }
 
 func TestFiles(t *testing.T) {
-	c := startCluster(t)
+	c := startCluster(t, older)
 
 	t.Run("text stays text in every reader", func(t *testing.T) {
 		b := apiServer("LoadBalancer")

@@ -15,8 +15,9 @@ import (
 )
 
 var (
-	seed  = flag.Uint64("seed", 1, "the seed of the generated Services")
-	cases = flag.Int("cases", 300, "how many Services each test generates")
+	seed     = flag.Uint64("seed", 1, "the seed of the generated Services")
+	releases = flag.String("releases", older+","+newest, "the versions of kube-apiserver whose verdicts are compared")
+	cases    = flag.Int("cases", 300, "how many Services each test generates")
 )
 
 const rangesAnnotation = corev1.AnnotationLoadBalancerSourceRangesKey

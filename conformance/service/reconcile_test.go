@@ -44,7 +44,7 @@ func kindOf(svc *corev1.Service) corev1.ServiceType {
 }
 
 func TestOutageSourceRangesOnAClusterIP(t *testing.T) {
-	c := startCluster(t)
+	c := startCluster(t, older)
 	wantRefusal := func(err error) {
 		t.Helper()
 		if !apierrors.IsInvalid(err) || !strings.Contains(err.Error(), "spec.LoadBalancerSourceRanges: Forbidden") {
@@ -77,7 +77,7 @@ func TestOutageSourceRangesOnAClusterIP(t *testing.T) {
 }
 
 func TestReconcile(t *testing.T) {
-	c := startCluster(t, newerRules)
+	c := startCluster(t, newest)
 	desired := func(kind corev1.ServiceType) *corev1.Service {
 		b := apiServer(kind)
 		b.Access, b.Host, b.ExternalTrafficPolicy = b.Access.EnforcedElsewhere(), "example.com", "Local"

@@ -14,34 +14,34 @@ import (
 	"github.com/safecfg/safecfg/service"
 )
 
-// An inquiry puts one request to the server and to Validate.
-type inquiry struct {
+// An answer is what the server and the Validator say to one request.
+type answer struct {
 	svc, old *corev1.Service
 	server   error
 	ours     field.ErrorList
 }
 
-func (q inquiry) report(t *testing.T) {
+func (a answer) report(t *testing.T) {
 	t.Helper()
-	t.Errorf("server: %v\n  ours: %v\n   new: %s", q.server, q.ours, show(q.svc))
-	if q.old != nil {
-		t.Logf("old: %s", show(q.old))
+	t.Errorf("server: %v\n  ours: %v\n   new: %s", a.server, a.ours, show(a.svc))
+	if a.old != nil {
+		t.Logf("old: %s", show(a.old))
 	}
 }
 
-// inquire generates creates and updates. Each is a dry run and, as that checks
+// ask generates creates and updates. Each is a dry run and, as that checks
 // less, then a real write.
-func inquire(t *testing.T, c *cluster, judge func(inquiry)) {
+func ask(t *testing.T, c *cluster, judge func(answer)) {
 	g, ctx := newGenerator(), t.Context()
 	var total, refused int
-	tally := func(q inquiry) {
-		if q.server != nil && strings.Contains(q.server.Error(), "provided IP is already allocated") {
-			return // by an earlier Service, which cannot be known offline
+	count := func(a answer) {
+		if isTaken(a.server) {
+			return
 		}
-		if total++; q.server != nil {
+		if total++; a.server != nil {
 			refused++
 		}
-		judge(q)
+		judge(a)
 	}
 	for range *cases {
 		svc := g.handWritten(3)
@@ -54,7 +54,7 @@ func inquire(t *testing.T, c *cluster, judge func(inquiry)) {
 		if err == nil {
 			err = c.Create(ctx, old)
 		}
-		tally(inquiry{svc: svc, server: err, ours: service.Validate(svc)})
+		count(answer{svc: svc, server: err, ours: c.validator.Validate(svc)})
 		if err != nil {
 			continue
 		}
@@ -72,7 +72,7 @@ func inquire(t *testing.T, c *cluster, judge func(inquiry)) {
 			if err == nil {
 				err = c.Update(ctx, stored)
 			}
-			tally(inquiry{svc: next, old: old, server: err, ours: service.ValidateUpdate(next, old)})
+			count(answer{svc: next, old: old, server: err, ours: c.validator.ValidateUpdate(next, old)})
 			if err == nil {
 				old = stored
 			}
@@ -85,39 +85,41 @@ func inquire(t *testing.T, c *cluster, judge func(inquiry)) {
 	}
 }
 
-func TestValidateGivesTheServersFields(t *testing.T) {
-	inquire(t, startCluster(t), func(q inquiry) {
-		var got, want []string
-		for _, err := range q.ours {
-			got = append(got, err.Field+" "+string(err.Type))
+func TestAValidatorGivesTheServersFields(t *testing.T) {
+	for _, release := range strings.Split(*releases, ",") {
+		for name, ranges := range map[string][]string{
+			"dual-stack": {"10.96.0.0/16", "fd00:96::/112"}, "IPv4": {"10.96.0.0/16"}, "IPv6": {"fd00:96::/112"},
+		} {
+			t.Run(release+"/"+name, func(t *testing.T) {
+				c := startClusterWith(t, release, ranges...)
+				prefixes, err := service.ParseRanges(ranges...)
+				must(t, err)
+				c.validator = service.Validator{Release: release, ServiceRanges: prefixes}
+				ask(t, c, func(a answer) {
+					if !a.agrees() {
+						a.report(t)
+					}
+					if name == "dual-stack" && release == newest && a.server == nil && a.old == nil && len(service.Validate(a.svc)) > 0 {
+						t.Errorf("the zero Validator refuses %s", show(a.svc))
+					}
+				})
+			})
 		}
-		var onlyOlder bool
-		if status := new(apierrors.StatusError); errors.As(q.server, &status) && apierrors.IsInvalid(status) {
-			onlyOlder = true
-			for _, cause := range status.ErrStatus.Details.Causes {
-				want = append(want, cause.Field+" "+string(cause.Type))
-				onlyOlder = onlyOlder && strings.HasPrefix(cause.Message, `Invalid value: "1a`)
-			}
-		}
-		slices.Sort(got)
-		slices.Sort(want)
-		onlyNewer := !slices.ContainsFunc(q.ours, func(err *field.Error) bool {
-			return !strings.Contains(err.Detail, "as of Kubernetes 1.36")
-		})
-
-		switch {
-		case onlyOlder, q.server == nil && onlyNewer: // the next test settles these
-		case q.server != nil && want == nil && got != nil: // the server names no field
-		case q.server == nil || got == nil || !slices.Equal(slices.Compact(got), slices.Compact(want)):
-			q.report(t)
-		}
-	})
+	}
 }
 
-func TestValidateGivesANewerServersVerdict(t *testing.T) {
-	inquire(t, startCluster(t, newerRules), func(q inquiry) {
-		if (q.server == nil) != (len(q.ours) == 0) {
-			q.report(t)
+// agrees compares the field and the type of each error, where the server names any.
+func (a answer) agrees() bool {
+	var got, want []string
+	for _, err := range a.ours {
+		got = append(got, err.Field+" "+string(err.Type))
+	}
+	if status := new(apierrors.StatusError); errors.As(a.server, &status) && apierrors.IsInvalid(status) {
+		for _, cause := range status.ErrStatus.Details.Causes {
+			want = append(want, cause.Field+" "+string(cause.Type))
 		}
-	})
+	}
+	slices.Sort(got)
+	slices.Sort(want)
+	return (a.server == nil) == (got == nil) && (want == nil || slices.Equal(slices.Compact(got), slices.Compact(want)))
 }

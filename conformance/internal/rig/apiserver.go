@@ -27,7 +27,7 @@ func StartEtcd(tb testing.TB) string {
 	clientURL, _ := freeURL(tb, "http")
 	peerURL, _ := freeURL(tb, "http")
 	client := &http.Client{Timeout: probeTimeout}
-	startDaemon(tb, "etcd", []string{
+	startDaemon(tb, "etcd", "", []string{
 		"--data-dir=" + filepath.Join(tb.TempDir(), "etcd"),
 		"--listen-client-urls=" + clientURL,
 		"--advertise-client-urls=" + clientURL,
@@ -49,6 +49,12 @@ type APIServer struct {
 // take one value.
 func StartAPIServer(tb testing.TB, flags ...string) *APIServer {
 	tb.Helper()
+	return StartAPIServerOf(tb, "", flags...)
+}
+
+// StartAPIServerOf is like [StartAPIServer] for one version, as [Program] takes it.
+func StartAPIServerOf(tb testing.TB, version string, flags ...string) *APIServer {
+	tb.Helper()
 	dir := tb.TempDir()
 	url, port := freeURL(tb, "https")
 	token := rand.Text()
@@ -59,7 +65,7 @@ func StartAPIServer(tb testing.TB, flags ...string) *APIServer {
 		QPS:             -1,
 		TLSClientConfig: rest.TLSClientConfig{CAFile: filepath.Join(dir, "apiserver.crt")},
 	}
-	startDaemon(tb, "kube-apiserver", append([]string{
+	startDaemon(tb, "kube-apiserver", version, append([]string{
 		"--etcd-servers=" + StartEtcd(tb),
 		"--cert-dir=" + dir,
 		"--bind-address=127.0.0.1",

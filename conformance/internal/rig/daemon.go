@@ -38,14 +38,14 @@ func freeURL(tb testing.TB, scheme string) (url string, port int) {
 }
 
 // startDaemon runs a server until the test ends, and returns once it is ready.
-func startDaemon(tb testing.TB, name string, args []string, ready func() bool) {
+func startDaemon(tb testing.TB, name, version string, args []string, ready func() bool) {
 	tb.Helper()
 	log, err := os.Create(filepath.Join(tb.TempDir(), name+".log"))
 	if err != nil {
 		tb.Fatal(err)
 	}
 	defer log.Close() //nolint:errcheck // only the child writes to it
-	cmd := exec.Command(Program(tb, name, ""), args...)
+	cmd := exec.Command(Program(tb, name, version), args...)
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // a test that times out runs no cleanup
 	if err := cmd.Start(); err != nil {

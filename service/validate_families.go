@@ -1,0 +1,141 @@
+package service
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	netutils "k8s.io/utils/net"
+	"k8s.io/utils/ptr"
+)
+
+// settleFamilies decides the IP families as the server does before it
+// allocates cluster IPs, and reports whether it would get that far.
+func (r *review) settleFamilies() bool {
+	s, old := r.spec, r.oldSpec
+	if isExternalName(s) {
+		return true
+	}
+	if old != nil && s.Type == old.Type && prefersDualStack(s) && prefersDualStack(old) &&
+		slices.Equal(s.ClusterIPs, old.ClusterIPs) && slices.Equal(s.IPFamilies, old.IPFamilies) {
+		return true // the server leaves these alone, even if the cluster's families have changed
+	}
+	if s.IPFamilyPolicy == nil && old != nil {
+		s.IPFamilyPolicy = old.IPFamilyPolicy
+	}
+	s.IPFamilyPolicy = ptr.To(familyPolicy(s))
+	for _, step := range []func(){r.checkClusterIPs, r.checkFamilyPolicy, r.checkClusterHasFamilies} {
+		if step(); len(r.errs) > 0 {
+			return false
+		}
+	}
+	r.newerOnly = nil // checkSpec finds them again
+	r.completeFamilies(s)
+	return true
+}
+
+// completeFamilies fills in the families that the cluster IPs and the policy imply.
+func (v Validator) completeFamilies(s *spec) {
+	cluster, families := v.familiesOr(bothFamilies), slices.Clip(s.IPFamilies)
+	for i, ip := range s.ClusterIPs {
+		if i >= len(families) && ip != corev1.ClusterIPNone {
+			families = append(families, familyOf(ip))
+		}
+	}
+	if len(families) == 0 {
+		families = append(families, cluster[0])
+	}
+	if len(families) == 1 && !isSingleStack(s) && (len(cluster) == 2 || takesAnyFamily(s)) {
+		families = append(families, otherFamily(families[0]))
+	}
+	s.IPFamilies = families
+}
+
+func (r *review) checkClusterHasFamilies() {
+	s := r.spec
+	if takesAnyFamily(s) {
+		return
+	}
+	if *s.IPFamilyPolicy == corev1.IPFamilyPolicyRequireDualStack && len(r.IPFamilies) < 2 {
+		r.add(field.Invalid(familyPolicyPath, string(*s.IPFamilyPolicy), "the cluster is known to have only one IP family; use 'PreferDualStack' or 'SingleStack'"))
+	}
+	for i, family := range s.IPFamilies {
+		r.checkClusterHas(familiesPath.Index(i), family)
+	}
+}
+
+func (r *review) checkClusterHas(path *field.Path, family corev1.IPFamily) {
+	if !slices.Contains(r.IPFamilies, family) {
+		r.add(field.Invalid(path, string(family), "the cluster is not known to have this IP family; use "+string(r.IPFamilies[0])))
+	}
+}
+
+// allocateClusterIPs reports whether the server would get past allocating the
+// addresses that the request names.
+func (r *review) allocateClusterIPs() bool {
+	s, old := r.spec, r.oldSpec
+	var held int
+	switch {
+	case isExternalName(s):
+		return true
+	case old == nil || isExternalName(old):
+	case isHeadless(old) || len(old.IPFamilies) != 1 || len(s.IPFamilies) != 2:
+		return true
+	case isHeadless(s):
+		s.ClusterIPs = []string{corev1.ClusterIPNone, "::"} // the server adds an address before it sees the None
+		return true
+	default:
+		held = 1
+	}
+	for _, text := range s.ClusterIPs[min(held, len(s.ClusterIPs)):] {
+		ip, _ := netip.AddrFromSlice(netutils.ParseIPSloppy(text))
+		if ip.IsValid() && hasFamily(r.ServiceRanges, familyOf(text)) && !r.canAllocate(ip.Unmap()) {
+			r.add(field.Invalid(clusterIPsPath, s.ClusterIPs,
+				fmt.Sprintf("%s is not among the addresses that the cluster gives out from %v; use one that is, or leave the choice to the server", text, r.ServiceRanges)))
+		}
+	}
+	return len(r.errs) == 0
+}
+
+// canAllocate rules out a range's first address and, for IPv4, its last. The next
+// after the very first belongs to the API server's own Service.
+func (r *review) canAllocate(ip netip.Addr) bool {
+	if ip.Prev() == r.ServiceRanges[0].Masked().Addr() && r.svc.Name != "kubernetes" {
+		return false
+	}
+	return slices.ContainsFunc(r.ServiceRanges, func(p netip.Prefix) bool {
+		return p.Contains(ip) && p.Contains(ip.Prev()) && (ip.Is6() || p.Contains(ip.Next()))
+	})
+}
+
+func (r *review) checkFamilyPolicy() {
+	var oldIPs []string
+	var oldFamilies []corev1.IPFamily
+	if old := r.oldSpec; old != nil {
+		oldIPs, oldFamilies = old.ClusterIPs, old.IPFamilies
+	}
+	r.spec.ClusterIPs = fitToPolicy(r, "clusterIPs", r.spec.ClusterIPs, oldIPs)
+	r.spec.IPFamilies = fitToPolicy(r, "ipFamilies", r.spec.IPFamilies, oldFamilies)
+	for i, ip := range r.spec.ClusterIPs {
+		if i >= len(r.spec.IPFamilies) && ip != corev1.ClusterIPNone {
+			r.checkClusterHas(clusterIPsPath.Index(i), familyOf(ip))
+		}
+	}
+}
+
+// fitToPolicy checks a list that has an entry for each family. An update to
+// SingleStack that leaves the list as it was drops the second entry.
+func fitToPolicy[T comparable](r *review, name string, list, old []T) []T {
+	policy := string(*r.spec.IPFamilyPolicy)
+	switch single := isSingleStack(r.spec); {
+	case single && len(list) == 2 && slices.Equal(list, old):
+		return list[:1]
+	case single && len(list) == 2:
+		r.add(field.Invalid(familyPolicyPath, policy, "`"+name+"` has two entries; use 'PreferDualStack' or 'RequireDualStack', or drop one"))
+	case !single && len(list) == 1 && len(old) == 2:
+		r.add(field.Invalid(familyPolicyPath, policy, "`"+name+"` loses its second entry; use 'SingleStack' to release it"))
+	}
+	return list
+}
