@@ -27,8 +27,8 @@ func (m *merge) changes(next *corev1.Service) []safecfg.Change {
 	if !m.exists {
 		list.addText("metadata.namespace", live.Namespace, next.Namespace)
 	}
-	list.addMap("metadata.labels", live.Labels, next.Labels)
-	list.addMap("metadata.annotations", live.Annotations, next.Annotations)
+	list.addMap("metadata.labels", live.Labels, next.Labels, isHarmlessLabel)
+	list.addMap("metadata.annotations", live.Annotations, next.Annotations, isHarmlessAnnotation)
 	list.addText("metadata.finalizers", strings.Join(live.Finalizers, ","), strings.Join(next.Finalizers, ","))
 	list.addText("metadata.ownerReferences", joinFunc(live.OwnerReferences, ", ", ownerText), joinFunc(next.OwnerReferences, ", ", ownerText))
 	for i := range specFields {
@@ -70,7 +70,7 @@ func (l *changeList) addText(path, before, after string) {
 	}
 }
 
-func (l *changeList) addMap(path string, before, after map[string]string) {
+func (l *changeList) addMap(path string, before, after map[string]string, harmless func(key string) bool) {
 	if maps.Equal(before, after) {
 		return
 	}
@@ -79,7 +79,7 @@ func (l *changeList) addMap(path string, before, after map[string]string) {
 		if !ok {
 			return nil
 		}
-		if looksSecret(key) {
+		if !harmless(key) {
 			value = safecfg.Redacted
 		}
 		return &value
@@ -92,13 +92,13 @@ func (l *changeList) addMap(path string, before, after map[string]string) {
 	}
 }
 
-// looksSecret reports whether a label or annotation may hold a credential. The
-// last applied configuration repeats all the others.
-func looksSecret(key string) bool {
-	name := strings.ToLower(key[strings.LastIndexByte(key, '/')+1:])
-	return key == corev1.LastAppliedConfigAnnotation ||
-		slices.ContainsFunc([]string{"auth", "credential", "key", "passw", "secret", "token"}, func(word string) bool { return strings.Contains(name, word) })
+// isHarmlessLabel is true of the labels that Kubernetes and Helm recommend.
+func isHarmlessLabel(key string) bool {
+	return key == "app" || key == "helm.sh/chart" || strings.HasPrefix(key, "app.kubernetes.io/")
 }
+
+// isHarmlessAnnotation is true of those that say who may connect.
+func isHarmlessAnnotation(key string) bool { return key == rangesAnnotation }
 
 func ownerText(ref metav1.OwnerReference) string {
 	text := fmt.Sprintf("%s %s %s (%s)", ref.APIVersion, ref.Kind, ref.Name, ref.UID)

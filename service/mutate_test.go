@@ -83,7 +83,7 @@ func TestMutate(t *testing.T) {
 
 		{name: "what we no longer want goes", desired: spec(port),
 			live:    owning(`"annotations":["ours"],"spec":["externalIPs"]`, "ours: a, theirs: b") + spec(port+"externalIPs: [192.0.2.9], externalTrafficPolicy: Cluster"),
-			changes: "- metadata.annotations[ours]: a\n- spec.externalIPs: 192.0.2.9\n- spec.externalTrafficPolicy: Cluster"},
+			changes: "- metadata.annotations[ours]: <redacted>\n- spec.externalIPs: 192.0.2.9\n- spec.externalTrafficPolicy: Cluster"},
 		{name: "our finalizers and owners come and go",
 			live:    `metadata: {annotations: {safecfg/owned: '{"version":1,"finalizers":["a/ours"]}'}, finalizers: [a/ours, a/theirs]}, ` + spec(port),
 			desired: "metadata: {ownerReferences: [{apiVersion: v1, kind: K, name: o, uid: u, controller: true}]}, " + spec(port),
