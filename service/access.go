@@ -1,7 +1,7 @@
 package service
 
 import (
-	"errors"
+	"fmt"
 	"net/netip"
 	"slices"
 
@@ -20,12 +20,24 @@ type Access struct {
 	elsewhere bool
 }
 
+// An accessMode is who decides which clients may reach a load balancer. The
+// values are stored in records.
+type accessMode string
+
+const (
+	accessOnly      accessMode = "only"
+	accessEveryone  accessMode = "everyone"
+	accessUnmanaged accessMode = "unmanaged"
+)
+
 // Only admits clients from the ranges and no others. Kubernetes takes an empty
 // list for everyone, so here it is an [ErrFailsOpen] at Build.
 //
 // An IP family without a range would be open too. So if all the ranges are of one
 // family, the load balancer is pinned to that family. Build warns if it had
-// preferred dual-stack, and fails if it requires the other family.
+// preferred dual-stack, and fails if it requires the other family. Where a live
+// Service cannot drop that family, [Mutate] closes it with a range that admits
+// nobody or, if it has no other, fails.
 //
 // Ranges never cover node ports: see the NoNodePorts field of [LoadBalancer].
 func Only(ranges ...netip.Prefix) Access {
@@ -53,64 +65,84 @@ func (a Access) Equal(b Access) bool {
 	return a.mode == b.mode && a.elsewhere == b.elsewhere && slices.Equal(a.ranges, b.ranges)
 }
 
-// apply puts the allow-list on svc if svc can enforce it, and returns warnings.
-func (a Access) apply(svc *corev1.Service, hasExternalIPs bool) ([]safecfg.Problem, error) {
-	s := &svc.Spec
+// apply puts the allow-list on s if s can enforce it.
+func (a Access) apply(s *spec) (problems problem.List) {
 	if a.mode == "" && isLoadBalancer(s) {
-		return nil, problem.New(ErrAccessUnstated, rangesField, "the LoadBalancer does not say who may connect",
-			"set Access to Only(ranges...), Everyone() or Unmanaged()")
+		problems.Add(problem.New(ErrAccessUnstated, rangesField, "the LoadBalancer does not say who may connect",
+			"set Access to Only(ranges...), Everyone() or Unmanaged()"))
 	}
-	if a.mode != accessOnly {
-		return nil, nil
+	if a.mode == accessOnly && len(a.ranges) == 0 {
+		problems.Add(emptyAllowList(rangesField))
 	}
-	if err := a.checkRanges(); err != nil {
-		return nil, err
-	}
-
-	var bypass string
-	switch {
-	case s.Type == corev1.ServiceTypeNodePort || isExternalName(s):
-		bypass = "a Service of type " + string(s.Type) + " cannot enforce an allow-list"
-	case hasExternalIPs:
-		bypass = "an allow-list does not cover external IPs"
-	}
-	switch {
-	case bypass != "" && !a.elsewhere:
-		return nil, problem.New(ErrFailsOpen, rangesField, bypass,
-			"use a LoadBalancer without external IPs, or enforce the ranges in a firewall and say so with EnforcedElsewhere")
-	case isLoadBalancer(s):
-		s.LoadBalancerSourceRanges = make([]string, len(a.ranges))
-		for i, p := range a.ranges {
-			s.LoadBalancerSourceRanges[i] = p.String()
-		}
-		if family := rangeFamily(a.ranges[0]); !hasFamily(a.ranges, otherFamily(family)) {
-			return pinFamily(s, family)
-		}
-		return nil, nil
-	case a.elsewhere:
-		return nil, nil
-	}
-	var warnings problem.List
-	warnings.Warn(problem.New(ErrAllowListUnused, rangesField,
-		"left out, since only a LoadBalancer takes an allow-list and this Service is internal",
-		"enforce the ranges on whatever exposes it, and say so with EnforcedElsewhere"))
-	return warnings, nil
-}
-
-func (a Access) checkRanges() error {
-	if len(a.ranges) == 0 {
-		return emptyAllowList()
-	}
-	var errs []error
 	for i, p := range a.ranges {
 		if !isPlainRange(p) {
-			errs = append(errs, badRange(i, p.String()))
+			problems.Add(badRange(i, p.String()))
+		} else if isLoadBalancer(s) {
+			s.LoadBalancerSourceRanges = append(s.LoadBalancerSourceRanges, p.String())
 		}
 	}
-	return errors.Join(errs...)
+	if a.mode == accessOnly && !a.elsewhere && !isLoadBalancer(s) {
+		problems.Warn(problem.New(ErrAllowListUnused, rangesField, "left out, since only a LoadBalancer takes an allow-list and this Service is internal",
+			"enforce the ranges on whatever exposes it, and say so with EnforcedElsewhere"))
+	}
+	return problems
 }
 
-func emptyAllowList() safecfg.Problem {
-	return problem.New(ErrFailsOpen, rangesField, "the allow-list is empty, which Kubernetes takes for everyone",
-		"give at least one range; to admit everyone, say so")
+// gaps returns the ways around the allow-list of svc, for Build, Mutate and
+// CheckFile alike. A load balancer's node ports are one too, but nearly every load
+// balancer needs them.
+func (a Access) gaps(svc *corev1.Service, cluster Validator) (gaps problem.List) {
+	s, list, firewall := svc.Spec, allowListOf(svc), "or enforce the ranges in a firewall"
+	if a.mode == accessOnly {
+		firewall += " and say so with EnforcedElsewhere"
+	} else if !isLoadBalancer(&s) || !list.restrictsAny() {
+		return nil
+	}
+	if !a.elsewhere {
+		if s.Type == corev1.ServiceTypeNodePort || isExternalName(&s) {
+			gaps.Add(problem.New(ErrFailsOpen, rangesField, "a Service of type "+string(s.Type)+" cannot enforce an allow-list", "use a LoadBalancer, "+firewall))
+		}
+		for _, ip := range s.ExternalIPs {
+			gaps.Add(problem.New(ErrFailsOpen, "spec.externalIPs", "the allow-list does not cover the external IP "+ip, "remove it, "+firewall))
+		}
+	}
+	listClusterIP(&s)
+	cluster.completeFamilies(&s)
+	for _, family := range bothFamilies {
+		serves := slices.Contains(s.IPFamilies, family) || s.LoadBalancerIP != "" && familyOf(s.LoadBalancerIP) == family
+		if serves && len(list) > 0 && !hasFamily(list, family) {
+			gaps.Add(problem.New(ErrFailsOpen, rangesField, fmt.Sprintf("the Service may have an %s address, which has no range and so would be open to everyone", family),
+				fmt.Sprintf("add an %s range, or %s to admit nobody there", family, nobody(family))))
+		}
+	}
+	return gaps
+}
+
+// gaps judges next as Build would. In someone else's allow-list, a gap that the live
+// Service has already is theirs.
+func (m *merge) gaps(next *corev1.Service) problem.List {
+	access := Access{mode: m.wanted.Access, elsewhere: m.wanted.Elsewhere}
+	_, annotated := m.desired.Annotations[rangesAnnotation]
+	statesList := annotated || m.desired.Spec.LoadBalancerSourceRanges != nil
+	switch {
+	case m.access != accessUnmanaged:
+	case isLoadBalancer(&next.Spec) && (access.mode == accessOnly || statesList && len(sourceRanges(next)) == 0):
+		return problem.List{emptyAllowList(rangesField)}
+	case access.mode != accessOnly:
+		return access.gaps(next, m.cluster).Since(access.gaps(m.stored(), m.cluster))
+	}
+	return access.gaps(next, m.cluster)
+}
+
+func emptyAllowList(path string) safecfg.Problem {
+	return problem.New(ErrFailsOpen, path, "the allow-list is empty, which Kubernetes takes for everyone",
+		"give at least one range or, to admit everyone, do without a list")
+}
+
+// nobody returns a range that admits no client: the unspecified address alone.
+func nobody(family corev1.IPFamily) string {
+	if family == corev1.IPv4Protocol {
+		return "0.0.0.0/32"
+	}
+	return "::/128"
 }

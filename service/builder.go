@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/safecfg/safecfg"
@@ -12,10 +13,16 @@ import (
 
 // Meta names a Service.
 type Meta struct {
-	Name        string
-	Namespace   string
-	Labels      map[string]string
-	Annotations map[string]string
+	Name            string
+	Namespace       string
+	Labels          map[string]string
+	Annotations     map[string]string
+	OwnerReferences []metav1.OwnerReference
+
+	// Owner is who sets all this, for [Mutate] to tell from the other programs that
+	// share the Service. Empty means the path of the program's main package. Two
+	// controllers in one program need a name each.
+	Owner string
 }
 
 // A Port is a port of a Service that has no node ports.

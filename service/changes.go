@@ -3,7 +3,6 @@ package service
 import (
 	"fmt"
 	"maps"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -37,8 +36,12 @@ func (m *merge) changes(next *corev1.Service) []safecfg.Change {
 		}
 	}
 
+	if len(list) > 1 { // the record is of no interest beside what it records
+		record := annotationPath(RecordAnnotation)
+		list = slices.DeleteFunc(list, func(c safecfg.Change) bool { return c.Path == record })
+	}
 	if m.exists && len(list) > 0 {
-		wider := widenings(&corev1.Service{ObjectMeta: live.ObjectMeta, Spec: *m.current}, next)
+		wider := m.widenings(next)
 		for i := range list {
 			list[i].WidensAccess = wider[list[i].Path]
 		}
@@ -87,7 +90,7 @@ func (l *changeList) addMap(path string, before, after map[string]string, harmle
 	for _, key := range sets.List(sets.KeySet(before).Union(sets.KeySet(after))) {
 		old, had := before[key]
 		if value, has := after[key]; had != has || old != value {
-			l.add(path+"["+key+"]", shown(before, key), shown(after, key))
+			l.add(keyOf(path, key), shown(before, key), shown(after, key))
 		}
 	}
 }
@@ -109,47 +112,4 @@ func ownerText(ref metav1.OwnerReference) string {
 		text += " blockOwnerDeletion"
 	}
 	return text
-}
-
-// widenings tells, by the path of a change, whether it lets in more clients.
-func widenings(before, after *corev1.Service) map[string]bool {
-	old, s := &before.Spec, &after.Spec
-	families := old.IPFamilies
-	if len(families) == 0 {
-		families = []corev1.IPFamily{corev1.IPv4Protocol, corev1.IPv6Protocol}
-	}
-	if isSingleStack(s) && len(s.IPFamilies) == 1 {
-		families = s.IPFamilies
-	}
-	looser := isLoadBalancer(old) && hasNodePorts(s) && loosens(allowListOf(before), allowListOf(after), families)
-	opensNodes := hasNodePorts(s) && !allocatesNodePorts(old) && openOnNodes(s) > openOnNodes(old)
-	return map[string]bool{
-		"spec.type":                          looser || opensNodes || isLoadBalancer(s) || isExternal(s) && !isExternal(old),
-		"spec.ports":                         opensNodes && s.Type == old.Type && !allocatesNodePorts(s),
-		"spec.allocateLoadBalancerNodePorts": opensNodes && isLoadBalancer(old),
-		"spec.externalIPs":                   isProxied(s) && !sets.New(old.ExternalIPs...).HasAll(s.ExternalIPs...),
-		"spec.ipFamilyPolicy":                isExternal(s) && isSingleStack(old) && !isSingleStack(s),
-		rangesField:                          looser,
-		annotationPath(rangesAnnotation):     looser,
-	}
-}
-
-// loosens reports whether a client that the old list kept out can now get in.
-func loosens(old, list allowList, families []corev1.IPFamily) bool {
-	if len(old) == 0 {
-		return false
-	}
-	return slices.ContainsFunc(list, func(p netip.Prefix) bool { return !old.covers(p) }) ||
-		slices.ContainsFunc(families, func(f corev1.IPFamily) bool { return old.restricts(f) && !list.restricts(f) })
-}
-
-// openOnNodes counts the ports that have a node port, or will get one.
-func openOnNodes(s *spec) int {
-	if allocatesNodePorts(s) {
-		return len(s.Ports)
-	}
-	if hasNodePorts(s) {
-		return len(nodePortsOf(s))
-	}
-	return 0
 }

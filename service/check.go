@@ -2,11 +2,9 @@ package service
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/safecfg/safecfg"
@@ -90,42 +88,17 @@ func (v Validator) check(n *yamledit.Node) []safecfg.Problem {
 	r := v.review(&src.svc, nil)
 	addAll(r.errs, safecfg.ErrInvalidValue, safecfg.Error)
 	addAll(slices.Concat(r.newerOnly, r.olderOnly), ErrServerVersion, safecfg.Warning)
-	if isLoadBalancer(r.spec) {
-		for _, p := range openings(src, r.spec.IPFamilies) {
-			add(p, nil)
-		}
-	}
-	return problems
-}
-
-// openings returns the ways around a LoadBalancer's allow-list. Node ports are
-// one too, but nearly every load balancer needs them.
-func openings(src *source, families []corev1.IPFamily) []safecfg.Problem {
-	svc, path := &src.svc, rangesField
-	if annotation := annotationPath(rangesAnnotation); len(svc.Spec.LoadBalancerSourceRanges) == 0 && src.places[annotation] != nil {
+	path := rangesField
+	if annotation := annotationPath(rangesAnnotation); len(r.spec.LoadBalancerSourceRanges) == 0 && src.places[annotation] != nil {
 		path = annotation
 	}
-	if src.places[path] != nil && len(sourceRanges(svc)) == 0 {
-		p := emptyAllowList()
-		p.Path, p.Severity = path, safecfg.Warning
-		return []safecfg.Problem{p}
+	gaps := Access{}.gaps(&src.svc, v)
+	if isLoadBalancer(r.spec) && src.places[path] != nil && len(sourceRanges(&src.svc)) == 0 {
+		gaps.Add(emptyAllowList(path))
 	}
-
-	list := allowListOf(svc)
-	if !list.restricts(corev1.IPv4Protocol) && !list.restricts(corev1.IPv6Protocol) {
-		return nil
-	}
-	var problems problem.List
-	for _, family := range families {
-		if !hasFamily(list, family) {
-			problems.Warn(problem.New(ErrFailsOpen, path,
-				fmt.Sprintf("the Service may be given an %s address, which has no range and so would be open to everyone", family),
-				fmt.Sprintf("add an %s range, or set ipFamilyPolicy to SingleStack and ipFamilies to [%s]", family, otherFamily(family))))
-		}
-	}
-	if len(svc.Spec.ExternalIPs) > 0 {
-		problems.Warn(problem.New(ErrFailsOpen, "spec.externalIPs", "the allow-list does not cover external IPs",
-			"remove them, or enforce the ranges in a firewall"))
+	for _, p := range gaps {
+		p.Path, p.Severity = strings.Replace(p.Path, rangesField, path, 1), safecfg.Warning
+		add(p, nil)
 	}
 	return problems
 }

@@ -19,6 +19,7 @@ const (
 	ErrNeedsRecreate safecfg.Code = "needs-recreate"
 
 	ErrFailsOpen      safecfg.Code = "allow-list-fails-open" // clients outside an allow-list could reach the Service
+	ErrConflict       safecfg.Code = "owner-conflict"        // another owner wants the field otherwise
 	ErrAccessUnstated safecfg.Code = "access-unstated"       // a LoadBalancer does not say who may connect
 	ErrRecord         safecfg.Code = "ownership-record"      // the record is damaged, or from a later release
 )
@@ -26,7 +27,7 @@ const (
 // The codes that are only ever warnings.
 const (
 	ErrAllowListUnused safecfg.Code = "allow-list-unused"        // an internal Service was built without its allow-list
-	ErrSingleStack     safecfg.Code = "narrowed-to-single-stack" // an IP family without a range was left out
+	ErrSingleStack     safecfg.Code = "narrowed-to-single-stack" // an IP family without a range was left out, or closed
 	ErrSettingUnused   safecfg.Code = "setting-unused"           // a setting does not apply to the type
 	ErrServerVersion   safecfg.Code = "server-version"           // only some releases accept the value
 )

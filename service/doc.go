@@ -17,29 +17,18 @@
 //
 //	_, err = controllerutil.CreateOrUpdate(ctx, client, live, func() error {
 //		_, err := service.Mutate(live, desired)
-//		return err // may be ErrNeedsRecreate
+//		return err // may be ErrNeedsRecreate or ErrConflict
 //	})
 //
+// Several programs can share a Service: each one's part is listed under its name in
+// [RecordAnnotation]. A [Mutator] names the owner, allows a code and gives warnings.
+//
 // [Validate], [ValidateUpdate] and [CheckFile] give the server's verdict on a
-// Service from anywhere.
+// Service from anywhere, and a [Validator] gives that of one cluster and release.
 //
 // # Allow-lists
 //
 // In Kubernetes an empty allow-list admits everyone, and so does an IP family
 // that has no range. [Only] rules out both at the load balancer's address. Ranges
 // never cover node ports: firewall those, or close them with NoNodePorts.
-//
-// # The ownership record
-//
-// What we set is listed in the annotation safecfg/owned, as one line of JSON:
-//
-//	{"version":1,"access":"only","labels":["app"],"spec":["ipFamilies"]}
-//
-// The member access is "only", "everyone" or, if absent, "unmanaged". The members
-// labels, annotations, finalizers, owners (UIDs) and spec (optional fields) list
-// keys, never values. Empty members are left out, and so is an empty record.
-//
-// Members that this release does not know are kept. A later version is an error,
-// and the Service is left alone. A damaged record counts as none, so nothing is
-// removed on its word, and it is written afresh.
 package service

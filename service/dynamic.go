@@ -2,7 +2,6 @@ package service
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"math"
 	"net/netip"
@@ -112,6 +111,9 @@ func (b *Dynamic) draft() *corev1.Service {
 			ExternalName:             b.Host,
 		},
 	}
+	for _, ref := range b.Meta.OwnerReferences {
+		svc.OwnerReferences = append(svc.OwnerReferences, *ref.DeepCopy())
+	}
 	s := &svc.Spec
 	s.Ports = slices.Grow(s.Ports, len(b.Ports))
 	for _, p := range b.Ports {
@@ -120,7 +122,7 @@ func (b *Dynamic) draft() *corev1.Service {
 			Protocol: p.Protocol, AppProtocol: unlessZero(p.AppProtocol), NodePort: p.NodePort,
 		})
 	}
-	setTargets(s.Ports) // or encoders would write 0
+	setTargets(s.Ports)
 	if b.Type == TypeHeadless {
 		s.Type, s.ClusterIP, s.ClusterIPs = corev1.ServiceTypeClusterIP, corev1.ClusterIPNone, nil
 	} else if len(s.ClusterIPs) > 0 {
@@ -140,44 +142,46 @@ func (b *Dynamic) draft() *corev1.Service {
 }
 
 // finish applies Access to a draft, adds its record and validates it.
-func (b *Dynamic) finish(svc *corev1.Service, warnings []safecfg.Problem) (*corev1.Service, []safecfg.Problem, error) {
-	if err := b.checkSettings(); err != nil {
+func (b *Dynamic) finish(svc *corev1.Service, warnings problem.List) (*corev1.Service, []safecfg.Problem, error) {
+	s := &svc.Spec
+	problems := slices.Concat(warnings, b.checkSettings(), b.Access.apply(s))
+	if err := problems.Err(); err != nil {
 		return nil, nil, err
 	}
-	more, err := b.Access.apply(svc, len(b.ExternalIPs) > 0)
-	if err != nil {
-		return nil, nil, err
+	wanted := entry{Access: b.Access.mode, Elsewhere: b.Access.elsewhere, Fields: wantedFields(svc, b.Access.mode)}
+	if families := familiesOf(b.Access.ranges); isLoadBalancer(s) && len(families) == 1 {
+		wanted.Families = &statedFamilies{s.IPFamilyPolicy, s.IPFamilies}
+		problems.Add(b.Validator.pinFamily(s, families[0])...)
 	}
-	owned := recordOf(svc, b.Access.mode)
-	setRecord(&svc.ObjectMeta, owned.encode())
+	metav1.SetMetaDataAnnotation(&svc.ObjectMeta, RecordAnnotation, encodeRecord(map[string]entry{cmp.Or(b.Meta.Owner, defaultOwner()): wanted}, ""))
 
-	// What is built must suit every release of the server.
+	// Unless the release is stated, what is built must suit every one.
 	r := b.Validator.review(svc, nil)
-	if err := problemsOf(safecfg.ErrInvalidValue, slices.Concat(r.errs, r.olderOnly, r.newerOnly)...).Err(); err != nil {
+	problems.Add(b.Access.gaps(svc, b.Validator)...)
+	problems.Add(problemsOf(safecfg.ErrInvalidValue, slices.Concat(r.errs, r.olderOnly, r.newerOnly)...)...)
+	if err := problems.Err(); err != nil {
 		return nil, nil, err
 	}
-	return svc, append(warnings, more...), nil
+	return svc, problems, nil
 }
 
 // checkSettings finds the mistakes that do not show in the draft.
-func (b *Dynamic) checkSettings() error {
-	var errs []error
-	if _, ok := b.Meta.Annotations[rangesAnnotation]; ok {
-		errs = append(errs, problem.New(safecfg.ErrInvalidValue, annotationPath(rangesAnnotation),
-			"this annotation is a second allow-list", "give its ranges to Access instead"))
+func (b *Dynamic) checkSettings() (problems problem.List) {
+	add := func(path, cause, remedy string) {
+		problems.Add(problem.New(safecfg.ErrInvalidValue, path, cause, remedy))
 	}
 	for key, text := range b.Meta.Annotations {
-		if !utf8.ValidString(text) {
-			errs = append(errs, problem.New(safecfg.ErrInvalidValue, annotationPath(key),
-				"the value is not UTF-8, and would be altered on its way to the server", "encode it, as with base64"))
+		if key == rangesAnnotation {
+			add(annotationPath(key), "this annotation is a second allow-list", "give its ranges to Access instead")
+		} else if !utf8.ValidString(text) {
+			add(annotationPath(key), "the value is not UTF-8, and would be altered on its way to the server", "encode it, as with base64")
 		}
 	}
 	if idle := b.Routing.ClientIPAffinity; idle%time.Second != 0 {
-		errs = append(errs, problem.New(safecfg.ErrInvalidValue, "spec.sessionAffinityConfig.clientIP.timeoutSeconds",
-			idle.String()+" is not a whole number of seconds", "write a duration such as 3*time.Hour"))
+		add("spec.sessionAffinityConfig.clientIP.timeoutSeconds", idle.String()+" is not a whole number of seconds", "write a duration such as 3*time.Hour")
 	}
-	slices.SortFunc(errs, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
-	return errors.Join(errs...)
+	slices.SortFunc(problems, func(a, b safecfg.Problem) int { return cmp.Compare(a.Path, b.Path) })
+	return problems
 }
 
 func unlessZero[T ~string](v T) *T {

@@ -30,8 +30,6 @@ func Example() {
 	// apiVersion: v1
 	// kind: Service
 	// metadata:
-	//   annotations:
-	//     safecfg/owned: "{\"version\":1,\"access\":\"only\",\"spec\":[\"ipFamilyPolicy\"]}"
 	//   name: api
 	//   namespace: prod
 	// spec:

@@ -42,7 +42,7 @@ type accessor struct {
 var specFields = []specField{
 	newField("type", defining, always, value(func(s *spec) *corev1.ServiceType { return &s.Type })),
 	newField("externalName", defining, isExternalName, value(func(s *spec) *string { return &s.ExternalName })),
-	newField("selector", defining, hasIPFamilies, accessorOf(func(s *spec) *map[string]string { return &s.Selector }, maps.Equal, selectorText)),
+	newField("selector", optional, hasIPFamilies, accessorOf(func(s *spec) *map[string]string { return &s.Selector }, maps.Equal, selectorText)),
 	newField("ports", defining, always, accessorOf(func(s *spec) *[]corev1.ServicePort { return &s.Ports }, equalPorts, portsText)),
 	newField("clusterIP", allocated, hasIPFamilies, value(func(s *spec) *string { return &s.ClusterIP })),
 	newField("clusterIPs", allocated, hasIPFamilies, list(func(s *spec) *[]string { return &s.ClusterIPs })),
@@ -118,7 +118,8 @@ func equalPorts(a, b []corev1.ServicePort) bool {
 
 // portsText writes ports much as kubectl does: "https 443:30443/TCP to 8443".
 func portsText(ports []corev1.ServicePort) string {
-	return joinFunc(withDefaults(spec{Ports: ports}).Ports, ", ", func(p corev1.ServicePort) string {
+	return joinFunc(ports, ", ", func(p corev1.ServicePort) string {
+		p = portWithDefaults(p)
 		text := strings.TrimLeft(fmt.Sprintf("%s %d", p.Name, p.Port), " ")
 		if p.NodePort != 0 {
 			text += fmt.Sprintf(":%d", p.NodePort)

@@ -18,6 +18,9 @@ import (
 // metadata that the server writes, and with text quoted wherever some YAML reader
 // would take it for something else. It refuses a Service that [Validate] would,
 // whatever the cluster's range of node ports.
+//
+// The ownership record is left out, so applying the manifest disturbs no owner, and
+// [Mutate] keeps what it set. It also serves as the patch of a server-side apply.
 func Marshal(svc *corev1.Service) ([]byte, error) {
 	if err := problemsOf(safecfg.ErrInvalidValue, Validator{MinNodePort: 1, MaxNodePort: math.MaxUint16}.Validate(svc)...).Err(); err != nil {
 		return nil, err
@@ -26,11 +29,12 @@ func Marshal(svc *corev1.Service) ([]byte, error) {
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Service"},
 		ObjectMeta: metav1.ObjectMeta{
 			Name: svc.Name, GenerateName: svc.GenerateName, Namespace: svc.Namespace,
-			Labels: svc.Labels, Annotations: svc.Annotations,
+			Labels: svc.Labels, Annotations: maps.Clone(svc.Annotations),
 			OwnerReferences: svc.OwnerReferences, Finalizers: svc.Finalizers,
 		},
 		Spec: svc.Spec,
 	}
+	delete(clean.Annotations, RecordAnnotation)
 	clean.Spec.Ports = slices.Clone(svc.Spec.Ports)
 	setTargets(clean.Spec.Ports) // or an unset one would be written as 0
 	object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(clean)

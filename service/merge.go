@@ -3,128 +3,125 @@ package service
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // A merge works out what a live Service should become. It writes to neither
 // Service, and its result shares memory with both.
 type merge struct {
-	live, desired *corev1.Service
-	exists        bool  // live is not one that has yet to be created
-	current       *spec // live's spec, with the server's defaults if it exists
+	cluster Validator
+	live    *corev1.Service
+	desired corev1.Service // a shallow copy
+	exists  bool           // live is not one that has yet to be created
+	current *spec          // live's spec, with the server's defaults if it exists
 
-	stated accessMode // by desired's own record
-	access accessMode // in effect
-	owned  record     // what we set earlier
-	record string     // what we set now
+	owner    string
+	access   accessMode       // in effect
+	wanted   entry            // what we set now
+	owned    fieldSet         // what we set earlier
+	others   map[string]entry // by owner
+	recorded bool             // live's record has wanted already
+	problems problem.List
 }
 
-func newMerge(live, desired *corev1.Service) (*merge, error) {
-	m := &merge{live: live, desired: desired, current: &live.Spec}
+func (mu *Mutator) newMerge(cluster Validator, live, desired *corev1.Service) *merge {
+	m := &merge{cluster: cluster, live: live, desired: *desired, current: &live.Spec}
 	s := &live.Spec
 	if m.exists = live.ResourceVersion != "" || s.Type != "" || s.ClusterIP != "" || len(s.Ports) > 0; m.exists {
 		m.current = withDefaults(*s)
 		listClusterIP(m.current)
 	}
 
-	wanted, err := m.readDesired()
-	if err != nil {
-		return nil, err
+	builder := cmp.Or(mu.Owner, defaultOwner())
+	owners, problems := readRecord(desired, builder)
+	for _, p := range problems {
+		p.Severity = safecfg.Error // it may have said that there must be an allow-list
+		m.problems.Add(p)
 	}
-	// Most reconciles find the record that they would write, and need not parse it.
-	if m.owned = wanted; live.Annotations[RecordAnnotation] != m.record {
-		if m.owned, _, err = readRecord(live); err != nil {
-			return nil, err
-		}
-		wanted.unknown = m.owned.unknown
-		m.record = wanted.encode()
+	if len(owners) == 1 && desired.UID == "" { // a copy of a live Service would name someone else
+		builder = slices.Collect(maps.Keys(owners))[0]
 	}
-	return m, m.pinDesired()
+	m.owner, m.wanted = cmp.Or(mu.Owner, builder), owners[builder]
+	m.readDesired(mu.Absent)
+
+	// Most reconciles find the record that Build wrote, and need not parse it again.
+	if owners == nil || live.Annotations[RecordAnnotation] != desired.Annotations[RecordAnnotation] {
+		owners, problems = readRecord(live, m.owner)
+		m.problems.Add(problems...)
+	}
+	m.owned, m.recorded = owners[m.owner].Fields, reflect.DeepEqual(owners[m.owner], m.wanted)
+	if _, ok := live.Annotations[RecordAnnotation]; !ok && !hasOtherWriter(live) {
+		m.owned.addSelectorAndPorts(s) // the program's earlier code made it
+		slices.Sort(m.owned)
+	}
+	delete(owners, m.owner)
+	m.others = owners
+	return m
 }
 
-// readDesired settles the access mode, and returns the record that desired earns.
-// Its own record counts only for the mode, as it may have been edited since Build.
-func (m *merge) readDesired() (record, error) {
-	text, recorded := m.desired.Annotations[RecordAnnotation]
-	hasRanges := len(sourceRanges(m.desired)) > 0
+// readDesired settles the access mode and what we want. The fields in desired's
+// own record do not count, as it may have been edited since Build.
+func (m *merge) readDesired(unwanted Absent) {
+	s := &m.desired.Spec
 	switch {
-	case hasRanges:
+	case len(sourceRanges(&m.desired)) > 0:
 		m.access = accessOnly
-	case strings.Contains(text, `"access":"everyone"`): // a guess, which saves parsing if it is right
+	case m.wanted.Access == accessEveryone:
 		m.access = accessEveryone
 	default:
 		m.access = accessUnmanaged
 	}
-	wanted := recordOf(m.desired, m.access)
-	if m.record = wanted.encode(); !recorded || text == m.record && text != "" {
-		return wanted, nil
+	if stated := m.wanted.Families; stated != nil && isSingleStack(s) && len(s.IPFamilies) == 1 {
+		s.IPFamilyPolicy, s.IPFamilies = stated.Policy, stated.Order // the builder chose without seeing live
 	}
-
-	own, damaged, err := readRecord(m.desired)
-	if damaged {
-		err = problem.New(ErrRecord, recordPath(), "the desired Service's ownership record is damaged", "leave that annotation to the builder")
-	}
-	if m.stated = own.access; !hasRanges {
-		m.access = accessUnmanaged
-		if m.stated == accessEveryone {
-			m.access = accessEveryone
+	keys, problems := unwanted.keys()
+	m.wanted.Fields = wantedFields(&m.desired, m.access)
+	for _, key := range keys {
+		if m.wanted.Fields.sets(key) {
+			problems.Add(problem.New(safecfg.ErrInvalidValue, pathOf(key), "it is both set and stated to be absent", "drop one of the two"))
 		}
-		wanted = recordOf(m.desired, m.access)
-		m.record = wanted.encode()
+		m.wanted.Fields.addAbsent(key)
 	}
-	return wanted, err
+	m.problems.Add(problems...)
 }
 
-// recordOf returns the record that claims all that svc sets.
-func recordOf(svc *corev1.Service, access accessMode) record {
-	r := record{labels: keysOf(svc.Labels), annotations: keysOf(svc.Annotations), finalizers: slices.Clone(svc.Finalizers)}
-	r.annotations = slices.DeleteFunc(r.annotations, func(key string) bool { return key == RecordAnnotation })
-	if isLoadBalancer(&svc.Spec) {
-		r.access = access
+// wantedFields returns what the owner of svc asks for.
+func wantedFields(svc *corev1.Service, access accessMode) fieldSet {
+	fields := fieldsOf(svc)
+	if access == accessEveryone && isLoadBalancer(&svc.Spec) {
+		fields.addAbsent(rangesKey)
 	}
-	for _, ref := range svc.OwnerReferences {
-		r.owners = append(r.owners, ownerKey(ref))
-	}
-	for i := range specFields {
-		if f := &specFields[i]; f.lifetime == optional && f.isSet(&svc.Spec) {
-			r.spec = append(r.spec, f.name)
-		}
-	}
-	return r
+	return fields
 }
 
-func keysOf(m map[string]string) []string {
-	return slices.AppendSeq(make([]string, 0, len(m)), maps.Keys(m))
-}
-
-func ownerKey(ref metav1.OwnerReference) string { return string(ref.UID) }
-
-// setRecord writes to meta's own map.
-func setRecord(meta *metav1.ObjectMeta, text string) {
-	if text == "" {
-		delete(meta.Annotations, RecordAnnotation)
-	} else {
-		metav1.SetMetaDataAnnotation(meta, RecordAnnotation, text)
-	}
-}
-
-// statesEmptyList reports whether desired has an allow-list with nothing in it.
-func (m *merge) statesEmptyList() bool {
-	_, annotated := m.desired.Annotations[rangesAnnotation]
-	return m.access == accessUnmanaged && (annotated || m.desired.Spec.LoadBalancerSourceRanges != nil || m.stated == accessOnly)
+// stored returns the live Service with the server's defaults.
+func (m *merge) stored() *corev1.Service {
+	return &corev1.Service{ObjectMeta: m.live.ObjectMeta, Spec: *m.current}
 }
 
 func (m *merge) result() *corev1.Service {
+	m.pinDesired()
 	next := *m.live
 	m.mergeSpec(&next.Spec)
 	m.mergeMeta(&next.ObjectMeta, isLoadBalancer(&next.Spec))
+	if m.othersSet(rangesKey) && slices.Equal(allowListOf(m.live), allowListOf(&next)) {
+		next.Spec.LoadBalancerSourceRanges = m.current.LoadBalancerSourceRanges // or two spellings would take turns
+	}
+	conflicts := m.takeFromOthers(&next)
+	m.problems.Add(conflicts...)
+	if !m.recorded || len(conflicts) > 0 {
+		owners := map[string]entry{m.owner: m.wanted}
+		maps.Copy(owners, m.others)
+		metav1.SetMetaDataAnnotation(&next.ObjectMeta, RecordAnnotation, encodeRecord(owners, m.live.Annotations[RecordAnnotation]))
+	}
 	return &next
 }
 
@@ -142,7 +139,7 @@ func (m *merge) mergeSpec(s *spec) {
 	if m.exists {
 		setDefaults(s)
 		m.mergeFamilies(s)
-		m.keepNodePorts(s)
+		m.mergePorts(s)
 	}
 }
 
@@ -151,7 +148,7 @@ func (m *merge) keeps(f *specField, next *spec) bool {
 	switch f.lifetime {
 	case optional:
 		// A setting that the old type ignored too is not ours to tidy.
-		return !slices.Contains(m.owned.spec, f.name) && (f.appliesTo(next) || !f.appliesTo(m.current))
+		return (f.appliesTo(next) || !f.appliesTo(m.current)) && !m.removes(f.name)
 	case allocated:
 		return f.appliesTo(next) && f.appliesTo(m.current)
 	case guarding:

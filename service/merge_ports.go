@@ -1,29 +1,72 @@
 package service
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 )
 
-// keepNodePorts gives each port that names no node port the one that it has.
-func (m *merge) keepNodePorts(s *spec) {
-	turnedOff := !ptr.Deref(m.desired.Spec.AllocateLoadBalancerNodePorts, true)
-	if !hasNodePorts(s) || !hasNodePorts(m.current) || turnedOff {
-		return
+// mergePorts adds others' ports to ours, and gives each the node port that it has.
+func (m *merge) mergePorts(s *spec) {
+	replaced, kept := m.splitPorts(s.Ports)
+	keepsNodePorts := hasNodePorts(s) && hasNodePorts(m.current) && ptr.Deref(m.desired.Spec.AllocateLoadBalancerNodePorts, true)
+	matches := matchPorts(s.Ports, replaced)
+	for _, p := range kept {
+		matches, replaced = append(matches, len(replaced)), append(replaced, p)
+		p.NodePort = 0
+		s.Ports = append(s.Ports, p)
 	}
 	taken := make(map[socket]bool, len(s.Ports))
 	for _, p := range s.Ports {
 		taken[socket{p.NodePort, p.Protocol}] = true
 	}
-	for i, j := range matchPorts(s.Ports, m.current.Ports) {
-		if p := &s.Ports[i]; j >= 0 && p.NodePort == 0 {
-			if port := m.current.Ports[j].NodePort; !seenBefore(taken, socket{port, p.Protocol}) {
-				p.NodePort = port
-			}
+	for i, j := range matches {
+		p, old := &s.Ports[i], corev1.ServicePort{}
+		if j >= 0 {
+			old = replaced[j]
+		}
+		if keepsNodePorts && p.NodePort == 0 && !seenBefore(taken, socket{old.NodePort, p.Protocol}) {
+			p.NodePort = old.NodePort
+		}
+		// Several ports need names. Without a selector, the endpoints would not follow.
+		if p.Name == "" && len(kept) > 0 && len(s.Ports) > 1 && len(s.Selector) > 0 {
+			p.Name = cmp.Or(old.Name, defaultPortName(*p))
 		}
 	}
+	if len(kept) > 0 || len(m.others) > 0 { // or two orders would take turns
+		place := map[socket]int{}
+		for i, p := range m.current.Ports {
+			place[socketOf(p)] = i - len(m.current.Ports) // new ports come after
+		}
+		slices.SortStableFunc(s.Ports, func(p, q corev1.ServicePort) int { return place[socketOf(p)] - place[socketOf(q)] })
+	}
+}
+
+// splitPorts returns the live ports that ours replace or that are to go, and the rest.
+func (m *merge) splitPorts(ours []corev1.ServicePort) (replaced, kept []corev1.ServicePort) {
+	names, sockets := make(map[string]bool, len(ours)), make(map[socket]bool, len(ours))
+	for _, p := range ours {
+		// Two ports without a name are the same only if ours has drifted.
+		names[p.Name] = p.Name != "" || m.owned.sets(portKey(p))
+		sockets[socketOf(p)] = true
+	}
+	replaced = make([]corev1.ServicePort, 0, len(m.current.Ports))
+	for _, p := range m.current.Ports {
+		if names[p.Name] || sockets[socketOf(p)] || m.removes(portKey(p)) {
+			replaced = append(replaced, p)
+		} else {
+			kept = append(kept, p)
+		}
+	}
+	return replaced, kept
+}
+
+func defaultPortName(p corev1.ServicePort) string {
+	return strings.ToLower(string(p.Protocol)) + "-" + strconv.Itoa(int(p.Port))
 }
 
 // matchPorts returns for each port the index of the old port that it continues,

@@ -2,9 +2,10 @@ package service
 
 import (
 	"cmp"
-	"errors"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/safecfg/safecfg"
@@ -16,83 +17,160 @@ import (
 // is untouched. It is made for the callback of controller-runtime's
 // CreateOrUpdate: live is the Service as read, or an empty one to be created.
 //
-// The type, the selector, the ports and whatever else desired sets are ours, and
-// drift in them is repaired. What we set earlier and desired no longer sets is
-// removed. The rest stays while the type has a use for it: cluster IPs, node
-// ports, an injected class, and others' labels, annotations and settings. A port
-// keeps its node port when it is renamed or renumbered.
+// Whatever desired sets is ours, and drift in it is repaired. What we alone set
+// earlier and desired no longer sets is removed. The rest stays while the type has
+// a use for it: cluster IPs, node ports, and others' ports, keys and settings. A
+// port keeps its node port when it is renamed or renumbered. What another owner
+// wants otherwise is an [ErrConflict].
 //
 // desired need not come from a builder. With ranges it then means [Only], and
-// without them [Unmanaged]. A list that is there but empty never yields an open
-// load balancer: that is an [ErrFailsOpen]. As in the builder, ranges of one IP
-// family pin the load balancer to it: PreferDualStack is narrowed, and to require
-// the other family, or to be on it already, is an ErrFailsOpen. A list that keeps
-// nobody out, such as 0.0.0.0/0, pins nothing.
+// without them [Unmanaged]. A result with a way around its allow-list is an
+// [ErrFailsOpen].
 //
-// If no update can reach desired, the error is [ErrNeedsRecreate]. If the server
-// would refuse desired anyway, it is [safecfg.ErrInvalidValue], so a recreate is
-// never asked for in vain.
+// If no update can reach desired, the error is [ErrNeedsRecreate], but only if a
+// new Service would be accepted.
 func Mutate(live, desired *corev1.Service) ([]safecfg.Change, error) {
-	return Validator{}.Mutate(live, desired)
+	return new(Mutator).Mutate(live, desired)
 }
 
 // Mutate is [Mutate] for v's cluster.
 func (v Validator) Mutate(live, desired *corev1.Service) ([]safecfg.Change, error) {
+	return (&Mutator{Validator: v}).Mutate(live, desired)
+}
+
+// A Mutator is a call of [Mutate] with settings and warnings. The zero Mutator is
+// ready to use. Make one for each reconcile.
+type Mutator struct {
+	Owner     string // overrides the Owner of desired's [Meta]
+	Absent    Absent
+	Validator Validator // the cluster
+
+	allowed  []safecfg.Code
+	warnings problem.List
+}
+
+// Absent names what a Service must not have, whoever set it. It is for taking over
+// a Service from code that kept no record of what it set.
+type Absent struct {
+	Labels, Annotations, Finalizers []string
+	Ports                           []Port   // by Port and Protocol
+	Fields                          []string // of the spec, such as externalIPs
+}
+
+func (a Absent) keys() (keys []string, problems problem.List) {
+	for kind, names := range map[string][]string{labelKind: a.Labels, annotationKind: a.Annotations, finalizerKind: a.Finalizers} {
+		for _, name := range names {
+			keys = append(keys, keyOf(kind, name))
+		}
+	}
+	for _, p := range a.Ports {
+		keys = append(keys, portKey(corev1.ServicePort{Port: p.Port, Protocol: p.Protocol}))
+	}
+	for _, name := range a.Fields {
+		if !slices.ContainsFunc(specFields, func(f specField) bool { return f.name == name && f.lifetime == optional }) {
+			problems.Add(problem.New(safecfg.ErrInvalidValue, pathOf(name), "this is not a field that can be absent", "name an optional one, as a manifest spells it"))
+		}
+	}
+	return append(keys, a.Fields...), problems
+}
+
+// Allow makes the errors of these codes warnings. With [ErrConflict], it takes the
+// fields in question from their owners.
+func (mu *Mutator) Allow(codes ...safecfg.Code) { mu.allowed = append(mu.allowed, codes...) }
+
+// Warnings returns the warnings about what the last Mutate changed, and the errors
+// that it was allowed.
+func (mu *Mutator) Warnings() []safecfg.Problem { return mu.warnings }
+
+// Mutate is [Mutate] with the Mutator's settings.
+func (mu *Mutator) Mutate(live, desired *corev1.Service) ([]safecfg.Change, error) {
+	mu.warnings = nil
 	if err := checkSameService(live, desired); err != nil {
 		return nil, err
 	}
-	m, err := newMerge(live, desired)
-	if err != nil {
-		return nil, err
-	}
+	m := mu.newMerge(mu.Validator, live, desired)
 	next := m.result()
-	if m.statesEmptyList() && isLoadBalancer(&next.Spec) && (len(sourceRanges(next)) == 0 || m.stated == accessOnly) {
-		return nil, emptyAllowList()
-	}
-	if m.exists && isHeadless(m.current) && isProxied(&desired.Spec) {
-		// The server would accept this update, and leave the Service headless.
-		return nil, v.refuse(next, desired, nil, field.ErrorList{field.Invalid(clusterIPsPath.Index(0), corev1.ClusterIPNone, immutable)})
-	}
-
-	changes := m.changes(next)
-	if len(changes) == 0 {
-		return nil, nil
-	}
-	if !m.exists {
-		err = problemsOf(safecfg.ErrInvalidValue, v.Validate(next)...).Err()
-	} else if errs := v.ValidateUpdate(next, live); len(errs) > 0 {
-		err = v.refuse(next, desired, errs, immutableChanges(&next.Spec, v.review(next, live).oldSpec))
-	}
-	if err != nil {
+	if err := m.problems.Allow(mu.allowed).Err(); err != nil {
 		return nil, err
 	}
+	changes := m.changes(next)
+	if immutable := m.judge(next, len(changes) > 0); len(immutable) > 0 {
+		m.problems.Add(mu.judgeRecreate(m, desired, immutable)...)
+	}
+	problems := m.problems.Allow(mu.allowed)
+	if err := problems.Err(); err != nil || len(changes) == 0 {
+		return nil, err
+	}
+	mu.warnings = problems
 	next.DeepCopyInto(live)
 	return changes, nil
 }
 
-// refuse explains why an update to next fails. It asks for a recreate only if
-// the new Service would be accepted: else the caller would be left with none.
-func (v Validator) refuse(next, desired *corev1.Service, errs, immutable field.ErrorList) error {
-	if len(immutable) == 0 {
-		return problemsOf(safecfg.ErrInvalidValue, errs...).Err()
+// judge adds the problems of next, unless it has changes that no update can make.
+func (m *merge) judge(next *corev1.Service, changed bool) (immutable field.ErrorList) {
+	var errs field.ErrorList
+	switch {
+	case !m.exists:
+		errs = m.cluster.Validate(next)
+	case isHeadless(m.current) && isProxied(&m.desired.Spec):
+		// The server would accept this update, and leave the Service headless.
+		return field.ErrorList{field.Invalid(clusterIPsPath.Index(0), corev1.ClusterIPNone, mayNotChange)}
+	case changed:
+		r := m.cluster.review(next, m.live)
+		if errs, immutable = r.verdict(), immutableChanges(&next.Spec, r.oldSpec); len(errs) > 0 && len(immutable) > 0 {
+			return immutable
+		}
 	}
-	fresh := *desired
-	fresh.Name = next.Name
-	if errs := v.Validate(&fresh); len(errs) > 0 {
-		return problemsOf(safecfg.ErrInvalidValue, errs...).Err()
+	m.problems.Add(m.gaps(next)...)
+	if changed {
+		m.problems.Add(problemsOf(safecfg.ErrInvalidValue, errs...)...)
 	}
-	return problemsOf(ErrNeedsRecreate, immutable...).Err()
+	return nil
+}
+
+// judgeRecreate asks for a recreate only if that is safe: else the caller would be
+// left with no Service, or with an open one.
+func (mu *Mutator) judgeRecreate(m *merge, desired *corev1.Service, immutable field.ErrorList) problem.List {
+	var errs problem.List
+	for _, families := range possibleFamilies(m.current) {
+		cluster := m.cluster
+		cluster.IPFamilies = cluster.familiesOr(families)
+		fresh := mu.newMerge(cluster, &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: m.live.Name}}, desired)
+		created := fresh.result()
+		fresh.judge(created, true)
+		errs.Add(fresh.problems.Allow(mu.allowed).Only(safecfg.Error).Since(errs)...)
+	}
+	code, remedy := ErrNeedsRecreate, "keep the value, or try the new Service under another name with a server-side dry run, then save the old one and delete it"
+	if len(errs) > 0 {
+		code, remedy = safecfg.ErrInvalidValue, "keep the value, as a new Service would have the faults above; if they are about IP families, tell the Validator which the cluster has"
+	}
+	for _, p := range problemsOf(code, immutable...) {
+		p.Remedy = remedy
+		errs.Add(p)
+	}
+	return errs
+}
+
+// possibleFamilies returns each least set of IP families that the cluster of a live
+// Service may have.
+func possibleFamilies(s *spec) [][]corev1.IPFamily {
+	if takesAnyFamily(s) && len(s.IPFamilies) > 0 {
+		return [][]corev1.IPFamily{{corev1.IPv4Protocol}, {corev1.IPv6Protocol}}
+	}
+	return [][]corev1.IPFamily{s.IPFamilies}
 }
 
 func checkSameService(live, desired *corev1.Service) error {
 	if live == nil || desired == nil {
 		return problem.New(safecfg.ErrInvalidValue, "", "a Service is nil", "pass an empty Service as the live one to create it")
 	}
-	check := func(path, have, want string) error {
-		if cmp.Or(have, want) == cmp.Or(want, have) {
-			return nil
+	var problems problem.List
+	check := func(path, have, want string) {
+		if cmp.Or(have, want) != cmp.Or(want, have) {
+			problems.Add(problem.New(safecfg.ErrInvalidValue, path, "the live Service has "+have+" and the desired one "+want, "read the Service that desired names"))
 		}
-		return problem.New(safecfg.ErrInvalidValue, path, "the live Service has "+have+" and the desired one "+want, "read the Service that desired names")
 	}
-	return errors.Join(check("metadata.name", live.Name, desired.Name), check("metadata.namespace", live.Namespace, desired.Namespace))
+	check("metadata.name", live.Name, desired.Name)
+	check("metadata.namespace", live.Namespace, desired.Namespace)
+	return problems.Err()
 }

@@ -15,7 +15,10 @@ import (
 	"github.com/safecfg/safecfg/service"
 )
 
-const rangesAnnotation = corev1.AnnotationLoadBalancerSourceRangesKey
+const (
+	rangesAnnotation = corev1.AnnotationLoadBalancerSourceRangesKey
+	rangesField      = "spec.loadBalancerSourceRanges"
+)
 
 // Pieces of Services, for svc.
 const (
@@ -31,23 +34,43 @@ const (
 
 func spec(fields string) string { return "spec: {" + fields + "}, " }
 
-// owning returns metadata with an ownership record and other annotations.
+// owning returns metadata with a version 1 record, which any owner adopts, and other annotations.
 func owning(members, annotations string) string {
 	return `metadata: {annotations: {safecfg/owned: '{"version":1,` + members + `}', ` + annotations + `}}, `
 }
 
-// mutate checks what holds for every call.
 func mutate(t *testing.T, live, desired *corev1.Service) ([]safecfg.Change, error) {
 	t.Helper()
+	return mutateWith(t, new(service.Mutator), live, desired)
+}
+
+// expectChanges takes them one to a line, less that of the record.
+func expectChanges(t *testing.T, mu *service.Mutator, live, desired *corev1.Service, want string) {
+	t.Helper()
+	changes, err := mutateWith(t, mu, live, desired)
+	var got []string
+	for _, c := range changes {
+		if !strings.Contains(c.Path, service.RecordAnnotation) {
+			got = append(got, c.String())
+		}
+	}
+	if diff := cmp.Diff(strings.ReplaceAll(want, "\t", ""), strings.Join(got, "\n")); diff != "" || err != nil {
+		t.Errorf("error %v\n%s", err, diff)
+	}
+}
+
+// mutateWith checks what holds for every call.
+func mutateWith(t *testing.T, mu *service.Mutator, live, desired *corev1.Service) ([]safecfg.Change, error) {
+	t.Helper()
 	oldLive, oldDesired := live.DeepCopy(), desired.DeepCopy()
-	changes, err := service.Mutate(live, desired)
+	changes, err := mu.Mutate(live, desired)
 	if diff := cmp.Diff(oldLive, live); (diff == "") != (len(changes) == 0) || err != nil && changes != nil {
 		t.Errorf("changes %v and error %v, but the difference is:\n%s", changes, err, diff)
 	}
 	if !cmp.Equal(oldDesired, desired) {
 		t.Error("desired was changed")
 	}
-	if again, err2 := service.Mutate(live.DeepCopy(), desired); err == nil && (len(again) > 0 || err2 != nil) {
+	if again, err2 := mu.Mutate(live.DeepCopy(), desired); err == nil && (len(again) > 0 || err2 != nil) {
 		t.Errorf("a second call gave %v and %v", again, err2)
 	}
 	return changes, err
@@ -88,6 +111,8 @@ func TestMutate(t *testing.T) {
 			live:    `metadata: {annotations: {safecfg/owned: '{"version":1,"finalizers":["a/ours"]}'}, finalizers: [a/ours, a/theirs]}, ` + spec(port),
 			desired: "metadata: {ownerReferences: [{apiVersion: v1, kind: K, name: o, uid: u, controller: true}]}, " + spec(port),
 			changes: "~ metadata.finalizers: a/ours,a/theirs -> a/theirs\n+ metadata.ownerReferences: v1 K o (u) controller"},
+		{name: "a controller that was made again takes the old one's place", live: controller("o", "u") + spec(port), desired: controller("o", "v") + spec(port),
+			changes: "~ metadata.ownerReferences: a.b/v1 K o (u) controller -> a.b/v1 K o (v) controller"},
 		{name: "drift is repaired",
 			live:    `metadata: {annotations: {safecfg/owned: '{"version":1,"labels":["app"]}'}, labels: {app: b}}, ` + spec(port+"selector: {app: a, x: z}"),
 			desired: "metadata: {labels: {app: a}}, " + spec(port+"selector: {app: a}"),
@@ -145,24 +170,15 @@ func TestMutate(t *testing.T) {
 		{name: "ranges on a ClusterIP", live: spec(liveLB), desired: spec(port + listed), err: safecfg.ErrInvalidValue},
 		{name: "another Service", live: spec(port), desired: "metadata: {name: b}, " + spec(port), err: safecfg.ErrInvalidValue},
 
-		{name: "a damaged record removes nothing", live: owning(`"annotations":["a"`, "a: b") + spec(port), desired: spec(port)},
-		{name: "a later record is left alone", live: `metadata: {annotations: {safecfg/owned: '{"version":2}'}}, ` + spec(port), desired: spec(port), err: "ownership-record"},
-		{name: "desired's record must be whole", live: spec(liveLB), desired: owning(`"access":`, "") + spec(wantLB), err: "ownership-record"},
+		{name: "a later record is left alone", live: `metadata: {annotations: {safecfg/owned: '{"version":3}'}}, ` + spec(port), desired: spec(port), err: service.ErrRecord},
+		{name: "desired's record must be whole", live: spec(liveLB), desired: owning(`"access":`, "") + spec(wantLB), err: service.ErrRecord},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
-			changes, err := mutate(t, svc(t, tt.live), svc(t, tt.desired))
-			if (err != nil || tt.err != "") && !errors.Is(err, tt.err) {
-				t.Fatalf("got error %v, want %q", err, tt.err)
-			}
-			var got []string
-			for _, c := range changes {
-				if !strings.Contains(c.Path, service.RecordAnnotation) {
-					got = append(got, c.String())
-				}
-			}
-			if diff := cmp.Diff(strings.ReplaceAll(tt.changes, "\t", ""), strings.Join(got, "\n")); diff != "" {
-				t.Error(diff)
+			if tt.err == "" {
+				expectChanges(t, new(service.Mutator), svc(t, tt.live), svc(t, tt.desired), tt.changes)
+			} else if _, err := mutate(t, svc(t, tt.live), svc(t, tt.desired)); !errors.Is(err, tt.err) {
+				t.Errorf("got error %v, want %q", err, tt.err)
 			}
 		})
 	}
@@ -170,7 +186,7 @@ func TestMutate(t *testing.T) {
 
 func TestMutateMarksWhatWidensAccess(t *testing.T) {
 	list := func(ranges string) string { return wantLB + "loadBalancerSourceRanges: [" + ranges + "], " }
-	const ranges = "spec.loadBalancerSourceRanges"
+	const ranges = rangesField
 	for _, tt := range []struct{ live, desired, want string }{
 		{list("10.0.0.0/16"), list("10.0.0.0/8"), ranges},
 		{list("10.0.0.0/8"), list("10.0.0.0/16"), ""},
@@ -182,7 +198,6 @@ func TestMutateMarksWhatWidensAccess(t *testing.T) {
 		{bothListed + wantLB + dualStack, list("0.0.0.0/0") + "ipFamilyPolicy: PreferDualStack", ranges},
 		{list("10.0.0.0/8, '2001:db8::/32'") + clusterIP, list("10.0.0.0/8"), ""},
 		{wantLB + clusterIP, wantLB + "ipFamilyPolicy: PreferDualStack", "spec.ipFamilyPolicy"},
-		{list("10.0.0.0/8"), port + "type: NodePort", "spec.type " + ranges},
 		{wantLB, port + "type: NodePort", ""},
 		{port, wantLB, "spec.type"},
 		{port, port + "type: NodePort", "spec.type"},
@@ -211,22 +226,12 @@ func TestMutateCreates(t *testing.T) {
 	}
 	desired.Spec.Selector["app"], desired.Spec.LoadBalancerSourceRanges[0] = "shared", "shared"
 	want.Spec.IPFamilies, want.Spec.IPFamilyPolicy = []corev1.IPFamily{"IPv4"}, ptr.To(corev1.IPFamilyPolicySingleStack)
-	want.Annotations = map[string]string{service.RecordAnnotation: `{"version":1,"access":"only","labels":["app"]}`}
-	if diff := cmp.Diff(want, live); diff != "" {
+	delete(live.Annotations, service.RecordAnnotation)
+	if diff := cmp.Diff(want, live, cmpopts.EquateEmpty()); diff != "" {
 		t.Error(diff)
 	}
 	if _, err := service.Mutate(nil, desired); !errors.Is(err, safecfg.ErrInvalidValue) {
 		t.Errorf("a nil Service gave %v", err)
-	}
-}
-
-func TestMutateKeepsALaterReleasesMembers(t *testing.T) {
-	live := svc(t, owning(`"later":[1]`, "")+spec(port))
-	if _, err := mutate(t, live, svc(t, "metadata: {labels: {app: a}}, "+spec(port))); err != nil {
-		t.Fatal(err)
-	}
-	if got, want := live.Annotations[service.RecordAnnotation], `{"version":1,"labels":["app"],"later":[1]}`; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
@@ -259,7 +264,7 @@ func TestMutateIsAtRestOnWhatTheServerStored(t *testing.T) {
 func TestMutateReachesAnyValidServiceOrNeedsRecreate(t *testing.T) {
 	for _, row := range verdicts(t, "update") {
 		live := row.Old.DeepCopy()
-		_, err := mutate(t, live, row.New)
+		_, err := mutateWith(t, &service.Mutator{Validator: service.Validator{IPFamilies: []corev1.IPFamily{"IPv4", "IPv6"}}}, live, row.New)
 		expected := slices.ContainsFunc([]error{nil, service.ErrNeedsRecreate, service.ErrFailsOpen}, func(code error) bool { return errors.Is(err, code) })
 		if !expected && len(service.Validate(row.New)) == 0 {
 			t.Errorf("%s: %v", row.ID, err)

@@ -7,97 +7,73 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
 )
 
-// pinFamily keeps a load balancer whose ranges are all of one family out of the
-// other. It replaces fields of s, and never writes through one.
-func pinFamily(s *spec, family corev1.IPFamily) ([]safecfg.Problem, error) {
-	open := otherFamily(family)
-	policy := ptr.Deref(s.IPFamilyPolicy, corev1.IPFamilyPolicySingleStack)
-	prefersBoth := policy == corev1.IPFamilyPolicyPreferDualStack
-	isOpen := func(ip string) bool { return ip != "" && familyOf(ip) == open }
-	if policy == corev1.IPFamilyPolicyRequireDualStack || !prefersBoth && slices.Contains(s.IPFamilies, open) ||
-		slices.ContainsFunc(s.ClusterIPs, isOpen) || isOpen(s.ClusterIP) || isOpen(s.LoadBalancerIP) {
-		return nil, problem.New(ErrFailsOpen, rangesField, fmt.Sprintf("the Service requires %s, which has no range and so would be open to everyone", open),
-			fmt.Sprintf("add an %s range, or use %s alone", open, family))
-	}
+// requires reports whether s cannot do without the IP family.
+func requires(s *spec, family corev1.IPFamily) bool {
+	isOf := func(ip string) bool { return ip != "" && familyOf(ip) == family }
+	return familyPolicy(s) == corev1.IPFamilyPolicyRequireDualStack || !prefersDualStack(s) && slices.Contains(s.IPFamilies, family) ||
+		slices.ContainsFunc(s.ClusterIPs, isOf) || isOf(s.ClusterIP)
+}
 
+// pinFamily keeps a load balancer whose ranges are all of one family out of the
+// other, if it can: what it cannot is left for [Access.gaps] to find. It replaces
+// fields of s, and never writes through one.
+func (v Validator) pinFamily(s *spec, family corev1.IPFamily) (warnings problem.List) {
+	open := otherFamily(family)
+	if requires(s, open) || !slices.Contains(v.familiesOr(bothFamilies), family) {
+		return nil
+	}
+	if prefersDualStack(s) {
+		warnings.Warn(problem.New(ErrSingleStack, familyPolicyPath.String(),
+			fmt.Sprintf("narrowed to %s, since %s has no range and would be open to everyone", family, open),
+			fmt.Sprintf("add an %s range to serve both families", open)))
+	}
 	// Only valid settings are replaced: the others are left for validation to find.
 	s.IPFamilies = slices.DeleteFunc(slices.Clone(s.IPFamilies), func(f corev1.IPFamily) bool { return f == open })
 	if len(s.IPFamilies) == 0 {
 		s.IPFamilies = []corev1.IPFamily{family}
 	}
-	if prefersBoth || s.IPFamilyPolicy == nil {
+	if prefersDualStack(s) || s.IPFamilyPolicy == nil {
 		s.IPFamilyPolicy = ptr.To(corev1.IPFamilyPolicySingleStack)
 	}
-	if !prefersBoth {
-		return nil, nil
-	}
-	var warnings problem.List
-	warnings.Warn(problem.New(ErrSingleStack, familyPolicyPath.String(),
-		fmt.Sprintf("narrowed to %s, since %s has no range and would be open to everyone", family, open),
-		fmt.Sprintf("add an %s range to serve both families", open)))
-	return warnings, nil
+	return warnings
 }
 
-// pinDesired applies the builder's rule where the builder could not: to a Service
-// that was written by hand, and to someone else's list. The pin is not recorded
-// as ours, as it follows from the ranges.
-func (m *merge) pinDesired() error {
+// pinDesired is pinFamily for a live Service, whose primary family cannot change.
+// The pin is not recorded as ours, as it follows from the ranges.
+func (m *merge) pinDesired() {
 	want, current := &m.desired.Spec, m.current
-	list := m.listToGuard()
-	if len(list) == 0 {
-		return nil
+	list := allowListOf(&m.desired)
+	if m.access == accessUnmanaged && isSingleStack(current) {
+		list = allowListOf(m.live) // someone else's, to which we must not add a gap
 	}
-	family := rangeFamily(list[0])
-	open := otherFamily(family)
-	if hasFamily(list, open) || !list.restricts(family) {
-		return nil
+	families := familiesOf(list)
+	if !isLoadBalancer(want) || len(families) != 1 || !list.restricts(families[0]) && m.wanted.Access != accessOnly {
+		return
 	}
-
-	pinned := *m.desired
-	if _, err := pinFamily(&pinned.Spec, family); err != nil {
-		return err
-	}
-	if m.exists && isProxied(current) {
-		if primaryFamily(current) == open && (len(want.IPFamilies) == 0 || want.IPFamilies[0] == open) {
-			return problem.New(ErrFailsOpen, rangesField, fmt.Sprintf("the live Service is on %s, which has no range and so would be open to everyone", open),
-				fmt.Sprintf("add an %s range, or delete the Service and create it again", open))
-		}
-		if isSingleStack(current) && isSingleStack(want) {
-			return nil // the primary family cannot change, so it needs no pin
-		}
-	}
-	m.desired = &pinned
-	return nil
-}
-
-// listToGuard returns the allow-list that the update could leave a way around.
-// Someone else's counts only while it covers the Service and we would add a
-// family: a gap that is already there is theirs.
-func (m *merge) listToGuard() allowList {
-	want := &m.desired.Spec
+	family, open := families[0], otherFamily(families[0])
+	primary := primaryFamily(current)
+	stuck := primary == open && primaryFamily(want) != family
 	switch {
-	case !isLoadBalancer(want):
-	case m.access == accessOnly && !isPinned(want):
-		return allowListOf(m.desired)
-	case m.access == accessUnmanaged && isSingleStack(m.current) && !isSingleStack(want):
-		if list, family := allowListOf(m.live), primaryFamily(m.current); family != "" && hasFamily(list, family) {
-			return list
-		}
+	case len(current.IPFamilies) == 2 && isProxied(current) && !requires(want, open) && (stuck || m.othersSet("ipFamilyPolicy")):
+		m.admitNobody(open)
+	case stuck:
+	case primary == family && isSingleStack(current) && isSingleStack(want):
+	default:
+		m.problems.Add(m.cluster.pinFamily(want, family)...)
 	}
-	return nil
 }
 
-// isPinned reports whether s plainly has one family, and a range for it. It spares
-// most reconciles the parsing of every range.
-func isPinned(s *spec) bool {
-	return isSingleStack(s) && len(s.IPFamilies) == 1 && slices.ContainsFunc(s.LoadBalancerSourceRanges, func(text string) bool {
-		p, ok := plainRange(text)
-		return ok && rangeFamily(p) == s.IPFamilies[0]
-	})
+// admitNobody closes a family that the Service has to keep.
+func (m *merge) admitNobody(family corev1.IPFamily) {
+	want := &m.desired.Spec
+	want.IPFamilyPolicy = m.current.IPFamilyPolicy
+	want.LoadBalancerSourceRanges = append(slices.Clone(sourceRanges(&m.desired)), nobody(family))
+	m.problems.Warn(problem.New(ErrSingleStack, rangesField,
+		fmt.Sprintf("%s has no range and cannot be dropped, so it is closed with %s", family, nobody(family)),
+		fmt.Sprintf("add an %s range to serve both families", family)))
 }
 
 // primaryFamily returns "" if the server has yet to choose.
@@ -105,7 +81,7 @@ func primaryFamily(s *spec) corev1.IPFamily {
 	switch {
 	case len(s.IPFamilies) > 0:
 		return s.IPFamilies[0]
-	case s.ClusterIP != "":
+	case s.ClusterIP != "" && !isHeadless(s):
 		return familyOf(s.ClusterIP)
 	}
 	return ""

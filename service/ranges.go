@@ -1,7 +1,7 @@
 package service
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"net"
 	"net/netip"
@@ -23,16 +23,16 @@ const rangesAnnotation = corev1.AnnotationLoadBalancerSourceRangesKey
 // zeros or an IPv4-mapped address, the error gives the right spelling.
 func ParseRanges(texts ...string) ([]netip.Prefix, error) {
 	ranges := make([]netip.Prefix, len(texts))
-	var errs []error
+	var problems problem.List
 	for i, text := range texts {
 		text = strings.TrimSpace(text)
 		var ok bool
 		if ranges[i], ok = plainRange(text); !ok {
-			errs = append(errs, badRange(i, text))
+			problems.Add(badRange(i, text))
 		}
 	}
-	if errs != nil {
-		return nil, errors.Join(errs...)
+	if problems != nil {
+		return nil, problems.Err()
 	}
 	return ranges, nil
 }
@@ -95,24 +95,32 @@ func sourceRanges(svc *corev1.Service) []string {
 // no two the halves of a third.
 type allowList []netip.Prefix
 
-// allowListOf reads the Service's ranges as leniently as the oldest server.
-func allowListOf(svc *corev1.Service) allowList {
-	var ranges []netip.Prefix
-	for _, text := range sourceRanges(svc) {
-		if _, network, err := netutils.ParseCIDRSloppy(strings.TrimSpace(text)); err == nil {
-			if p, err := netip.ParsePrefix(network.String()); err == nil {
-				ranges = append(ranges, p)
-			}
+// Ranges returns the allow-list of svc as the server reads it, for adopting a
+// Service with [Only]. So the legacy spelling 192.0.2.7/24 gives 192.0.2.0/24.
+func Ranges(svc *corev1.Service) (ranges []netip.Prefix) {
+	if svc == nil {
+		return nil
+	}
+	texts := sourceRanges(svc)
+	ranges = slices.Grow(ranges, len(texts))
+	for _, text := range texts {
+		p, ok := plainRange(text)
+		if !ok {
+			_, network, _ := netutils.ParseCIDRSloppy(strings.TrimSpace(text))
+			p, ok = plainRange(network.String()) // which is "<nil>" after an error
+		}
+		if ok {
+			ranges = append(ranges, p)
 		}
 	}
-	slices.SortFunc(ranges, func(a, b netip.Prefix) int {
-		if a.Addr() == b.Addr() {
-			return a.Bits() - b.Bits()
-		}
-		return a.Addr().Compare(b.Addr())
-	})
+	return ranges
+}
 
-	var list allowList
+func allowListOf(svc *corev1.Service) allowList {
+	ranges := Ranges(svc)
+	slices.SortFunc(ranges, func(a, b netip.Prefix) int { return cmp.Or(a.Addr().Compare(b.Addr()), a.Bits()-b.Bits()) })
+
+	list := allowList(ranges[:0])
 	for _, p := range ranges {
 		if len(list) > 0 && list[len(list)-1].Contains(p.Addr()) {
 			continue
@@ -157,6 +165,8 @@ func rangeFamily(p netip.Prefix) corev1.IPFamily {
 	}
 	return corev1.IPv6Protocol
 }
+
+func (l allowList) restrictsAny() bool { return slices.ContainsFunc(bothFamilies, l.restricts) }
 
 // restricts reports whether the list keeps out any client of the family.
 func (l allowList) restricts(family corev1.IPFamily) bool {

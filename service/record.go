@@ -3,124 +3,114 @@ package service
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/safecfg/safecfg/internal/problem"
 )
 
-// RecordAnnotation is the annotation that holds a Service's ownership record.
-// The package comment describes its format.
+// RecordAnnotation is the annotation in which [Mutate] lists what each owner has
+// set. docs/service.md describes its format.
 const RecordAnnotation = "safecfg/owned"
 
-// recordVersion rises only with a change that older releases would misread. A
-// new member is no such change.
-const recordVersion = 1
+// recordVersion rises only with a change that older releases would misread. A new
+// top-level member, or a new kind of key in a fieldSet, is no such change.
+const recordVersion = 2
 
-// An accessMode is who decides which clients may reach a load balancer. The
-// values are stored in records.
-type accessMode string
-
-const (
-	accessOnly      accessMode = "only"
-	accessEveryone  accessMode = "everyone"
-	accessUnmanaged accessMode = "unmanaged"
-)
-
-// A record lists what we set on a Service, so that a later reconcile can tell
-// what we no longer want from what others set. The zero record owns nothing.
+// A record tells what we no longer want from what others set.
 type record struct {
-	access                                        accessMode // empty means accessUnmanaged
-	labels, annotations, finalizers, owners, spec []string
-
-	unknown map[string]json.RawMessage // a later release's members
+	Owners  map[string]entry `json:"owners"`
+	Version int              `json:"version"`
 }
 
-// A recordList is a list of owned keys and its member's name.
-type recordList struct {
-	name string
-	keys *[]string
+// An entry is what one owner asked for. All but Fields is what a builder was told
+// and a Service cannot show.
+type entry struct {
+	Access    accessMode      `json:"access,omitempty"`
+	Elsewhere bool            `json:"enforcedElsewhere,omitempty"`
+	Families  *statedFamilies `json:"families,omitempty"` // set if the builder pinned them
+	Fields    fieldSet        `json:"fields"`
 }
 
-func (r *record) lists() [5]recordList {
-	return [...]recordList{
-		{"labels", &r.labels}, {"annotations", &r.annotations}, {"finalizers", &r.finalizers}, {"owners", &r.owners}, {"spec", &r.spec},
-	}
+type statedFamilies struct {
+	Policy *corev1.IPFamilyPolicy `json:"policy,omitempty"`
+	Order  []corev1.IPFamily      `json:"order,omitempty"`
 }
 
-// encode returns the one spelling of r, or "" if r says no more than having no
-// record does. It runs on every reconcile, so it does without reflection.
-func (r *record) encode() string {
-	text := strconv.AppendInt(append(make([]byte, 0, 1024), `{"version":`...), recordVersion, 10)
-	bare := len(text)
-	if r.access != "" && r.access != accessUnmanaged {
-		text = appendJSONString(append(text, `,"access":`...), string(r.access))
-	}
-	for _, list := range r.lists() {
-		if len(*list.keys) == 0 {
-			continue
+// encodeRecord returns the record of the owners, with the members of the old record
+// that only a later release knows.
+func encodeRecord(owners map[string]entry, old string) string {
+	var r any = record{owners, recordVersion}
+	if members := map[string]any(nil); old != "" && json.Unmarshal([]byte(old), &members) == nil && members != nil {
+		for _, name := range []string{"access", "labels", "annotations", "finalizers", "spec"} { // of version 1
+			delete(members, name)
 		}
-		slices.Sort(*list.keys)
-		text = append(appendJSONString(append(text, ','), list.name), ":["...)
-		for _, key := range *list.keys {
-			text = append(appendJSONString(text, key), ',')
-		}
-		text[len(text)-1] = ']'
+		members["owners"], members["version"] = owners, recordVersion
+		r = members
 	}
-	if len(r.unknown) > 0 {
-		for _, name := range slices.Sorted(maps.Keys(r.unknown)) {
-			text = append(append(appendJSONString(append(text, ','), name), ':'), r.unknown[name]...)
-		}
-	}
-	if len(text) == bare {
-		return ""
-	}
-	return string(append(text, '}'))
+	text, _ := json.Marshal(r) // cannot fail for these types
+	return string(text)
 }
 
-func appendJSONString(dst []byte, s string) []byte {
-	for _, c := range []byte(s) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			quoted, _ := json.Marshal(s) // cannot fail for a string
-			return append(dst, quoted...)
-		}
-	}
-	return append(append(append(dst, '"'), s...), '"')
-}
-
-// readRecord returns the Service's record. A missing or damaged one is the zero
-// record; damaged tells which. The error is for a record from a later release,
-// which it is not safe to guess at.
-func readRecord(svc *corev1.Service) (r record, damaged bool, err error) {
+// readRecord returns the entry of each owner. What an earlier release recorded
+// had no owner's name, and is given to adopter. A damaged record gives a warning,
+// and one from a later release an error; neither gives entries.
+func readRecord(svc *corev1.Service, adopter string) (map[string]entry, problem.List) {
 	text, ok := svc.Annotations[RecordAnnotation]
 	if !ok {
-		return record{}, false, nil
+		return nil, nil
 	}
-	damaged = json.Unmarshal([]byte(text), &r.unknown) != nil
-	take := func(name string, into any) {
-		if raw, ok := r.unknown[name]; ok {
-			delete(r.unknown, name)
-			damaged = damaged || json.Unmarshal(raw, into) != nil
-		}
+	var r record
+	err := json.Unmarshal([]byte(text), &r) // which fills in Version even if the rest does not fit
+	if r.Version == 1 {
+		r.Owners, err = readVersion1(svc, adopter)
 	}
-
-	var version int
-	if take("version", &version); version > recordVersion {
-		return record{}, false, problem.New(ErrRecord, recordPath(),
-			fmt.Sprintf("the ownership record has version %d, and this program knows up to %d", version, recordVersion),
-			"upgrade the program, or delete the annotation to adopt the Service as it is")
+	var problems problem.List
+	switch {
+	case r.Version > recordVersion:
+		problems.Add(problem.New(ErrRecord, annotationPath(RecordAnnotation),
+			fmt.Sprintf("the ownership record has version %d, and this program knows up to %d", r.Version, recordVersion), "upgrade the program"))
+	case err != nil || r.Version < 1:
+		problems.Warn(problem.New(ErrRecord, annotationPath(RecordAnnotation), "the ownership record is damaged", "do not edit this annotation"))
+	default:
+		return r.Owners, nil
 	}
-	take("access", &r.access)
-	for _, list := range r.lists() {
-		take(list.name, list.keys)
-	}
-	if damaged || version != recordVersion || !slices.Contains([]accessMode{"", accessOnly, accessEveryone, accessUnmanaged}, r.access) {
-		return record{}, true, nil
-	}
-	return r, false, nil
+	return nil, problems
 }
 
-func recordPath() string { return annotationPath(RecordAnnotation) }
+// readVersion1 reads a record that had one owner, who also owned the selector and
+// every port.
+func readVersion1(svc *corev1.Service, adopter string) (map[string]entry, error) {
+	var old struct {
+		Access                                        accessMode
+		Labels, Annotations, Finalizers, Owners, Spec []string
+	}
+	text := svc.Annotations[RecordAnnotation]
+	err := json.Unmarshal([]byte(text), &old)
+	if strings.Contains(svc.Annotations[corev1.LastAppliedConfigAnnotation], strconv.Quote(text)) {
+		return nil, err // it came in a manifest, and what that set is not ours to remove
+	}
+	var fields fieldSet
+	fields.addSelectorAndPorts(&svc.Spec)
+	for kind, names := range map[string][]string{labelKind: old.Labels, annotationKind: old.Annotations, finalizerKind: old.Finalizers} {
+		for _, name := range names {
+			fields.add(keyOf(kind, name), "")
+		}
+	}
+	for _, ref := range svc.OwnerReferences {
+		if slices.Contains(old.Owners, string(ref.UID)) {
+			fields.add(referenceKey(ref), "")
+		}
+	}
+	if old.Access == accessOnly {
+		fields.add(rangesKey, "")
+	}
+	for _, name := range old.Spec {
+		fields.add(name, "")
+	}
+	slices.Sort(fields)
+	return map[string]entry{adopter: {Access: old.Access, Fields: fields}}, err
+}

@@ -19,6 +19,14 @@ func isLoadBalancer(s *spec) bool { return s.Type == corev1.ServiceTypeLoadBalan
 func isExternalName(s *spec) bool { return s.Type == corev1.ServiceTypeExternalName }
 func hasIPFamilies(s *spec) bool  { return !isExternalName(s) }
 
+// kindOf returns the type, with [TypeHeadless] as one of its own.
+func kindOf(s *spec) corev1.ServiceType {
+	if isHeadless(s) {
+		return TypeHeadless
+	}
+	return cmp.Or(s.Type, corev1.ServiceTypeClusterIP)
+}
+
 func isHeadless(s *spec) bool {
 	return s.ClusterIP == corev1.ClusterIPNone && len(s.ClusterIPs) <= 1
 }
@@ -91,9 +99,8 @@ func withDefaults(s spec) *spec {
 func setDefaults(s *spec) {
 	s.Type = cmp.Or(s.Type, corev1.ServiceTypeClusterIP)
 	s.Ports = slices.Clone(s.Ports)
-	setTargets(s.Ports)
-	for i := range s.Ports {
-		s.Ports[i].Protocol = cmp.Or(s.Ports[i].Protocol, corev1.ProtocolTCP)
+	for i, p := range s.Ports {
+		s.Ports[i] = portWithDefaults(p)
 	}
 	switch s.SessionAffinity {
 	case "", corev1.ServiceAffinityNone:
@@ -114,12 +121,18 @@ func setDefaults(s *spec) {
 	}
 }
 
-// setTargets states each target port that is left out.
+func portWithDefaults(p corev1.ServicePort) corev1.ServicePort {
+	p.Protocol = cmp.Or(p.Protocol, corev1.ProtocolTCP)
+	if p.TargetPort.IntVal == 0 && p.TargetPort.StrVal == "" {
+		p.TargetPort = intstr.FromInt32(p.Port)
+	}
+	return p
+}
+
+// setTargets states each target port that is left out, which encoders would write as 0.
 func setTargets(ports []corev1.ServicePort) {
-	for i := range ports {
-		if p := &ports[i]; p.TargetPort == intstr.FromInt32(0) || p.TargetPort == intstr.FromString("") {
-			p.TargetPort = intstr.FromInt32(p.Port)
-		}
+	for i, p := range ports {
+		ports[i].TargetPort = portWithDefaults(p).TargetPort
 	}
 }
 

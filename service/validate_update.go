@@ -65,57 +65,43 @@ func carryAllocations(s, old *spec) {
 func wipeLeftovers(s, old *spec) {
 	loses := func(has func(*spec) bool) bool { return has(old) && !has(s) }
 
-	if loses(hasIPFamilies) {
-		if s.ClusterIP == old.ClusterIP && slices.Equal(s.ClusterIPs, old.ClusterIPs) {
-			s.ClusterIP, s.ClusterIPs = "", nil
-		}
-		if slices.Equal(s.IPFamilies, old.IPFamilies) {
-			s.IPFamilies = nil
-		}
-		if ptr.Equal(s.IPFamilyPolicy, old.IPFamilyPolicy) {
-			s.IPFamilyPolicy = nil
-		}
+	if loses(hasIPFamilies) && s.ClusterIP == old.ClusterIP && slices.Equal(s.ClusterIPs, old.ClusterIPs) {
+		s.ClusterIP, s.ClusterIPs = "", nil
 	}
 	if loses(hasNodePorts) && nodePortsOf(old).IsSuperset(nodePortsOf(s)) {
 		clearNodePorts(s)
 	}
-	if loses(hasHealthCheck) && s.HealthCheckNodePort == old.HealthCheckNodePort {
-		s.HealthCheckNodePort = 0
-	}
-	if loses(isLoadBalancer) && ptr.Equal(s.AllocateLoadBalancerNodePorts, old.AllocateLoadBalancerNodePorts) {
-		s.AllocateLoadBalancerNodePorts = nil
-	}
-	if loses(isLoadBalancer) && ptr.Equal(s.LoadBalancerClass, old.LoadBalancerClass) {
-		s.LoadBalancerClass = nil
-	}
-	if loses(isExternal) && s.ExternalTrafficPolicy == old.ExternalTrafficPolicy {
-		s.ExternalTrafficPolicy = ""
+	wiped := []string{"ipFamilies", "ipFamilyPolicy", "healthCheckNodePort", "allocateLoadBalancerNodePorts", "loadBalancerClass", "externalTrafficPolicy"}
+	for _, f := range specFields {
+		if slices.Contains(wiped, f.name) && loses(f.appliesTo) && f.equal(s, old) {
+			f.copy(s, &spec{})
+		}
 	}
 }
 
-const immutable = "may not change once set; keep the value that the Service has"
+const mayNotChange = "may not change once set; keep the value that the Service has"
 
 // immutableChanges returns the differences from old that no update may make.
 func immutableChanges(s, old *spec) field.ErrorList {
 	var errs field.ErrorList
 	if hasIPFamilies(old) && hasIPFamilies(s) {
 		if isHeadless(s) && old.ClusterIP == "" {
-			errs = append(errs, field.Invalid(clusterIPsPath.Index(0), s.ClusterIP, immutable))
+			errs = append(errs, field.Invalid(clusterIPsPath.Index(0), s.ClusterIP, mayNotChange))
 		}
 		for i, ip := range s.ClusterIPs[:min(len(s.ClusterIPs), len(old.ClusterIPs))] {
 			if ip != old.ClusterIPs[i] {
-				errs = append(errs, field.Invalid(clusterIPsPath.Index(i), ip, immutable))
+				errs = append(errs, field.Invalid(clusterIPsPath.Index(i), ip, mayNotChange))
 			}
 		}
 		if !isHeadless(old) && !isHeadless(s) && !agree(s.IPFamilies, old.IPFamilies) {
-			errs = append(errs, field.Invalid(familiesPath.Index(0), string(s.IPFamilies[0]), immutable))
+			errs = append(errs, field.Invalid(familiesPath.Index(0), string(s.IPFamilies[0]), mayNotChange))
 		}
 	}
 	if isLoadBalancer(old) && isLoadBalancer(s) && !ptr.Equal(s.LoadBalancerClass, old.LoadBalancerClass) {
-		errs = append(errs, field.Invalid(classPath, ptr.Deref(s.LoadBalancerClass, ""), immutable))
+		errs = append(errs, field.Invalid(classPath, ptr.Deref(s.LoadBalancerClass, ""), mayNotChange))
 	}
 	if hasHealthCheck(old) && hasHealthCheck(s) && old.HealthCheckNodePort != 0 && s.HealthCheckNodePort != old.HealthCheckNodePort {
-		errs = append(errs, field.Forbidden(healthCheckPath, immutable))
+		errs = append(errs, field.Forbidden(healthCheckPath, mayNotChange))
 	}
 	return errs
 }

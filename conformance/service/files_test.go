@@ -57,11 +57,11 @@ func TestFiles(t *testing.T) {
 		must(t, err)
 		var stored corev1.Service
 		must(t, json.Unmarshal(out, &stored))
-		if diff := cmp.Diff(svc.Annotations, stored.Annotations); diff != "" {
+		if diff := cmp.Diff(b.Meta.Annotations, stored.Annotations); diff != "" {
 			t.Errorf("kubectl:\n%s", diff)
 		}
 		want := map[string]any{}
-		for key, text := range svc.Annotations {
+		for key, text := range b.Meta.Annotations {
 			want[key] = text
 		}
 		python, _ := rig.PyYAML(t, manifest)[0].Value.(map[string]any)

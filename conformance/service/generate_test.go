@@ -136,7 +136,8 @@ func (g generator) disturb(svc *corev1.Service, times int) {
 	long := strings.Repeat("a", 63)
 	words := []string{"a", "A", "1", "a.b", "a_b", "-a", "a--b", "a b", "", "a/b", "a/b/c", "/a", "A.b/c", "é", long, long + "a"}
 	ranges := []string{"10.0.0.0/8", " 192.0.2.0/24 ", "::/0", "2001:DB8::/32", "10.0.0.1/8", "010.0.0.0/8", "::ffff:10.0.0.0/104", "192.0.2.1", "10.0.0.0/33", ""}
-	clusterIPs := []string{"None", "10.96.0.20", "10.96.0.22", "fd00:96::20", "fd00:96::22", "FD00:96::23", "10.96.0.024", "::ffff:10.96.0.25", "none", ""}
+	clusterIPs := []string{"None", "10.96.0.20", "10.96.0.22", "fd00:96::20", "fd00:96::22", "FD00:96::23", "10.96.0.024", "::ffff:10.96.0.25", "none", "",
+		"10.96.0.0", "10.96.0.1", "10.96.255.254", "10.96.255.255", "10.97.0.20", "fd00:96::", "fd00:96::ffff", "fd00:96::1:0"}
 	// These are far apart, since a dry run allocates the port after the last one named.
 	nodePorts := []int32{0, 0, 30010, 30020, 30040, 32767, 32768, 29999, 80, -1}
 	for _, p := range s.Ports {

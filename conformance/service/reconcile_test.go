@@ -2,6 +2,8 @@ package service_test
 
 import (
 	"errors"
+	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -153,25 +155,70 @@ func TestReconcile(t *testing.T) {
 		g := newGenerator()
 		for range *cases {
 			svc := g.built()
-			if err := c.Create(t.Context(), svc); err != nil {
+			if err := c.Create(t.Context(), svc); err != nil && !isTaken(err) {
 				t.Errorf("%v\n%s", err, show(svc))
 			}
 			c.remove(t, svc)
 		}
 	})
 
+	t.Run("a revoked range is closed on an IPv6-primary Service", func(t *testing.T) {
+		b := apiServer("LoadBalancer")
+		b.Families.Order, b.Access = []corev1.IPFamily{"IPv6", "IPv4"}, only("192.0.2.0/24", "2001:db8::/32")
+		first, _, err := c.reconcile(t, build(t, b))
+		must(t, err)
+		defer c.remove(t, first)
+		b.Access = only("198.51.100.0/24")
+		live, _, err := c.reconcile(t, build(t, b))
+		must(t, err)
+		_, changes, err := c.reconcile(t, build(t, b))
+		if !slices.Equal(live.Spec.LoadBalancerSourceRanges, []string{"198.51.100.0/24", "::/128"}) || live.Spec.ClusterIP != first.Spec.ClusterIP || len(changes) > 0 || err != nil {
+			t.Errorf("the server stored %s, and a second reconcile gave %v and %v", show(live), changes, err)
+		}
+	})
+
 	t.Run("any Service leads to any other", func(t *testing.T) { walk(t, c) })
+}
+
+// An operator that deletes the Service when it is told to always gets a new one,
+// though it has not said that the cluster has one family.
+func TestARecreateSucceedsOnAnIPv4Cluster(t *testing.T) {
+	c, g := startClusterWith(t, newest, "10.96.0.0/16"), newGenerator()
+	b := apiServer("LoadBalancer")
+	live, _, err := c.reconcile(t, build(t, b))
+	must(t, err)
+	b.Access = only("2001:db8::/32")
+	if _, _, err := c.reconcile(t, build(t, b)); errors.Is(err, service.ErrNeedsRecreate) || !strings.Contains(fmt.Sprint(err), "add an IPv4 range") {
+		t.Errorf("IPv6 ranges gave %v", err)
+	}
+	c.remove(t, live)
+
+	var recreated int
+	for range *cases {
+		desired := g.built()
+		if live, _, err := c.reconcile(t, desired); errors.Is(err, service.ErrNeedsRecreate) {
+			recreated++
+			c.remove(t, live)
+			if _, _, again := c.reconcile(t, desired); again != nil && !isTaken(again) {
+				t.Errorf("%v, but then %v\n old: %s\nwant: %s", err, again, show(live), show(desired))
+			}
+		}
+	}
+	if recreated == 0 {
+		t.Error("no step needed a recreate")
+	}
 }
 
 // walk reconciles one Service through many desired states. Each step must end as
 // creating the Service afresh would, allocated values aside, and then be at rest.
 func walk(t *testing.T, c *cluster) {
 	g := newGenerator()
+	c.validator.ServiceRanges = []netip.Prefix{netip.MustParsePrefix("10.96.0.0/16"), netip.MustParsePrefix("fd00:96::/112")}
 	var recreated int
 	for range *cases {
 		desired := g.built()
 		if g.IntN(2) == 0 {
-			if desired = g.handWritten(2); len(service.Validate(desired)) > 0 {
+			if desired = g.handWritten(2); len(c.validator.Validate(desired)) > 0 {
 				continue
 			}
 			desired.Finalizers = nil
@@ -189,6 +236,9 @@ func walk(t *testing.T, c *cluster) {
 			old = &corev1.Service{}
 			live, _, err = c.reconcile(t, desired)
 		}
+		if isTaken(err) {
+			continue
+		}
 		if list, ok := desired.Annotations[rangesAnnotation]; ok && strings.TrimSpace(list) == "" && errors.Is(err, service.ErrFailsOpen) {
 			continue
 		}
@@ -196,7 +246,9 @@ func walk(t *testing.T, c *cluster) {
 		if keepsList(desired) && len(old.Spec.IPFamilies) == 1 && openFamily(old) != old.Spec.IPFamilies[0] {
 			open = openFamily(old)
 		}
-		if open != "" && errors.Is(err, service.ErrFailsOpen) && (keepsList(desired) || desired.Annotations[service.RecordAnnotation] == "") {
+		unchecked := keepsList(desired) || desired.Annotations[service.RecordAnnotation] == "" // by the builder
+		if errors.Is(err, service.ErrFailsOpen) && (slices.Equal(old.Spec.IPFamilies, []corev1.IPFamily{open}) ||
+			unchecked && (open != "" || len(desired.Spec.ExternalIPs) > 0 || desired.Spec.LoadBalancerIP != "")) {
 			continue
 		}
 		if errors.Is(err, safecfg.ErrInvalidValue) && apierrors.ReasonForError(c.Update(t.Context(), desired.DeepCopy(), client.DryRunAll)) != "" &&
@@ -214,7 +266,12 @@ func walk(t *testing.T, c *cluster) {
 		}
 		if open != "" {
 			if slices.Contains(live.Spec.IPFamilies, open) {
-				t.Errorf("%s is open\nlive: %s\nwant: %s", open, show(live), show(desired))
+				added := live.Spec.LoadBalancerSourceRanges[len(service.Ranges(desired)):]
+				if !slices.Equal(added, map[corev1.IPFamily][]string{"IPv4": {"0.0.0.0/32"}, "IPv6": {"::/128"}}[open]) || old.Spec.IPFamilies[0] != open {
+					t.Errorf("%s is open, or could have been dropped\nlive: %s\nwant: %s", open, show(live), show(desired))
+				}
+				c.remove(t, live)
+				continue
 			}
 			desired.Spec.IPFamilies, desired.Spec.IPFamilyPolicy = live.Spec.IPFamilies, live.Spec.IPFamilyPolicy
 		}
@@ -227,7 +284,7 @@ func walk(t *testing.T, c *cluster) {
 
 // keepsList reports whether desired leaves its allow-list to someone else.
 func keepsList(desired *corev1.Service) bool {
-	return desired.Spec.Type == "LoadBalancer" && !strings.Contains(desired.Annotations[service.RecordAnnotation], `"access"`) &&
+	return desired.Spec.Type == "LoadBalancer" && !strings.Contains(desired.Annotations[service.RecordAnnotation], `"access":"everyone"`) &&
 		len(desired.Spec.LoadBalancerSourceRanges) == 0 && desired.Annotations[rangesAnnotation] == ""
 }
 

@@ -1,0 +1,137 @@
+package service
+
+import (
+	"cmp"
+	"hash/fnv"
+	"net/netip"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+)
+
+// A fieldSet lists parts of a Service as "key=digest", sorted. The digest of the
+// value shows whether two owners want the same, whatever the Service holds now.
+//
+// Keys and digests are stored, and compared between releases: they never change.
+type fieldSet []string
+
+const (
+	labelKind      = "labels"
+	annotationKind = "annotations"
+	finalizerKind  = "finalizers"
+	referenceKind  = "ownerReferences"
+	rangesKey      = "loadBalancerSourceRanges"
+
+	absent = "-" // in place of a digest: the owner wants the part not to be there
+)
+
+func keyOf(kind, name string) string { return kind + "[" + name + "]" }
+
+// referenceKey leaves out the UID, so that an object that was made again takes the
+// place of the old one.
+func referenceKey(ref metav1.OwnerReference) string {
+	return keyOf(referenceKind, path.Join(path.Dir(ref.APIVersion), ref.Kind, url.PathEscape(ref.Name)))
+}
+
+func portKey(p corev1.ServicePort) string {
+	return "ports[" + strconv.Itoa(int(p.Port)) + "/" + string(socketOf(p).protocol) + "]"
+}
+
+func pathOf(key string) string {
+	switch kind, _, _ := strings.Cut(key, "["); kind {
+	case labelKind, annotationKind, finalizerKind, referenceKind:
+		return "metadata." + key
+	}
+	return "spec." + key
+}
+
+// fieldsOf returns all that svc sets.
+func fieldsOf(svc *corev1.Service) fieldSet {
+	s := &svc.Spec
+	set := make(fieldSet, 0, len(svc.Labels)+len(svc.Annotations)+len(s.Ports)+len(specFields))
+	set.addSelectorAndPorts(s)
+	for name, value := range svc.Labels {
+		set.add(keyOf(labelKind, name), value)
+	}
+	for name, value := range svc.Annotations {
+		if name != RecordAnnotation {
+			set.add(keyOf(annotationKind, name), value)
+		}
+	}
+	for _, name := range svc.Finalizers {
+		set.add(keyOf(finalizerKind, name), "")
+	}
+	for _, ref := range svc.OwnerReferences {
+		if ptr.Deref(ref.Controller, false) {
+			set.add(keyOf(referenceKind, "controller"), referenceKey(ref))
+		}
+		ref.UID = ""
+		set.add(referenceKey(ref), ownerText(ref))
+	}
+	set.add("type", string(kindOf(s)))
+	for i := range specFields {
+		if f := &specFields[i]; f.isSet(s) && !slices.Contains([]string{"type", "selector", "ports", rangesKey}, f.name) {
+			set.add(f.name, f.text(s))
+		}
+	}
+	if list := allowListOf(svc); len(list) > 0 {
+		set.add(rangesKey, joinFunc(list, ",", netip.Prefix.String))
+	}
+	slices.Sort(set)
+	return set
+}
+
+func (s *fieldSet) addSelectorAndPorts(of *spec) {
+	if len(of.Selector) > 0 {
+		s.add("selector", selectorText(of.Selector))
+	}
+	for _, p := range of.Ports {
+		if p = portWithDefaults(p); p.Name == "" {
+			p.Name = defaultPortName(p)
+		}
+		s.add(portKey(p), p.Name+" "+p.TargetPort.String()+" "+ptr.Deref(p.AppProtocol, ""))
+		if p.NodePort != 0 {
+			s.add(portKey(p)+".nodePort", strconv.Itoa(int(p.NodePort)))
+		}
+	}
+}
+
+// MarshalText puts spaces between the fields, which is shorter than a JSON array.
+func (s fieldSet) MarshalText() ([]byte, error) { return []byte(strings.Join(s, " ")), nil }
+
+func (s *fieldSet) UnmarshalText(text []byte) error {
+	*s = strings.Fields(string(text))
+	slices.Sort(*s)
+	return nil
+}
+
+// add leaves the sorting to its caller.
+func (s *fieldSet) add(key, value string) {
+	h := fnv.New32a()
+	h.Write([]byte(value))
+	*s = append(*s, key+"="+string(strconv.AppendUint(make([]byte, 0, 8), uint64(h.Sum32()), 36)))
+}
+
+func (s *fieldSet) addAbsent(key string) {
+	if i, found := slices.BinarySearch(*s, key+"="+absent); !found {
+		*s = slices.Insert(*s, i, key+"="+absent)
+	}
+}
+
+// digest returns "" for a key that is not in the set.
+func (s fieldSet) digest(key string) string {
+	key += "="
+	if i, _ := slices.BinarySearch(s, key); i < len(s) && strings.HasPrefix(s[i], key) {
+		return s[i][len(key):]
+	}
+	return ""
+}
+
+// sets reports whether the key is in the set with a value.
+func (s fieldSet) sets(key string) bool { return cmp.Or(s.digest(key), absent) != absent }
