@@ -101,7 +101,9 @@ func isHarmlessLabel(key string) bool {
 }
 
 // isHarmlessAnnotation is true of those that say who may connect.
-func isHarmlessAnnotation(key string) bool { return key == rangesAnnotation }
+func isHarmlessAnnotation(key string) bool {
+	return key == rangesAnnotation || slices.ContainsFunc(slices.Concat(restrictions...), func(r restriction) bool { return r.key == key })
+}
 
 func ownerText(ref metav1.OwnerReference) string {
 	text := fmt.Sprintf("%s %s %s (%s)", ref.APIVersion, ref.Kind, ref.Name, ref.UID)

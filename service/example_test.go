@@ -97,6 +97,29 @@ func ExampleValidate() {
 	// Output: spec.LoadBalancerSourceRanges: Forbidden: may only be used when `type` is 'LoadBalancer'; remove it, or change the type
 }
 
+func ExampleMutator() {
+	const internal = "networking.gke.io/load-balancer-type"
+	settings := service.LoadBalancer{
+		Meta:   service.Meta{Name: "api", Annotations: map[string]string{internal: "Internal"}},
+		Ports:  []service.ExposedPort{{Port: 6443}},
+		Access: service.Everyone(),
+	}
+	live, _, _ := settings.Build()
+	settings.Meta.Annotations = nil
+	desired, _, _ := settings.Build()
+
+	_, err := service.Mutate(live, desired)
+	fmt.Println(errors.Is(err, service.ErrWidensAccess))
+
+	mutator := service.Mutator{Validator: service.Validator{Release: "1.37"}}
+	mutator.Allow(service.ErrWidensAccess)
+	changes, err := mutator.Mutate(live, desired)
+	fmt.Println(changes, len(mutator.Warnings()), err)
+	// Output:
+	// true
+	// [- metadata.annotations[networking.gke.io/load-balancer-type]: Internal (widens access)] 1 <nil>
+}
+
 func ExampleMutate() {
 	live := &corev1.Service{} // as read from the cluster
 	live.Name = "api"

@@ -25,10 +25,11 @@ import (
 //
 // desired need not come from a builder. With ranges it then means [Only], and
 // without them [Unmanaged]. A result with a way around its allow-list is an
-// [ErrFailsOpen].
+// [ErrFailsOpen], and one that lets more clients in only because desired is silent
+// is an [ErrWidensAccess].
 //
 // If no update can reach desired, the error is [ErrNeedsRecreate], but only if a
-// new Service would be accepted.
+// new Service would be accepted and be no more open than the live one.
 func Mutate(live, desired *corev1.Service) ([]safecfg.Change, error) {
 	return new(Mutator).Mutate(live, desired)
 }
@@ -124,6 +125,7 @@ func (m *merge) judge(next *corev1.Service, changed bool) (immutable field.Error
 	m.problems.Add(m.gaps(next)...)
 	if changed {
 		m.problems.Add(problemsOf(safecfg.ErrInvalidValue, errs...)...)
+		m.problems.Add(m.unaskedWidenings(next)...)
 	}
 	return nil
 }
@@ -138,7 +140,7 @@ func (mu *Mutator) judgeRecreate(m *merge, desired *corev1.Service, immutable fi
 		fresh := mu.newMerge(cluster, &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: m.live.Name}}, desired)
 		created := fresh.result()
 		fresh.judge(created, true)
-		errs.Add(fresh.problems.Allow(mu.allowed).Only(safecfg.Error).Since(errs)...)
+		errs.Add(slices.Concat(fresh.problems, m.unaskedWidenings(created)).Allow(mu.allowed).Only(safecfg.Error).Since(errs)...)
 	}
 	code, remedy := ErrNeedsRecreate, "keep the value, or try the new Service under another name with a server-side dry run, then save the old one and delete it"
 	if len(errs) > 0 {

@@ -265,7 +265,7 @@ func TestMutateReachesAnyValidServiceOrNeedsRecreate(t *testing.T) {
 	for _, row := range verdicts(t, "update") {
 		live := row.Old.DeepCopy()
 		_, err := mutateWith(t, &service.Mutator{Validator: service.Validator{IPFamilies: []corev1.IPFamily{"IPv4", "IPv6"}}}, live, row.New)
-		expected := slices.ContainsFunc([]error{nil, service.ErrNeedsRecreate, service.ErrFailsOpen}, func(code error) bool { return errors.Is(err, code) })
+		expected := slices.ContainsFunc([]error{nil, service.ErrNeedsRecreate, service.ErrFailsOpen, service.ErrWidensAccess}, func(code error) bool { return errors.Is(err, code) })
 		if !expected && len(service.Validate(row.New)) == 0 {
 			t.Errorf("%s: %v", row.ID, err)
 		}

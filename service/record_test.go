@@ -57,7 +57,7 @@ func TestEveryMemberOfAVersion1RecordIsRead(t *testing.T) {
 	live := svc(t, `metadata: {labels: {app: a, tier: b}, annotations: {example.com/note: c}, finalizers: [example.com/cleanup],
 		ownerReferences: [{apiVersion: v1, kind: K, name: o, uid: 0b5c6f0e-6c2f-4f5b-9d55-3f1f4f0a7c11}]}, `+spec(liveLB+listed+"loadBalancerClass: c"))
 	live.Annotations[service.RecordAnnotation] = fixture(t, "record-v1.json")
-	if _, err := mutate(t, live, svc(t, spec(wantLB))); !errors.Is(err, service.ErrNeedsRecreate) {
+	if _, err := mutate(t, live, svc(t, spec(wantLB))); !errors.Is(err, service.ErrWidensAccess) {
 		t.Errorf("dropping the class, which takes a new Service, gave %v", err)
 	}
 	_, err := mutate(t, live, svc(t, spec(port+"type: NodePort")))

@@ -3,10 +3,80 @@ package service
 import (
 	"net/netip"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/safecfg/safecfg/internal/problem"
 )
+
+// A restriction is an annotation with which a cloud keeps clients from a load balancer.
+type restriction struct {
+	key   string
+	value string // empty if any value restricts
+}
+
+const beta = "service.beta.kubernetes.io/"
+
+// restrictions has a row for each, with the other annotations that do the same.
+var restrictions = [][]restriction{
+	{{beta + "alibaba-cloud-loadbalancer-address-type", "intranet"}, {beta + "alicloud-loadbalancer-address-type", "intranet"}},
+	{{beta + "alibaba-cloud-loadbalancer-acl-status", "on"}},
+	{{beta + "aws-load-balancer-internal", "true"}, {beta + "aws-load-balancer-scheme", "internal"}},
+	{{beta + "aws-load-balancer-security-groups", ""}, {beta + "aws-load-balancer-security-group-prefix-lists", ""}},
+	{{beta + "azure-load-balancer-internal", "true"}},
+	{{beta + "azure-allowed-ip-ranges", ""}, {beta + "azure-allowed-service-tags", ""}},
+	{{beta + "azure-deny-all-except-load-balancer-source-ranges", "true"}},
+	{{beta + "cce-load-balancer-internal-vpc", "true"}},
+	{{beta + "do-loadbalancer-network", "INTERNAL"}},
+	{{beta + "do-loadbalancer-allow-rules", ""}},
+	{{beta + "oci-load-balancer-internal", "true"}},
+	{{beta + "openstack-internal-load-balancer", "true"}},
+	{{beta + "scw-loadbalancer-private", "true"}},
+	{{"load-balancer.hetzner.cloud/disable-public-network", "true"}},
+	{{"networking.gke.io/load-balancer-type", "Internal"}, {"networking.gke.io/load-balancer-type", "internal"}, {"cloud.google.com/load-balancer-type", "Internal"}},
+	{{"oci-network-load-balancer.oraclecloud.com/internal", "true"}},
+	{{"service.kubernetes.io/ibm-load-balancer-cloud-provider-ip-type", "private"}},
+	{{"service.kubernetes.io/qcloud-loadbalancer-internal-subnetid", ""}},
+}
+
+func saysPublic(value string) bool {
+	return slices.Contains([]string{"false", "off", "external", "public", "internet", "internet-facing"}, strings.ToLower(value))
+}
+
+// mayRestrict is generous: clouds take more spellings than their manuals give.
+func mayRestrict(svc *corev1.Service, row []restriction) bool {
+	return slices.ContainsFunc(row, func(r restriction) bool { return svc.Annotations[r.key] != "" && !saysPublic(svc.Annotations[r.key]) })
+}
+
+// liftedRestrictions returns the annotations by which next opens the live load
+// balancer, and for each whether the caller said so.
+func (m *merge) liftedRestrictions(next *corev1.Service) map[string]bool {
+	lifted := map[string]bool{}
+	for _, row := range restrictions {
+		if !isLoadBalancer(m.current) || !isLoadBalancer(&next.Spec) || !mayRestrict(m.live, row) {
+			continue
+		}
+		var changed []string
+		var holds, public, removed bool
+		for _, r := range row {
+			old, value := m.live.Annotations[r.key], next.Annotations[r.key]
+			holds = holds || value != "" && !saysPublic(value) && (value == old || value == r.value || r.value == "")
+			if value != old {
+				changed = append(changed, r.key)
+				public = public || saysPublic(value)
+				removed = removed || m.wanted.Fields.digest(keyOf(annotationKind, r.key)) == absent
+			}
+		}
+		for _, key := range changed {
+			if public || !holds {
+				lifted[key] = public || removed
+			}
+		}
+	}
+	return lifted
+}
 
 // widenings tells, by the path of a change, whether it lets in more clients.
 func (m *merge) widenings(next *corev1.Service) map[string]bool {
@@ -22,7 +92,37 @@ func (m *merge) widenings(next *corev1.Service) map[string]bool {
 		rangesField:                          looser,
 		annotationPath(rangesAnnotation):     looser,
 	}
+	for key := range m.liftedRestrictions(next) {
+		wider[annotationPath(key)] = true
+	}
 	return wider
+}
+
+// unaskedWidenings returns the ways in which next lets in more clients than the
+// live Service only because desired is silent.
+func (m *merge) unaskedWidenings(next *corev1.Service) (problems problem.List) {
+	s := &next.Spec
+	add := func(path, cause, remedy string) {
+		problems.Add(problem.New(ErrWidensAccess, path, cause, remedy+"; to let them in, allow "+string(ErrWidensAccess)))
+	}
+	lifted := m.liftedRestrictions(next)
+	for _, key := range sets.List(sets.KeySet(lifted)) {
+		if !lifted[key] {
+			add(annotationPath(key), "the cloud would let in clients that it keeps out now", "keep the annotation as it is")
+		}
+	}
+
+	unstated := m.access == accessUnmanaged && m.wanted.Access != accessOnly && m.wanted.Fields.digest(keyOf(annotationKind, rangesAnnotation)) != absent
+	if unstated && (isLoadBalancer(s) || !m.owned.sets(rangesKey)) && m.loosensList(next) {
+		add(rangesField, "the allow-list would be lost, and clients outside it would get in", "keep a LoadBalancer with these ranges")
+	}
+
+	restricted := allowListOf(next).restrictsAny() || slices.ContainsFunc(restrictions, func(row []restriction) bool { return mayRestrict(next, row) })
+	if restricted && isLoadBalancer(m.current) && !allocatesNodePorts(m.current) && isLoadBalancer(s) && allocatesNodePorts(s) &&
+		m.wanted.Fields.digest("allocateLoadBalancerNodePorts") == "" {
+		add("spec.allocateLoadBalancerNodePorts", "node ports would open, through which clients can go around the load balancer", "keep them closed with NoNodePorts")
+	}
+	return problems
 }
 
 // loosensList reports whether a client that the live allow-list keeps out can

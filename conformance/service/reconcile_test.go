@@ -239,6 +239,13 @@ func walk(t *testing.T, c *cluster) {
 		if isTaken(err) {
 			continue
 		}
+		if errors.Is(err, service.ErrWidensAccess) {
+			if len(service.Ranges(old))+len(service.Ranges(desired)) == 0 {
+				t.Errorf("%v, with no allow-list\n old: %s\nwant: %s", err, show(old), show(desired))
+			}
+			c.remove(t, live)
+			continue
+		}
 		if list, ok := desired.Annotations[rangesAnnotation]; ok && strings.TrimSpace(list) == "" && errors.Is(err, service.ErrFailsOpen) {
 			continue
 		}
