@@ -2,13 +2,18 @@ package service
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/release"
+	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -17,7 +22,8 @@ import (
 // lines, and the caller fills in their File.
 //
 // Errors are what kubectl or every release of the server would refuse. Warnings
-// are what only some releases would, and allow-lists that fail open.
+// are what only some releases would, and allow-lists that fail open. A [Validator]
+// with a Release gives that release's errors instead.
 //
 // The error is for a file that does not parse or, as [safecfg.ErrWrongType], has
 // no Service.
@@ -33,19 +39,21 @@ func (v Validator) CheckFile(data []byte) ([]safecfg.Problem, error) {
 	for _, root := range doc.Roots() {
 		services = appendServices(services, root)
 	}
-	if len(services) == 0 {
+	if len(services) == 0 && !slices.ContainsFunc(doc.Roots(), isServiceList) {
 		return nil, problem.New(safecfg.ErrWrongType, "", "the file has no Service", "give one with apiVersion v1 and kind Service")
 	}
 
 	problems := doc.Duplicates(safecfg.Warning) // kubectl takes the last
 	for _, n := range services {
-		problems = append(problems, v.check(n)...)
+		problems = append(problems, v.check(doc, n)...)
 	}
 	slices.SortStableFunc(problems, func(a, b safecfg.Problem) int {
 		return cmp.Or(a.Line-b.Line, a.Column-b.Column, strings.Compare(a.Message, b.Message))
 	})
 	return slices.Compact(problems), nil
 }
+
+func isServiceList(n *yamledit.Node) bool { return n.Get("kind").Text() == "ServiceList" }
 
 // appendServices adds n if it is a Service, or those in it if it is a list.
 func appendServices(services []*yamledit.Node, n *yamledit.Node) []*yamledit.Node {
@@ -67,38 +75,80 @@ func appendServices(services []*yamledit.Node, n *yamledit.Node) []*yamledit.Nod
 	return services
 }
 
-func (v Validator) check(n *yamledit.Node) []safecfg.Problem {
-	src := decode(n)
-	if src.mistyped {
-		return src.problems // the server would not get as far as validation
-	}
-	problems := src.problems
-	add := func(p safecfg.Problem, badValue any) {
-		at := src.place(p.Path, badValue).Problem(p.Code, p.Message, p.Remedy)
-		p.Line, p.Column = at.Line, at.Column
-		problems = append(problems, p)
-	}
-	addAll := func(errs field.ErrorList, code safecfg.Code, severity safecfg.Severity) {
-		for i, p := range problemsOf(code, errs...) {
-			p.Severity = severity
-			add(p, errs[i].BadValue)
+func (v Validator) check(doc *yamledit.Doc, n *yamledit.Node) problem.List {
+	problems := schema.CheckAs(n, release.Version{}, "v1", "Service")
+	var svc corev1.Service
+	if err := (schema.Document{Doc: doc, Root: n}).Get("", &svc); err != nil {
+		if p := new(safecfg.Problem); problems.Err() == nil && errors.As(err, p) {
+			problems.Add(*p)
 		}
+		return problems // the server would not get as far as validation
+	}
+	texts := textsOf{}
+	add := func(p safecfg.Problem, severity safecfg.Severity, badValue any) {
+		at := texts.find(locate(n, p.Path), badValue).Problem(p.Code, p.Message, p.Remedy)
+		p.Line, p.Column, p.Severity = at.Line, at.Column, severity
+		problems.Add(p)
 	}
 
-	r := v.review(&src.svc, nil)
-	addAll(r.errs, safecfg.ErrInvalidValue, safecfg.Error)
-	addAll(slices.Concat(r.newerOnly, r.olderOnly), ErrServerVersion, safecfg.Warning)
-	path := rangesField
-	if annotation := annotationPath(rangesAnnotation); len(r.spec.LoadBalancerSourceRanges) == 0 && src.places[annotation] != nil {
-		path = annotation
+	r := v.review(&svc, nil)
+	for _, err := range r.errs {
+		add(problemsOf(safecfg.ErrInvalidValue, err)[0], safecfg.Error, err.BadValue)
 	}
-	gaps := Access{}.gaps(&src.svc, v)
-	if isLoadBalancer(r.spec) && src.places[path] != nil && len(sourceRanges(&src.svc)) == 0 {
-		gaps.Add(emptyAllowList(path))
+	for _, err := range slices.Concat(r.newerOnly, r.olderOnly) {
+		add(problemsOf(ErrServerVersion, err)[0], safecfg.Warning, err.BadValue)
 	}
-	for _, p := range gaps {
-		p.Path, p.Severity = strings.Replace(p.Path, rangesField, path, 1), safecfg.Warning
-		add(p, nil)
+	path, list := rangesField, n.Get("spec", rangesKey)
+	if annotation := n.Get("metadata", "annotations", rangesAnnotation); list.Len() == 0 && annotation != nil {
+		path, list = annotationPath(rangesAnnotation), annotation
+	}
+	if isLoadBalancer(r.spec) && list != nil && len(sourceRanges(&svc)) == 0 {
+		add(emptyAllowList(path), safecfg.Warning, nil)
+	}
+	for _, p := range (Access{}).gaps(&svc, v) {
+		p.Path = strings.Replace(p.Path, rangesField, path, 1)
+		add(p, safecfg.Warning, nil)
 	}
 	return problems
+}
+
+var pathStep = lazy.Regexp(`\[([^\]]*)\]|(\w+)`)
+
+// locate returns where the file has the field at one of the server's paths, or its
+// nearest parent.
+func locate(n *yamledit.Node, path string) *yamledit.Node {
+	for _, step := range pathStep().FindAllStringSubmatch(path, -1) {
+		next := n.Get(step[1] + step[2])
+		if i, err := strconv.Atoi(step[1]); err == nil && n.Kind() == yamledit.Sequence {
+			next = n.Item(i)
+		} else if next == nil && step[2] == "clusterIPs" {
+			next = n.Get("clusterIP")
+		}
+		if next == nil {
+			break
+		}
+		n = next
+	}
+	return n
+}
+
+// textsOf has the keys and values of each mapping, by their text.
+type textsOf map[*yamledit.Node]map[string]*yamledit.Node
+
+// find returns where to point for an error at n. Of a label, the server names only
+// the map and the bad text.
+func (t textsOf) find(n *yamledit.Node, badValue any) *yamledit.Node {
+	if t[n] == nil {
+		t[n] = map[string]*yamledit.Node{}
+		for key, value := range n.Entries() {
+			t[n][value.Text()], t[n][key.Text()] = value, key
+		}
+	}
+	if text, _ := badValue.(string); text != "" && t[n][text] != nil {
+		return t[n][text]
+	}
+	if n.Key() != nil && (n.Kind() != yamledit.Scalar || n.IsNull()) {
+		return n.Key() // a block begins on the line after
+	}
+	return n
 }

@@ -29,6 +29,7 @@ var checkTests = []struct{ name, text, want string }{
 	{"a List in JSON", `{"apiVersion": "v1", "kind": "List", "items": [{"kind": "Pod"},` + "\n" +
 		`{"apiVersion": "v1", "kind": "Service", "metadata": {"name": "a"}, "spec": {"ports": [{"port": 0}]}}]}`,
 		"2:87 error invalid-value spec.ports[0].targetPort\n2:96 error invalid-value spec.ports[0].port"},
+	{"an empty ServiceList", "apiVersion: v1\nkind: ServiceList\nitems: []\n", ""},
 	{"a missing field is at its parent", header + "spec:\n  type: NodePort\n", "5:1 error invalid-value spec.ports"},
 	{"a label is at its line", header + "  labels:\n    a: b\n    c: d e\nspec: {clusterIP: None}", "7:8 error invalid-value metadata.labels"},
 	{"clusterIP stands for clusterIPs", balancer + "  clusterIP: None\n", "9:14 error invalid-value spec.clusterIPs[0]"},
@@ -36,7 +37,7 @@ var checkTests = []struct{ name, text, want string }{
 	{"an annotation", header + "  annotations:\n    " + rangesAnnotation + ": 10.0.0.0/8\nspec: {clusterIP: None}",
 		"6:61 error invalid-value metadata.annotations[" + rangesAnnotation + "]"},
 	{"every mistyped value", header + "  labels: {v: 1.0}\nspec:\n  ports:\n  - port: '80'\n",
-		"5:15 error wrong-type metadata.labels.v\n8:11 error wrong-type spec.ports[0].port"},
+		"5:15 error retyped-scalar metadata.labels.v\n8:11 error wrong-type spec.ports[0].port"},
 	{"a misspelled field", balancer + "    targetport: 81\n", "9:5 error unknown-field spec.ports[0].targetport"},
 	{"a repeated key", balancer + "  type: NodePort\n", "9:3 warning duplicate-key spec.type"},
 	{"host bits pass some servers", balancer + "  loadBalancerSourceRanges: [10.0.0.1/8]\n", "9:30 warning server-version spec.loadBalancerSourceRanges[0]"},

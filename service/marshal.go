@@ -8,9 +8,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -36,37 +38,16 @@ func Marshal(svc *corev1.Service) ([]byte, error) {
 	}
 	delete(clean.Annotations, RecordAnnotation)
 	clean.Spec.Ports = slices.Clone(svc.Spec.Ports)
-	setTargets(clean.Spec.Ports) // or an unset one would be written as 0
+	setTargets(clean.Spec.Ports)
 	object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(clean)
 	if err != nil {
 		return nil, fmt.Errorf("converting the Service: %w", err)
 	}
 	delete(object, "status")
-	return yamledit.Marshal(valueOf(object), yamledit.Kubernetes())
-}
-
-// valueOf converts an unstructured Service, less its nulls.
-func valueOf(v any) yamledit.Value {
-	switch v := v.(type) {
-	case map[string]any:
-		entries := make([]yamledit.Entry, 0, len(v))
-		for _, key := range slices.Sorted(maps.Keys(v)) {
-			if v[key] != nil {
-				entries = append(entries, yamledit.Entry{Key: key, Value: valueOf(v[key])})
-			}
-		}
-		return yamledit.Map(entries...)
-	case []any:
-		items := make([]yamledit.Value, len(v))
-		for i, item := range v {
-			items[i] = valueOf(item)
-		}
-		return yamledit.Seq(items...)
-	case int64:
-		return yamledit.Int(v)
-	case bool:
-		return yamledit.Bool(v)
-	default:
-		return yamledit.String(fmt.Sprint(v))
+	unstructured.RemoveNestedField(object, "metadata", "creationTimestamp")
+	value, err := schema.Encode(object)
+	if err != nil {
+		return nil, fmt.Errorf("encoding the Service: %w", err)
 	}
+	return yamledit.Marshal(value, yamledit.Kubernetes())
 }
