@@ -68,21 +68,18 @@ func wrongType(n *yamledit.Node, want, remedy string) safecfg.Problem {
 
 func (p place) checkScalar() problem.List {
 	n := p.node
-	var wants []string
-	var first scalarType
-	for name := range strings.SplitSeq(string(p.typ), "|") {
-		t := scalarTypeNamed(name)
-		if n.IsNull() && name != "duration" || t.accepts(n.Scalar()) {
+	name, other, _ := strings.Cut(string(p.typ), "|")
+	first := scalarTypeNamed(name)
+	want := first.description
+	if first.accepts(n.Scalar()) || n.IsNull() && p.typ != "duration" {
+		return nil
+	}
+	if other != "" && other != "null" {
+		second := scalarTypeNamed(other)
+		if want += " or " + second.description; second.accepts(n.Scalar()) {
 			return nil
 		}
-		if wants == nil {
-			first = t
-		}
-		if name != "null" {
-			wants = append(wants, t.description)
-		}
 	}
-	want := strings.Join(wants, " or ")
 	switch got := n.Scalar().Type; {
 	case p.typ == "string" && n.IsPlain():
 		return problem.List{n.Problem(safecfg.ErrRetyped, "the field needs a string, but YAML takes this for "+n.Describe(), "put it in quotes")}

@@ -164,6 +164,8 @@ func TestCheck(t *testing.T) {
 		{kubelet + "kubeReserved: {cpu: 1}", "", "error retyped-scalar"},
 		{kubelet + "featureGates: {on: true}", "", "warning retyped-scalar"},
 		{kubelet + "syncFrequency:", "", "error wrong-type"},
+		{kubelet + "cpuCFSQuotaPeriod:", "", ""},
+		{kubelet + "cpuCFSQuotaPeriod: 100", "", "error wrong-type"},
 		{kubelet + "singleProcessOOMKill: true", "1.32", ""},
 		{kubelet + "singleProcessOOMKill: true", "1.31", "error unknown-field"},
 		{kubelet + "somethingNew: true", "", "error unknown-field"},

@@ -15,7 +15,7 @@ const Kinds = "kinds"
 
 // decoders names the types that decode themselves.
 var decoders = map[string]string{
-	"Duration": "duration", "TimeOrMetaDuration": "duration|int", "Time": "time",
+	"Duration": "duration", "TimeOrMetaDuration": "duration|int64", "Time": "time",
 	"Quantity": "quantity", "QuantityValue": "quantity", "IntOrString": "int|string",
 	"BootstrapTokenString": "token", "RawExtension": "embedded", "Unknown": "embedded", "FieldsV1": "any",
 }
