@@ -131,6 +131,9 @@ func (ch *change) checkAuthentication() {
 		ch.refuse("client-ca-file", ErrLockOut, "the API server would no longer trust the file that verifies the administrator and the kubelets",
 			"keep the flag and add any new authority to that file")
 	}
+	if ch.unset("tls-cert-file") {
+		ch.refuse("tls-cert-file", ErrLockOut, "the API server would sign a certificate for itself, which no client trusts", "keep the flag")
+	}
 }
 
 // servesInsecurely reports whether the API server has its insecure port open. Before
@@ -146,7 +149,7 @@ func (ch *change) checkFrontProxy() {
 		return p.isSet(ca) && (!known || len(names) == 0)
 	}
 	switch {
-	case ch.gained(trustsAnyName):
+	case ch.gained(trustsAnyName) && (ch.after.program() == release.APIServer || ch.before.isSet(allowed)): // kubeadm names none for the others
 		ch.refuse(allowed, ErrOpenAccess, "any certificate from the front proxy's authority could act as any user", "list the proxy's name in --"+allowed)
 	case ch.moved(ca) && ch.after.isSet(ca):
 		ch.refuse(ca, ErrOpenAccess, "certificates from another authority could act as any user", "keep the flag and add any new authority to that file")

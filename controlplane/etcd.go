@@ -14,10 +14,12 @@ func (ch *change) checkMember() {
 		}
 		return
 	}
-	ch.checkListeners("", "clients", "client-cert-allowed-hostname", "listen-client-urls", "listen-client-http-urls")
-	ch.checkListeners("peer-", "peers", "peer-cert-allowed-hostname", "listen-peer-urls")
-	if ch.unset("peer-cert-allowed-cn") {
-		ch.refuse("peer-cert-allowed-cn", ErrOpenAccess, "etcd would take peers of any name", "keep the flag")
+	ch.checkListeners("", "clients", "listen-client-urls", "listen-client-http-urls")
+	ch.checkListeners("peer-", "peers", "listen-peer-urls")
+	for _, flag := range [...]string{"client-cert-allowed-hostname", "client-crl-file", "peer-cert-allowed-cn", "peer-cert-allowed-hostname", "peer-crl-file"} {
+		if ch.unset(flag) {
+			ch.refuse(flag, ErrOpenAccess, "etcd would take certificates that it refuses now", "keep the flag")
+		}
 	}
 	for _, flag := range [...]string{"peer-skip-client-san-verification", "experimental-peer-skip-client-san-verification"} {
 		if ch.gained(func(p *process) bool { return p.is(flag, true) }) {
@@ -42,7 +44,7 @@ func (p *process) keepsData() bool {
 	return p.isSet("data-dir") && (m != nil || p.partial || dir.Unknown)
 }
 
-func (ch *change) checkListeners(prefix, who, allowedHost string, listeners ...string) {
+func (ch *change) checkListeners(prefix, who string, listeners ...string) {
 	auth, ca := prefix+"client-cert-auth", prefix+"trusted-ca-file"
 	if ch.lost(func(p *process) bool { return p.is(auth, true) }) {
 		ch.refuse(auth, ErrOpenAccess, "etcd would no longer insist on a certificate from its "+who, "keep --"+auth+"=true")
@@ -50,9 +52,6 @@ func (ch *change) checkListeners(prefix, who, allowedHost string, listeners ...s
 	if ch.moved(ca) {
 		ch.refuse(ca, ErrOpenAccess, "etcd would trust other authorities for its "+who+", and not the one that it trusts now",
 			"keep the flag and add any new authority to that file")
-	}
-	if ch.unset(allowedHost) {
-		ch.refuse(allowedHost, ErrOpenAccess, "etcd would take "+who+" of any name", "keep the flag")
 	}
 	secure := !slices.ContainsFunc(listeners, ch.before.listensInClear)
 	for _, flag := range listeners {

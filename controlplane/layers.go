@@ -60,7 +60,7 @@ func (c *Command) overlay(layer, managed *Command) {
 		case managed == nil || !managed.has(a.name):
 			err = c.SetFlagRaw(a.name, layer.raw(a.name)...)
 		case !slices.EqualFunc(layer.raw(a.name), managed.raw(a.name), reference.Same):
-			err = layer.problemAt(a.name, ErrManagedFlag, "--"+a.name+" is managed, so the user's value would be overridden", "leave the flag out")
+			err = layer.problemAt(a.name, ErrManagedFlag, "the flag is managed, so the user's value would be overridden", "leave it out")
 		}
 		if p := (safecfg.Problem{}); errors.As(err, &p) {
 			c.faults.Add(p)

@@ -11,6 +11,14 @@ import (
 type report struct {
 	*pod
 	problem.List
+	hazard safecfg.Severity // of what no edit may bring in, though a file that has it may work
+}
+
+func (r *report) addHazard(p safecfg.Problem) {
+	if r.hazard == safecfg.Warning {
+		p.Severity = safecfg.Warning
+	}
+	r.Add(p)
 }
 
 // podsOf returns the pods of file, which is f's own, as it was read, or parsed anew.
@@ -30,14 +38,12 @@ func (f *File) check(file *configfile.File) []safecfg.Problem {
 	return found
 }
 
-// verify lets no edit make the API server deny its probes, though a file in which it
-// does may work: kops, for one, writes such manifests.
 func (f *File) verify(file *configfile.File) []safecfg.Problem { return f.inspect(file, safecfg.Error) }
 
-func (f *File) inspect(file *configfile.File, deniedProbes safecfg.Severity) (found problem.List) {
+func (f *File) inspect(file *configfile.File, hazard safecfg.Severity) (found problem.List) {
 	var checked *yamledit.Node
 	for _, p := range f.podsOf(file) {
-		r := report{pod: p}
+		r := report{pod: p, hazard: hazard}
 		if p.root != checked { // the containers of one pod follow each other
 			checked = p.root
 			r.checkPod()
@@ -45,7 +51,7 @@ func (f *File) inspect(file *configfile.File, deniedProbes safecfg.Severity) (fo
 		r.Add(p.command.Check()...)
 		if p.noFlags == nil && p.program != "" {
 			r.checkIdentity()
-			r.checkProbes(deniedProbes)
+			r.checkProbes()
 		}
 		found.Add(r.List...)
 	}

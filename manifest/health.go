@@ -10,7 +10,7 @@ import (
 )
 
 // checkProbes finds the probes that cannot succeed.
-func (r *report) checkProbes(denied safecfg.Severity) {
+func (r *report) checkProbes() {
 	for _, probe := range probesOf(r.container) {
 		if port := probe.action.Get("port"); probe.portNode == nil && port != nil && !isDigits(port.Text()) {
 			r.Add(port.Problem(ErrInvalidPod, "the container has no port of this name, so the probe would never succeed", "name one of its ports, or give the number"))
@@ -35,11 +35,9 @@ func (r *report) checkProbes(denied safecfg.Severity) {
 		}
 	}
 	if allowed, err := strconv.ParseBool(r.value("anonymous-auth")); r.program == APIServer && err == nil && !allowed && slices.ContainsFunc(probes, probe.isAnonymous) {
-		found := r.wordOf("anonymous-auth").Problem(ErrProbeDenied,
+		r.addHazard(r.wordOf("anonymous-auth").Problem(ErrProbeDenied,
 			"the probes carry no credentials, so they would get 401 and the kubelet would keep restarting the API server",
-			"allow anonymous requests to /livez and /readyz alone, through --authentication-config, or make the probes tcpSocket")
-		found.Severity = denied
-		r.Add(found)
+			"allow anonymous requests to /livez and /readyz alone, through --authentication-config, or make the probes tcpSocket"))
 	}
 }
 

@@ -74,7 +74,7 @@ func (r *report) checkStatic(metadata, spec *yamledit.Node) {
 	}
 	for _, p := range schema.Check(r.root, r.kubernetes()) {
 		if p.Code == safecfg.ErrUnknownField { // which the kubelet passes over
-			r.Warn(p)
+			r.addHazard(p)
 			continue
 		}
 		p.Code, p.Message = ErrInvalidPod, p.Message+r.consequence()

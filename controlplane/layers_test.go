@@ -1,0 +1,55 @@
+package controlplane_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
+)
+
+func TestLayers(t *testing.T) {
+	managed := slices.DeleteFunc(container(api, "").Args, func(arg string) bool { return strings.HasPrefix(arg, "--authorization-mode") })
+	defaults := words("--event-ttl=1h --api-audiences=a --api-audiences=$(B) --authorization-mode=Node,RBAC --secure-port=1")
+	for _, tc := range []struct {
+		rule, user, flag, want string
+		code                   safecfg.Code
+	}{
+		{rule: "a default holds", flag: "api-audiences", want: "a $(B)"},
+		{rule: "a managed flag overrides it", flag: "secure-port", want: "6443"},
+		{rule: "so does the user's", user: "--event_ttl 2h --event-ttl=3h", flag: "event-ttl", want: "3h"},
+		{rule: "with all its values", user: "--api-audiences=c", flag: "api-audiences", want: "c"},
+		{rule: "which are text", user: "--api-audiences=$(PASSWORD)$$", flag: "api-audiences", want: "$$(PASSWORD)$$$$"},
+		{rule: "but for the variables named", user: "--api-audiences=$$(POD_IP)$(A)", flag: "api-audiences", want: "$$$(POD_IP)$$(A)"},
+		{rule: "a managed value may be repeated", user: "--secure-port=6443", flag: "secure-port", want: "6443"},
+
+		{rule: "a managed flag", user: "--secure_port 443", flag: "secure-port", code: controlplane.ErrManagedFlag},
+		{rule: "one more of a managed list", user: "--etcd-servers=https://etcd.example", flag: "etcd-servers", code: controlplane.ErrManagedFlag},
+		{rule: "a door", user: "--authorization-mode=AlwaysAllow", flag: "authorization-mode", code: controlplane.ErrOpenAccess},
+		{rule: "a fatal value", user: "--event-ttl=1d", flag: "event-ttl", code: controlplane.ErrFatalFlag},
+		{rule: "a flag without its value", user: "--external-hostname", flag: "external-hostname", code: controlplane.ErrFatalFlag},
+		{rule: "that takes the next", user: "--external-hostname --v=2", flag: "external-hostname", code: controlplane.ErrAmbiguousCommand},
+		{rule: "a terminator", user: "--", code: controlplane.ErrFatalFlag},
+	} {
+		t.Run(tc.rule, func(t *testing.T) {
+			c := controlplane.FromLayers(api, "1.34", controlplane.Layers{Defaults: defaults, User: words(tc.user), UserVariables: []string{"POD_IP"}, Managed: managed})
+			args, err := c.Args()
+			if tc.code != "" {
+				if wantCode(t, err, tc.code); !strings.Contains(err.Error(), "--"+tc.flag) {
+					t.Errorf("%v does not name --%s", err, tc.flag)
+				}
+				return
+			}
+			must(t, err)
+			if got, _ := controlplane.New(api, "1.34", args).RawFlag(tc.flag); strings.Join(got, " ") != tc.want {
+				t.Errorf("got %q, want %s", got, tc.want)
+			}
+		})
+	}
+}
+
+func TestLayersHaveNoOldErrors(t *testing.T) {
+	_, err := controlplane.FromLayers(api, "1.34", controlplane.Layers{Defaults: container(api, "--event-ttl=1d").Args}).Args()
+	wantCode(t, err, controlplane.ErrFatalFlag)
+}
