@@ -24,7 +24,7 @@ func TestDoors(t *testing.T) {
 		{"but not one that says the same", api, "", "env M=Node,RBAC; from-env authorization-mode=M", ""},
 		{"a file in the place of the modes", api, "", "remove authorization-mode; set authorization-config=@authz.yaml", ""},
 		{"a door that was open", api, "--authorization-mode=AlwaysAllow", "remove authorization-mode", ""},
-		{"and is closed", api, "--authorization-mode=AlwaysAllow", "set authorization-mode=RBAC", ""},
+		{"and is closed", api, "--authorization-mode=AlwaysAllow", "set authorization-mode=Node,RBAC", ""},
 		{"on everyone", api, "--authorization-mode=AlwaysAllow", "set authorization-mode=Node,AlwaysDeny", lockOut},
 		{"no RBAC", api, "", "set authorization-mode=Node,Webhook", lockOut},
 		{"no Node", api, "", "no-item authorization-mode=Node", lockOut},

@@ -76,7 +76,7 @@ func TestRefusedEditsChangeNothing(t *testing.T) {
 		{"a NUL", "", "set external-hostname=a\x00", safecfg.ErrInvalidValue},
 		{"a value that is not text", "", "set service-account-issuer=a|\xff", safecfg.ErrInvalidValue},
 		{"two values for one", "", "set event-ttl=1h|2h", controlplane.ErrRepeatedFlag},
-		{"appending to a single value", "", "append secure-port=1", controlplane.ErrRepeatedFlag},
+		{"appending to a single value", "", "append secure-port=2", controlplane.ErrRepeatedFlag},
 		{"an item of a single value", "", "item event-ttl=2h", safecfg.ErrInvalidValue},
 		{"two items in one", "", "item enable-admission-plugins=A,B", safecfg.ErrInvalidValue},
 		{"an empty item", "", "item enable-admission-plugins=", safecfg.ErrInvalidValue},

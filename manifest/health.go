@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/safecfg/safecfg"
 )
 
 // checkProbes finds the probes that cannot succeed.

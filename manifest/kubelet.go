@@ -43,6 +43,14 @@ func (r *report) checkPod() {
 	if r.isStatic() {
 		r.checkStatic(metadata, spec)
 	}
+	for _, p := range schema.CheckAs(r.root, r.kubernetes(), "v1", "Pod") {
+		if p.Code == safecfg.ErrUnknownField { // which is passed over, so its setting is lost
+			r.addHazard(p)
+			continue
+		}
+		p.Code, p.Message = ErrInvalidPod, p.Message+r.consequence()
+		r.Add(p)
+	}
 	r.checkMetadata(metadata)
 	r.oneOf(spec.Get("restartPolicy"), "Always", "OnFailure", "Never")
 	r.oneOf(spec.Get("dnsPolicy"), "ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
@@ -71,14 +79,6 @@ func (r *report) checkPod() {
 func (r *report) checkStatic(metadata, spec *yamledit.Node) {
 	if r.root.Get("apiVersion").Text() != "v1" {
 		r.drops(field(r.root, "apiVersion"), "the apiVersion is not v1", "write apiVersion: v1")
-	}
-	for _, p := range schema.Check(r.root, r.kubernetes()) {
-		if p.Code == safecfg.ErrUnknownField { // which the kubelet passes over
-			r.addHazard(p)
-			continue
-		}
-		p.Code, p.Message = ErrInvalidPod, p.Message+r.consequence()
-		r.Add(p)
 	}
 	if !names.IsDNSSubdomain(metadata.Get("name").Text()) {
 		r.drops(field(metadata, "name"), "the pod's name is missing or not a DNS name", "use lower-case letters, digits, dashes and dots")

@@ -19,23 +19,24 @@ type Probe struct {
 	Header map[string][]string
 }
 
-// Probe returns the container's readiness probe, or else its liveness or startup
-// probe. It reports false if none of them is an HTTP request to a known port.
-func (f *File) Probe() (Probe, bool) {
-	probes := slices.DeleteFunc(probesOf(f.current().container), func(p probe) bool { return !p.isHTTP() || p.port() == 0 })
-	if len(probes) == 0 {
-		return Probe{}, false
+// Probes returns the container's HTTP probes that have a port, readiness first.
+func (f *File) Probes() []Probe {
+	var probes []Probe
+	for _, p := range probesOf(f.current().container) {
+		if !p.isHTTP() || p.port() == 0 {
+			continue
+		}
+		found := Probe{&url.URL{Scheme: "http", Host: net.JoinHostPort(p.host(), strconv.Itoa(int(p.port())))}, map[string][]string{}}
+		if found.URL.Path, found.URL.RawQuery = p.path(); p.usesTLS() {
+			found.URL.Scheme = "https"
+		}
+		for header := range p.action.Get("httpHeaders").Items() {
+			name := textproto.CanonicalMIMEHeaderKey(header.Get("name").Text())
+			found.Header[name] = append(found.Header[name], header.Get("value").Text())
+		}
+		probes = append(probes, found)
 	}
-	p := probes[max(0, slices.IndexFunc(probes, func(p probe) bool { return p.name == "readinessProbe" }))]
-	found := Probe{&url.URL{Scheme: "http", Host: net.JoinHostPort(p.host(), strconv.Itoa(int(p.port())))}, map[string][]string{}}
-	if found.URL.Path, found.URL.RawQuery = p.path(); p.usesTLS() {
-		found.URL.Scheme = "https"
-	}
-	for header := range p.action.Get("httpHeaders").Items() {
-		name := textproto.CanonicalMIMEHeaderKey(header.Get("name").Text())
-		found.Header[name] = append(found.Header[name], header.Get("value").Text())
-	}
-	return found, true
+	return probes
 }
 
 // A probe is where the kubelet asks whether a container is well.
@@ -45,7 +46,7 @@ type probe struct {
 	portNode *yamledit.Node // the number: the action's own, or that of the port it names
 }
 
-func probeNames() [3]string { return [...]string{"livenessProbe", "readinessProbe", "startupProbe"} }
+func probeNames() [3]string { return [...]string{"readinessProbe", "livenessProbe", "startupProbe"} }
 
 func probesOf(container *yamledit.Node) []probe {
 	var probes []probe

@@ -14,22 +14,29 @@ import (
 // The verbs of "safecfg manifest" that concern the node as a whole.
 
 func replaceCommand() *cobra.Command {
-	return writing(&cobra.Command{
+	return writingEither(&cobra.Command{
 		Use:     "replace FILE REGENERATED",
-		Short:   "Install a regenerated manifest in one write, and keep the node's identity",
+		Short:   "Install a regenerated manifest or configuration in one write, and keep the node's identity",
+		Long:    "Install a regenerated manifest or kubeadm configuration in one write, and keep the\nnode's identity. With --allow identity, take that of REGENERATED instead.",
 		Example: "  safecfg manifest replace /etc/kubernetes/manifests/kube-apiserver.yaml /tmp/kube-apiserver.yaml",
 		Args:    cobra.ExactArgs(2),
 	}, func(cmd *cobra.Command, args []string) error {
-		next, err := manifest.Load(args[1])
-		if err != nil {
-			return err
-		}
-		return writeAndWarn(cmd, manifest.Edit, args[0], func(f *manifest.File) error { return f.Replace(next) })
+		return writeEither(cmd, args[0], replaceWith(manifest.Load, args[1]), replaceWith(kubeadm.Load, args[1]))
 	})
 }
 
+func replaceWith[F interface{ Replace(F) error }](load func(string) (F, error), path string) func(F) error {
+	return func(f F) error {
+		next, err := load(path)
+		if err != nil {
+			return err
+		}
+		return f.Replace(next)
+	}
+}
+
 func keepIdentityCommand() *cobra.Command {
-	return writing(&cobra.Command{
+	return writingEither(&cobra.Command{
 		Use:   "keep-identity FILE PREVIOUS",
 		Short: "Give a regenerated manifest or a kubeadm configuration the identity in PREVIOUS",
 		Example: `  safecfg manifest keep-identity /tmp/kube-apiserver.yaml /etc/kubernetes/manifests/kube-apiserver.yaml
@@ -50,7 +57,7 @@ func setIdentityCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "set-identity FILE",
 		Short:   "Move a pod to another address or port, in every place at once",
-		Long:    "Move a pod to another address or port, in every place at once. With no flags, bring\nthe annotation and the probes into line with the program's flags.",
+		Long:    "Move a pod to another address or port, in every place at once. With no flags, bring\nthe annotation and the probes into line with the program's flags. In a kubeadm\nconfiguration, set the node's endpoint and name.",
 		Example: "  safecfg manifest set-identity kube-apiserver.yaml --address 192.0.2.10",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -59,8 +66,10 @@ func setIdentityCommand() *cobra.Command {
 	cmd.Flags().Uint16Var(&id.Port, "port", 0, "the secure port, or etcd's client port")
 	cmd.Flags().Uint16Var(&id.PeerPort, "peer-port", 0, "etcd's peer port")
 	cmd.Flags().StringVar(&id.Member, "member", "", "etcd's member `name`")
-	return writing(cmd, func(cmd *cobra.Command, args []string) error {
-		return writeAndWarn(cmd, manifest.Edit, args[0], func(f *manifest.File) error { return f.SetIdentity(id) })
+	return writingEither(cmd, func(cmd *cobra.Command, args []string) error {
+		return writeEither(cmd, args[0],
+			func(f *manifest.File) error { return f.SetIdentity(id) },
+			func(f *kubeadm.File) error { return f.SetIdentity(id) })
 	})
 }
 
@@ -105,6 +114,6 @@ func reserveCPUsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return writeAndWarn(cmd, kubeadm.Edit, args[0], func(f *kubeadm.File) error { return f.SetReservedSystemCPUs(cpus) })
+		return writeOrPipe(cmd, kubeadm.Edit, kubeadm.Parse, args[0], func(f *kubeadm.File) error { return f.SetReservedSystemCPUs(cpus) })
 	})
 }

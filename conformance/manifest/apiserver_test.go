@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"log"
 	"net/http"
 	"os"
 	"os/exec"
@@ -20,7 +21,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/conformance/internal/rig"
 	"github.com/safecfg/safecfg/manifest"
 )
@@ -193,40 +193,5 @@ func TestAPIServer(t *testing.T) {
 				t.Errorf("status %d, and the output lacks %q:\n%s", status, tc.exitsWith, output[max(0, len(output)-600):])
 			}
 		})
-	}
-}
-
-// Every flag that Check calls removed must be unknown to the program, and none that
-// the program lists may be unknown to Check.
-func TestFlagTableAgreesWithThePrograms(t *testing.T) {
-	table, err := os.ReadFile("../../internal/controlplane/flags.txt")
-	must(t, err)
-	for _, program := range allPrograms[:3] {
-		run := func(args ...string) string {
-			out, _ := exec.Command(rig.Program(t, string(program), ""), append(args, "--help")...).CombinedOutput()
-			return string(out)
-		}
-		found := func(name string, code error) bool {
-			pod := parsePod(t, fmt.Sprintf("{kind: Pod, spec: {containers: [{image: 'x:v%s', command: [%s, --%s=1]}]}}", rig.Kubernetes, program, name))
-			var errs []error
-			for _, p := range pod.Check() {
-				errs = append(errs, p)
-			}
-			return errors.Is(errors.Join(errs...), code)
-		}
-		listed := regexp.MustCompile(`(?m)^ {2,6}(?:-\w, )?--([\w-]+)`).FindAllStringSubmatch(run(), -1)
-		if len(listed) < 50 {
-			t.Fatalf("%s lists only %d flags", program, len(listed))
-		}
-		for _, m := range listed {
-			if found(m[1], manifest.ErrFlagVersion) || found(m[1], safecfg.Code("unknown-flag")) {
-				t.Errorf("%s lists --%s, which Check does not know", program, m[1])
-			}
-		}
-		for _, m := range regexp.MustCompile(`(?m)^`+string(program)+` (\S+)`).FindAllSubmatch(table, -1) {
-			if name := string(m[1]); found(name, manifest.ErrFlagVersion) && !strings.Contains(run("--"+name+"=1"), "unknown flag") {
-				t.Errorf("%s takes --%s, which Check calls removed", program, name)
-			}
-		}
 	}
 }

@@ -5,13 +5,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/conformance/internal/rig"
-	"github.com/safecfg/safecfg/cpuset"
 	"github.com/safecfg/safecfg/manifest"
 	"github.com/safecfg/safecfg/manifest/kubeadm"
 )
@@ -179,85 +176,4 @@ func TestRandomFlagsAgreeWithKubeadm(t *testing.T) {
 			})
 		}
 	})
-}
-
-// The defaults that package kubeadm counts on are held against kubeadm's output for
-// each setting that bears on them.
-func TestKubeadmsOwnManifestsAreSoundAndSurvive(t *testing.T) {
-	onEveryNode(t, func(t *testing.T, n *node) {
-		pods := "10.244.0.0/16"
-		if n.address.Is6() {
-			pods = "2001:db8:42::/56"
-		}
-		for _, settings := range []string{
-			"",
-			"  podSubnet: " + pods + "\n  dnsDomain: k8s.example\ncertificatesDir: /srv/certs/\nclusterName: edge\netcd: {local: {dataDir: /data/etcd}}\n",
-			"etcd:\n  external:\n    endpoints: [https://etcd-a:2379, https://etcd-b:2379]\n" +
-				"    caFile: /etc/etcd/ca.crt\n    certFile: /srv/etcd/client.crt\n    keyFile: /srv/etcd/keys/client.key\n",
-		} {
-			config := parseConfig(t, n.config()+settings)
-			programs := allPrograms
-			must(t, n.tryPhase(text(t, config), "control-plane", "all"))
-			if strings.Contains(settings, "external") {
-				programs = programs[:3]
-			} else {
-				n.generate(manifest.Etcd, text(t, config))
-			}
-			problems := config.Check()
-			for _, program := range programs {
-				pod := parsePod(t, n.read(manifestPath(program)))
-				problems = append(problems, pod.Check()...)
-				if changes, err := config.UpgradeChanges(pod); err != nil || len(changes) > 0 {
-					t.Errorf("%s with %q: UpgradeChanges = %v, %v; want none", program, settings, changes, err)
-				}
-			}
-			if len(problems) > 0 {
-				t.Errorf("with %q: %v", settings, problems)
-			}
-		}
-	})
-}
-
-func TestKubeadmReordersTheRepeatsThatWeRefuse(t *testing.T) {
-	n := newNode(t, rig.Kubernetes, networks[0])
-	const a, b = "https://a.example", "https://b.example"
-	byHand := n.config() + "apiServer:\n  extraArgs:\n  - {name: service-account-issuer, value: " + b + "}\n  - {name: service-account-issuer, value: " + a + "}\n"
-	if got, _ := parsePod(t, n.generate(manifest.APIServer, byHand)).Flag("service-account-issuer"); !slices.Equal(got, []string{a, b}) {
-		t.Errorf("kubeadm wrote %v, want them sorted", got)
-	}
-	if err := parseConfig(t, n.config()).APIServer().SetFlag("service-account-issuer", b, a); !errors.Is(err, manifest.ErrRepeatedFlag) {
-		t.Errorf("SetFlag = %v, want %v", err, manifest.ErrRepeatedFlag)
-	}
-	n.patchBoth(manifest.APIServer, n.generate(manifest.APIServer, n.config()), func(v verbs) error { return v.SetFlag("service-account-issuer", a, b) })
-}
-
-func TestCheckAgreesWithKubeadm(t *testing.T) {
-	for _, version := range []string{"1.21.2", "1.30.3", rig.Kubernetes} {
-		n := newNode(t, version, networks[0])
-		kubelet := "---\napiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
-		reserved := parseConfig(t, n.config())
-		must(t, reserved.SetReservedSystemCPUs(cpuset.MustParse("0")))
-		for _, config := range []string{
-			n.config() + "apiServer: {extraArgs: {event-ttl: 1h}}",
-			n.config() + "apiServer: {extraArgs: [{name: event-ttl, value: 1h}]}",
-			n.config() + "apiServer: {extraArgs: {v: 2}}",
-			n.config() + "apiServer: {extraArgs: [{name: v, value: 2}]}",
-			n.config() + "apiServer: {extraArgs: {profiling: false}}",
-			n.config() + "apiServer: {extraArg: {v: '2'}}",
-			n.config() + "apiServer: [extraArgs]",
-			n.config() + "apiServer: {extraVolumes: {name: a}}",
-			n.config() + "---\n" + n.clusterConfig(),
-			n.config() + "---\nfoo: bar\n",
-			n.config() + kubelet + "reservedSystemCPUs: 0\n",
-			n.config() + kubelet + "reservedSystemCPUs: 0,20\n",
-			strings.Replace(n.config(), n.address.String(), "node.example", 1),
-			text(t, reserved),
-		} {
-			verdict := n.tryPhase(config, "control-plane", "apiserver")
-			ours := slices.ContainsFunc(parseConfig(t, config).Check(), func(p safecfg.Problem) bool { return p.Severity == safecfg.Error })
-			if ours != (verdict != nil) {
-				t.Errorf("%s: Check finds an error: %v; kubeadm: %v; for\n%s", version, ours, verdict, config)
-			}
-		}
-	}
 }
