@@ -23,13 +23,21 @@ func manifestCommand() *cobra.Command {
 For set, remove, mount and unmount, FILE is a static pod's manifest, a kubeadm
 configuration, or a file with a Deployment, StatefulSet or DaemonSet. An upgrade
 writes the first anew from the second, so make each edit in both.`
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		if errors.As(err, new(*pflag.NotExistError)) && (cmd.Name() == "set" || cmd.Name() == "remove") {
-			return usagef("%v; if it is one of the pod's, name it without its dashes", err)
-		}
-		return err
-	})
+	cmd.SetFlagErrorFunc(hintAtDashes)
 	return cmd
+}
+
+// hintAtDashes explains an unknown option of set or remove, which is likely a flag to edit.
+func hintAtDashes(cmd *cobra.Command, err error) error {
+	if errors.As(err, new(*pflag.NotExistError)) && (cmd.Name() == "set" || cmd.Name() == "remove") {
+		return usagef("%v; if it is one of the pod's, name it without its dashes", err)
+	}
+	return err
+}
+
+func componentFlag(cmd *cobra.Command) *string {
+	return choiceFlag(cmd, cmd.Flags(), "component", "", "the program to edit, where there are several",
+		string(manifest.APIServer), string(manifest.ControllerManager), string(manifest.Scheduler), string(manifest.Etcd))
 }
 
 // A commandEdit changes a program, whichever kind of file it is in.
@@ -72,8 +80,7 @@ func withRelease[F interface{ SetRelease(string) error }](cmd *cobra.Command, f 
 
 // writingProgram is like writing, for a change that the arguments after FILE give.
 func writingProgram(cmd *cobra.Command, prepare func(args []string) (commandEdit, error)) *cobra.Command {
-	component := choiceFlag(cmd, cmd.Flags(), "component", "", "the program to edit, in a file that has several",
-		string(manifest.APIServer), string(manifest.ControllerManager), string(manifest.Scheduler), string(manifest.Etcd))
+	component := componentFlag(cmd)
 	var target manifest.Container
 	cmd.Flags().StringVar(&target.Workload, "workload", "", "the `name` of the workload to edit, in a file that has several")
 	cmd.Flags().StringVar(&target.Namespace, "namespace", "", "the `name` of that workload's namespace")
