@@ -60,20 +60,19 @@ func (f *File) inspect(file *configfile.File, hazard safecfg.Severity) (found pr
 
 // guard judges the change to each container that was there before.
 func (f *File) guard(*configfile.File) (found []safecfg.Problem) {
-	key := func(p *pod) Container {
-		if p.isStatic() || len(f.pods) == 1 && len(f.before) == 1 {
-			return Container{}
-		}
-		return p.name()
-	}
-	before := make(map[Container][]*pod, len(f.before))
+	before := map[Container][]*pod{} // by the whole name, and by the program alone
 	for _, p := range f.before {
-		before[key(p)] = append(before[key(p)], p)
+		before[p.name()] = append(before[p.name()], p)
+		before[Container{Program: p.program}] = append(before[Container{Program: p.program}], p)
 	}
 	for _, p := range f.pods {
-		if same := before[key(p)]; len(same) > 0 {
+		same := before[p.name()]
+		if alike := before[Container{Program: p.program}]; same == nil && len(alike) == 1 { // it was renamed
+			same = alike
+		}
+		if len(same) > 0 {
 			found = append(found, p.command.CheckChange(same[0].command.Original())...)
-			before[key(p)] = same[1:]
+			before[p.name()] = same[1:]
 		}
 	}
 	return found

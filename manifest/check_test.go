@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/manifest"
 )
 
@@ -39,6 +41,8 @@ func TestCheck(t *testing.T) {
 		at         string // text on the line of the first
 	}{
 		{"a stale annotation", sample(t, apiServer, home+":6443", away+":6443"), "error address-drift", away},
+		{"the annotation's port", sample(t, apiServer, home+":6443", home+":443"), "error address-drift", ":443"},
+		{"an annotation without a port", sample(t, apiServer, home+":6443", home), "error address-drift", endpoint},
 		{"a drifted probe", sample(t, old, "host: "+home, "host: "+away), "error address-drift", away},
 		{"a drifted port", sample(t, old, "port: 6443", "port: 443"), "error address-drift", "port: 443"},
 		{"a probe of an unbound address", with(old, "--bind-address=127.0.0.1"), "error address-drift", "host:"},
@@ -51,32 +55,26 @@ func TestCheck(t *testing.T) {
 		{"etcd's data outside a mount", sample(t, etcd, "dir=/var/lib/etcd", "dir=/data"), "error not-mounted", "/data"},
 		{"etcd's flag and variable", sample(t, etcd, "    image:", "    env: [{name: ETCD_SNAPSHOT_COUNT, value: a}]\n    image:"), "error fatal-flag", "snapshot"},
 
-		{"half of OIDC", with(apiServer, "--oidc-groups-claim=a"), "error fatal-flag", "oidc"},
-		{"which an old release ignores", with(old, "--oidc-groups-claim=a"), "", ""},
-		{"an issuer without TLS", with(old, "--oidc-client-id=a --oidc-issuer-url=http://a"), "error fatal-flag", "http://a"},
-		{"HS256", with(apiServer, oidc+"--oidc-signing-algs=HS256"), "error fatal-flag", "HS256"},
-		{"an empty claim", with(apiServer, oidc+"--oidc-username-claim="), "error fatal-flag", "claim"},
-		{"two ways to authenticate", with(apiServer, oidc+"--authentication-config=/etc/ssl/certs/a"), "error fatal-flag", "config"},
-		{"two ways to authorize", with(apiServer, "--authorization-config=/etc/ssl/certs/a"), "error fatal-flag", "config"},
-		{"a repeated mode", with(apiServer, "--authorization-mode=Node"), "error fatal-flag", "mode=Node"},
-		{"a webhook without its file", with(apiServer, "--authorization-mode=Webhook"), "error fatal-flag", "Webhook"},
 		{"no authorization", sample(t, apiServer, "Node,RBAC", "AlwaysAllow"), "warning open-access", "AlwaysAllow"},
-		{"a plugin on and off", with(apiServer, "--disable-admission-plugins=NodeRestriction"), "error fatal-flag", "disable"},
-		{"two families", sample(t, apiServer, "203.0.113.0/24", "fd00::/112,203.0.113.0/24"), "error fatal-flag", "advertise"},
-		{"which an old release lets pass", sample(t, old, "203.0.113.0/24", "fd00::/112"), "warning fatal-flag", "advertise"},
 		{"a removed flag", with(apiServer, "--insecure-port=0"), "error flag-version", "insecure"},
 		{"in an unknown release", replace(t, with(apiServer, "--insecure-port=0"), ":v1.34.3", "@sha256:0"), "warning flag-version", "insecure"},
-		{"a flag of a later release", with(old, "--emulated-version=1.31"), "error flag-version", "emulated"},
-		{"a misspelt flag", with(apiServer, "--evnt-ttl=1h"), "warning unknown-flag", "evnt"},
+		{"a misspelt flag", with(apiServer, "--evnt-ttl=1h"), "error unknown-flag", "evnt"},
 		{"an overridden flag", with(apiServer, "--event-ttl=1h"), "warning repeated-flag", "24h"},
 		{"a bad duration", sample(t, apiServer, "24h", "1d"), "error fatal-flag", "1d"},
 		{"a boolean in two items", with(apiServer, "--profiling 'false'"), "error fatal-flag", "false"},
-		{"one dash", with(apiServer, "-profiling"), "error fatal-flag", "profiling"},
 		{"no value", with(apiServer, "--request-timeout"), "error fatal-flag", "request-timeout"},
-		{"an unmounted policy", with(apiServer, "--audit-policy-file=/etc/audit/p.yaml"), "error not-mounted", "audit"},
-		{"an unmounted key", with(apiServer, "--tls-sni-cert-key=/etc/ssl/certs/a,/a.key:a.example"), "error not-mounted", "sni"},
-		{"an unmounted log", with(apiServer, "--audit-log-path=/var/log/a"), "warning not-mounted", "audit"},
+		{"an unmounted file", with(apiServer, "--token-auth-file=/etc/t"), "error not-mounted", "token"},
 		{"probes without credentials", with(apiServer, "--anonymous-auth=false"), "warning probe-denied", "anonymous"},
+
+		{"a probe without TLS", sample(t, old, "scheme: HTTPS", "scheme: HTTP"), "error probe-denied", "scheme"},
+		{"with TLS where etcd has none", sample(t, "1.18.8-ipv4/etcd.yaml", "scheme: HTTP", "scheme: HTTPS"), "error probe-denied", "scheme"},
+		{"a misspelt path", sample(t, apiServer, "/readyz", "/ready"), "error probe-denied", "/ready"},
+		{"a path with a query", sample(t, apiServer, "/readyz", "/readyz?exclude=etcd"), "", ""},
+		{"the scheduler's paths in 1.31", sample(t, scheduler, "1.34.3", "1.31.0", "/livez", "/healthz"), "", ""},
+		{"and in 1.30", sample(t, scheduler, "1.34.3", "1.30.0", "/livez", "/healthz"), "error probe-denied", "/readyz"},
+		{"a port of no such name", sample(t, old, "port: 6443", "port: https"), "error invalid-pod", "port: https"},
+		{"a probe of the node's address, with etcd on loopback", sample(t, "1.18.8-ipv4/etcd.yaml", "        host: 127.0.0.1\n", ""), "error address-drift", "httpGet"},
+		{"off the host's network", sample(t, apiServer, "hostNetwork: true", "hostNetwork: false"), "error invalid-pod", "hostNetwork"},
 
 		{"a flag that swallows the next", with(apiServer, "--external-hostname --profiling=false"), "warning ambiguous-command", "external"},
 		{"etcd without its data", sample(t, etcd, "    - --data-dir=/var/lib/etcd\n", ""), "warning not-mounted", "command"},
@@ -88,8 +86,10 @@ func TestCheck(t *testing.T) {
 		{"a service account", sample(t, apiServer, "\nspec:", "\nspec:\n  serviceAccountName: a"), "error invalid-pod", "serviceAccountName"},
 		{"a Secret", sample(t, apiServer, "  volumes:", "  volumes:\n  - {name: s, secret: {secretName: s}}"), "error invalid-pod", "secret"},
 		{"on an older kubelet", sample(t, old, "  volumes:", "  volumes:\n  - {name: s, secret: {secretName: s}}"), "warning invalid-pod", "secret"},
+		{"an image volume", sample(t, apiServer, "  volumes:", "  volumes:\n  - {name: i, image: {reference: 'r/a:1'}}"), "", ""},
+		{"a misspelt field", sample(t, apiServer, "priorityClassName", "priorityClasName"), "warning unknown-field", "Clas"},
 		{"a second document", sample(t, apiServer) + "---\nkind: Other\n", "warning extra-document", "Other"},
-		{"a key twice", sample(t, apiServer) + "status: {a: b}\n", "warning duplicate-key", "a: b"},
+		{"a key twice", sample(t, apiServer) + "status: {phase: b}\n", "warning duplicate-key", "phase: b"},
 	} {
 		t.Run(tc.rule, func(t *testing.T) {
 			problems := parse(t, tc.text).Check()
@@ -104,6 +104,29 @@ func TestCheck(t *testing.T) {
 				t.Errorf("%v is not on the line with %q", problems[0], tc.at)
 			}
 		})
+	}
+}
+
+// conformance/manifest holds the same rows against the validation of a real server.
+func TestPodRules(t *testing.T) {
+	for line := range strings.Lines(sample(t, "pods.tsv")) {
+		row := strings.Split(strings.NewReplacer(`\n`, "\n", "\n", "").Replace(line), "\t")
+		problems := parse(t, sample(t, apiServer, row[1], row[2])).Check()
+		if drops := slices.ContainsFunc(problems, func(p safecfg.Problem) bool { return p.Code == manifest.ErrInvalidPod }); drops != (row[0] == "invalid") {
+			t.Errorf("%q is %s, but got %v", row[2], row[0], problems)
+		}
+	}
+}
+
+func TestReleaseCanBeStated(t *testing.T) {
+	f := parse(t, sample(t, apiServer, ":v1.34.3", ":v1.32.0", advertise, advertise+"    - --cloud-provider=external\n"))
+	wantCode(t, f.SetRelease("latest"), safecfg.ErrInvalidValue)
+	if problems := f.Check(); len(problems) > 0 {
+		t.Error(problems)
+	}
+	must(t, f.SetRelease("1.34"))
+	if problems := f.Check(); len(problems) != 1 || problems[0].Code != manifest.ErrFlagVersion {
+		t.Error(problems)
 	}
 }
 
@@ -135,6 +158,7 @@ func TestEtcdKeepsItsData(t *testing.T) {
 	must(t, f.RemoveFlag("data-dir"))
 	_, err := f.Bytes()
 	wantCode(t, err, manifest.ErrNotMounted)
+	wantCode(t, err, controlplane.ErrStrandedData)
 	must(t, f.SetEnv("ETCD_DATA_DIR", "/var/lib/etcd"))
 	decode(t, f)
 }

@@ -11,21 +11,21 @@ import (
 
 func TestSecondFileWithTheSamePod(t *testing.T) {
 	for _, tc := range []struct {
-		rule, folder, name, text string
-		refused                  bool
+		rule, directory, name, text string
+		refused                     bool
 	}{
 		{"a backup", "manifests", "etcd.yaml.backup", sample(t, etcd), true},
 		{"under any name", "kubelet.d", "a", sample(t, etcd, "\n", "\r\n"), true},
-		{"in kops's folder", "static-manifests", "etcd.yaml~", sample(t, etcd), true},
+		{"in kops's directory", "static-manifests", "etcd.yaml~", sample(t, etcd), true},
 		{"hidden by a dot", "manifests", ".etcd.yaml.swp", sample(t, etcd), false},
-		{"in a subfolder", "manifests", "old/etcd.yaml", sample(t, etcd), false},
+		{"in a subdirectory", "manifests", "old/etcd.yaml", sample(t, etcd), false},
 		{"in another namespace", "manifests", "other.yaml", sample(t, etcd, "kube-system", "other"), false},
 		{"another pod", "manifests", "kube-apiserver.yaml", sample(t, apiServer), false},
 		{"no pod", "manifests", "README", "{", false},
-		{"outside a static-pod folder", "backups", "etcd.yaml.backup", sample(t, etcd), false},
+		{"outside a static-pod directory", "backups", "etcd.yaml.backup", sample(t, etcd), false},
 	} {
 		t.Run(tc.rule, func(t *testing.T) {
-			dir := filepath.Join(t.TempDir(), tc.folder)
+			dir := filepath.Join(t.TempDir(), tc.directory)
 			must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, tc.name)), 0o700))
 			t.Chdir(dir)
 			must(t, os.WriteFile(tc.name, []byte(tc.text), 0o600))
@@ -44,7 +44,7 @@ func TestSecondFileWithTheSamePod(t *testing.T) {
 	}
 }
 
-func TestEditThroughALinkSeesTheFolder(t *testing.T) {
+func TestEditThroughALinkSeesTheDirectory(t *testing.T) {
 	dir, backup := filepath.Join(t.TempDir(), "manifests"), sample(t, etcd)
 	link := filepath.Join(filepath.Dir(dir), "link")
 	must(t, os.Mkdir(dir, 0o700))
@@ -66,4 +66,12 @@ func TestEditThroughALinkSeesTheFolder(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, "etcd.bak"), []byte(backup), 0o600))
 	_, err = manifest.Edit(t.Context(), link, set("snapshot-count", "2"))
 	wantCode(t, err, manifest.ErrDuplicatePod)
+	_, err = manifest.Edit(t.Context(), link, func(f *manifest.File) error {
+		f.Allow(manifest.ErrDuplicatePod)
+		if len(f.Warnings()) != 1 {
+			t.Errorf("got the warnings %v", f.Warnings())
+		}
+		return nil
+	})
+	must(t, err)
 }

@@ -7,6 +7,7 @@ import (
 	"log"
 	"net/netip"
 
+	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/manifest"
 )
 
@@ -94,4 +95,24 @@ func ExampleFile_SetIdentity() {
 	// Output:
 	// true
 	// 5 places moved
+}
+
+func ExampleFile_Apply() {
+	harden := func(c *controlplane.Command) error { return c.SetFlag("profiling", "false") }
+
+	f, err := manifest.Load("testdata/tenant.yaml") // a Deployment with two programs
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, container := range f.Containers() {
+		if err := errors.Join(f.Select(container), f.Apply(harden)); err != nil {
+			log.Fatal(err)
+		}
+	}
+	for _, change := range f.Changes() {
+		fmt.Println(change)
+	}
+	// Output:
+	// + spec.template.spec.containers[kube-apiserver].args[--profiling]: --profiling=false
+	// + spec.template.spec.containers[kube-scheduler].args[--profiling]: --profiling=false
 }

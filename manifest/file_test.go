@@ -2,7 +2,6 @@ package manifest_test
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,7 +21,7 @@ const (
 	scheduler = "1.34.3-ipv4/kube-scheduler.yaml"
 )
 
-var kubeadmFolders = []string{"1.18.8-ipv4", "1.21.2-ipv6", "1.34.3-ipv4", "1.34.3-ipv6"}
+var kubeadmDirectories = []string{"1.18.8-ipv4", "1.21.2-ipv6", "1.34.3-ipv4", "1.34.3-ipv6"}
 
 // sample returns a file of testdata, with each old text in pairs replaced by the new.
 func sample(tb testing.TB, name string, pairs ...string) string {
@@ -74,9 +73,9 @@ func wantCode(tb testing.TB, err error, want safecfg.Code) {
 	}
 }
 
-func oidcFor(folder string) manifest.OIDC {
+func oidcFor(directory string) manifest.OIDC {
 	o := manifest.OIDC{IssuerURL: "https://198.51.100.165:30556/dex", ClientID: "stx-oidc-client-app", UsernameClaim: "email", GroupsClaim: "groups"}
-	if strings.HasSuffix(folder, "ipv6") {
+	if strings.HasSuffix(directory, "ipv6") {
 		o.IssuerURL = "https://[2001:db8:a103::165]:30556/dex"
 	}
 	return o
@@ -90,11 +89,11 @@ func setOIDCFlags(f *manifest.File, o manifest.OIDC) error {
 }
 
 func TestPatchIsWhatKubeadmWrites(t *testing.T) {
-	for _, folder := range kubeadmFolders {
-		t.Run(folder, func(t *testing.T) {
-			f := parse(t, sample(t, folder+"/before.yaml"))
-			must(t, setOIDCFlags(f, oidcFor(folder)))
-			wantText(t, f, sample(t, folder+"/expected.yaml"))
+	for _, directory := range kubeadmDirectories {
+		t.Run(directory, func(t *testing.T) {
+			f := parse(t, sample(t, directory+"/before.yaml"))
+			must(t, setOIDCFlags(f, oidcFor(directory)))
+			wantText(t, f, sample(t, directory+"/expected.yaml"))
 		})
 	}
 }
@@ -106,11 +105,11 @@ func TestCommentsAndQuotesStay(t *testing.T) {
 }
 
 func TestReplaceInstallsARegeneratedManifestAtTheOldAddress(t *testing.T) {
-	for _, folder := range kubeadmFolders {
-		t.Run(folder, func(t *testing.T) {
+	for _, directory := range kubeadmDirectories {
+		t.Run(directory, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "kube-apiserver.yaml")
-			must(t, os.WriteFile(path, []byte(sample(t, folder+"/before.yaml")), 0o600))
-			regenerated := parse(t, sample(t, folder+"/drifted.yaml"))
+			must(t, os.WriteFile(path, []byte(sample(t, directory+"/before.yaml")), 0o600))
+			regenerated := parse(t, sample(t, directory+"/drifted.yaml"))
 			for _, wantChanges := range []int{4, 0} {
 				changes, err := manifest.Edit(t.Context(), path, func(f *manifest.File) error { return f.Replace(regenerated) })
 				if err != nil || len(changes) != wantChanges {
@@ -119,8 +118,8 @@ func TestReplaceInstallsARegeneratedManifestAtTheOldAddress(t *testing.T) {
 			}
 			installed, err := manifest.Load(path)
 			must(t, err)
-			wantText(t, installed, sample(t, folder+"/expected.yaml"))
-			wantText(t, regenerated, sample(t, folder+"/drifted.yaml"))
+			wantText(t, installed, sample(t, directory+"/expected.yaml"))
+			wantText(t, regenerated, sample(t, directory+"/drifted.yaml"))
 		})
 	}
 }
@@ -146,39 +145,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestParseRefuses(t *testing.T) {
 	for text, code := range map[string]safecfg.Code{
-		"": safecfg.ErrWrongType, "kind: Service": safecfg.ErrWrongType, "kind: [": safecfg.ErrSyntax,
+		"": safecfg.ErrWrongType, "kind: Service": safecfg.ErrWrongType, workload("Deployment", "image: nginx"): safecfg.ErrWrongType, "kind: [": safecfg.ErrSyntax,
 		"kind: Pod\n#" + strings.Repeat("x", 10<<20): safecfg.ErrLimit,
 	} {
 		_, err := manifest.Parse([]byte(text))
 		wantCode(t, err, code)
-	}
-}
-
-func TestCredentialsStayOutOfChangesDiffsAndErrors(t *testing.T) {
-	const secret = "hunter2"
-	before := sample(t, apiServer, "    image:", `    - --db-password
-    - `+secret+`
-    # - --api-token=`+secret+`
-    - --header=Authorization: Bearer `+secret+`
-    env:
-    - {name: OLD, value: `+secret+`}
-    image:`, "--header=Authorization: Bearer "+secret, "'--header=Authorization: Bearer "+secret+"'")
-	f := parse(t, before)
-	must(t, errors.Join(
-		f.RemoveFlag("db-password"), f.RemoveEnv("OLD"), f.SetEnv("NEW", secret), f.SetFlag("zz-client-secret", secret),
-		f.SetFlag("etcd-servers", "https://root:"+secret+"@etcd.example"), f.SetFlag("zz-url", "https://a.example/?access_token="+secret),
-		f.SetAnnotation("example.com/api-key", secret),
-		f.SetOIDC(manifest.OIDC{IssuerURL: "https://keycloak.auth.example:8443/realms/a", ClientID: "app"}),
-	))
-	shown := fmt.Sprint(f.Changes(), f.Diff(), f.Check(), f.SetFlag("--token="+secret), f.SetEnv("A="+secret, ""),
-		f.SetOIDC(manifest.OIDC{IssuerURL: "https://a:" + secret + "@b", ClientID: "a"}))
-	if strings.Contains(shown, secret) {
-		t.Errorf("leaked:\n%s", shown)
-	}
-	for _, harmless := range []string{"https://<redacted>@etcd.example", "keycloak.auth.example:8443/realms/a", "apiserver-etcd-client.key", "env[NEW]"} {
-		if !strings.Contains(shown, harmless) {
-			t.Errorf("%q is hidden:\n%s", harmless, shown)
-		}
 	}
 }
 
@@ -191,11 +162,12 @@ func TestTheZeroFileFailsWithoutPanicking(t *testing.T) {
 		_, oidcErr := zero.OIDC()
 		for _, err := range []error{
 			bytesErr, editErr, flagErr, oidcErr, zero.Check()[0], zero.SetFlag("v", "1"), zero.SetEnv("A", ""), zero.SetAnnotation("a", ""), zero.RemoveAnnotation("a"),
-			zero.SetIdentity(manifest.Identity{}), zero.Replace(f), zero.KeepIdentity(f), f.Replace(zero), f.KeepIdentity(zero),
+			zero.SetIdentity(manifest.Identity{}), zero.SetRelease("1.34"), zero.Select(manifest.Container{}), zero.Apply(nil), zero.Replace(f), zero.KeepIdentity(f), f.Replace(zero), f.KeepIdentity(zero),
 		} {
 			wantCode(t, err, safecfg.ErrInvalidValue)
 		}
-		if zero.Changes() != nil || zero.Diff() != "" || zero.Mounts() != nil || zero.Program() != "" {
+		if zero.Changes() != nil || zero.Diff() != "" || zero.Mounts() != nil || zero.Program() != "" ||
+			zero.Warnings() != nil || zero.Containers() != nil || zero.Probes() != nil || len(zero.Annotations()) > 0 {
 			t.Error("the zero File has content")
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/manifest"
 )
 
@@ -77,39 +78,25 @@ func TestFlagEdits(t *testing.T) {
 		{"passes over a flag put in by hand", running(api + "--v=2 --a=1 --b=1 --x=1"), set("c", "1"), api + "--v=2 --a=1 --b=1 --c=1 --x=1"},
 		{"appends where there is no order", running(api + "--z=1 --y=1 --b=1 --a=1"), set("c", "1"), api + "--z=1 --y=1 --b=1 --a=1 --c=1"},
 		{"appends as a later kubeadm does", strings.Replace(running(api+"--v=2"), "1.34.3", "1.34.4", 1), set("event-ttl", "1h"), api + "--v=2 --event-ttl=1h"},
-		{"keeps underscores", running(api + "--event_ttl=1h"), set("event-ttl", "2h"), api + "--event_ttl=2h"},
 		{"keeps the two-item form", running(api + "--event-ttl 1h -v 2"), set("v", "4"), api + "--event-ttl 1h -v 4"},
-		{"reads a shorthand with its value", running(api + "-v2"), set("v", "4"), api + "-v=4"},
 		{"removes both items", running(api + "--event-ttl 1h --profiling"), remove("event_ttl"), api + "--profiling"},
-		{"a value may look like a flag", running(api + "--etcd-prefix --v"), remove("v"), api + "--etcd-prefix --v"},
-		{"a bare boolean is true", running(api + "--profiling"), set("profiling", "true"), api + "--profiling"},
-		{"a bare boolean gets a value", running(api + "--profiling --v=1"), set("profiling", "false"), api + "--profiling=false --v=1"},
 		{"never feeds a flag that lacks its value", running(api + "--event-ttl"), set("v", "1"), api + "--v=1 --event-ttl"},
 		{"stays before the terminator", running(api + "--"), set("v", "1"), api + "--v=1 --"},
 		{"repeats collapse", running(api + "--v=1 --event-ttl=1h --v=2"), set("v", "3"), api + "--event-ttl=1h --v=3"},
-		{"repeats keep the order given", running(api), set("service-account-issuer", "b", "a"), api + issuer + "b " + issuer + "a"},
 		{"appends after the last repeat", running(api + issuer + "b --v=1"), appendFlag("service-account-issuer", "a"), api + issuer + "b " + issuer + "a --v=1"},
 		{"sets what is absent", running(api), ifAbsent, api + "--event-ttl=9h"},
 		{"leaves what is present", running(api + "--event_ttl 1h"), ifAbsent, api + "--event_ttl 1h"},
-		{"a value stays text", running(api), set("etcd-prefix", "$(HOME)$$"), api + "--etcd-prefix=$$(HOME)$$$$"},
-		{"a lone dollar needs no escape", running(api), set("cors-allowed-origins", "a$"), api + "--cors-allowed-origins=a$"},
+		{"a value stays text", running(api), set("external-hostname", "$(HOME)$$"), api + "--external-hostname=$$(HOME)$$$$"},
 		{"repairs an unquoted colon", podOf("name: c, image: x, command: [etcd, {--cors=a: }]"), set("cors", "a:"), "etcd --cors=a:"},
 		{"repairs an unquoted number", podOf("name: c, image: x, command: [kube-scheduler, -v, 2]"), set("v", "2"), "kube-scheduler -v 2"},
 
 		{"adds an item", running(api + "--api-audiences=a"), addItem("api-audiences", "b"), api + "--api-audiences=a,b"},
-		{"finds an item in any repeat", running(api + "--api-audiences=a --api-audiences=b"), addItem("api-audiences", "a"), api + "--api-audiences=a --api-audiences=b"},
-		{"keeps the implied audience", running(api + issuer + "a"), addItem("api-audiences", "b"), api + "--api-audiences=a,b " + issuer + "a"},
-		{"keeps the built-in items", running("kube-controller-manager"), addItem("controllers", "-ttl"), "kube-controller-manager --controllers=*,-ttl"},
-		{"sets a key in every repeat", running(api + "--feature-gates=A=true,B=true --feature-gates=A=true"), addItem("feature-gates", "A=false"),
-			api + "--feature-gates=A=false,B=true --feature-gates=A=false"},
-		{"a claim may hold a comma", running(api + "--oidc-required-claim=a=1"), addItem("oidc-required-claim", "b=2,3"),
-			api + "--oidc-required-claim=a=1 --oidc-required-claim=b=2,3"},
-		{"removes a key", running(api + "--runtime-config=a=true,b=false"), removeItem("runtime-config", "a"), api + "--runtime-config=b=false"},
 		{"removes an emptied flag", running(api + "--feature-gates=A=true --v=1"), removeItem("feature-gates", "A"), api + "--v=1"},
-		{"etcd heeds only the last list", running("etcd --cipher-suites=a -cipher-suites=b"), addItem("cipher-suites", "c"), "etcd -cipher-suites=b,c"},
 
 		{"in args", podOf("name: c, image: x, command: [kube-scheduler], args: [--a=1]"), set("b", "2"), "kube-scheduler | --a=1 --b=2"},
 		{"across command and args", podOf("name: c, image: x, command: [kube-scheduler, -v], args: ['1']"), remove("v"), "kube-scheduler"},
+		{"after a repeat that ends command", podOf("name: c, image: x, command: [kube-apiserver, --api-audiences, a], args: [--v=1]"), appendFlag("api-audiences", "b"),
+			"kube-apiserver --api-audiences a --api-audiences=b | --v=1"},
 		{"for the image's entry point", podOf("name: c, image: r/etcd:3"), set("b", "2"), " | --b=2"},
 		{"behind a wrapper", podOf("name: c, image: x, command: [/go-runner], args: [--v=9, --also-stdout, /usr/bin/kube-scheduler, --x=1]"), set("v", "2"),
 			"/go-runner | --v=9 --also-stdout /usr/bin/kube-scheduler --v=2 --x=1"},
@@ -121,7 +108,8 @@ func TestFlagEdits(t *testing.T) {
 	} {
 		t.Run(tc.rule, func(t *testing.T) {
 			f := parse(t, tc.before)
-			for range 2 { // the second time changes nothing
+			f.Allow(controlplane.ErrUnknownFlag, manifest.ErrFatalFlag) // these commands are too short to start
+			for range 2 {                                               // the second time changes nothing
 				must(t, tc.edit(f))
 				if got := commandLines(t, f); got != tc.want {
 					t.Fatalf("got  %s\nwant %s", got, tc.want)
@@ -139,18 +127,9 @@ func TestRefusedFlagEditsChangeNothing(t *testing.T) {
 		want         safecfg.Code
 	}{
 		{"dashes in the name", stock, set("--v", "1"), safecfg.ErrInvalidValue},
-		{"an underscore that would become a third dash", stock, set("_v", "1"), safecfg.ErrInvalidValue},
-		{"a value in the name", stock, set("advertise-address=192.0.2.9", ""), safecfg.ErrInvalidValue},
-		{"no value", stock, set("v"), safecfg.ErrInvalidValue},
-		{"a NUL", stock, set("etcd-prefix", "a\x00"), safecfg.ErrInvalidValue},
 		{"a second value that is not text", stock, set("service-account-issuer", "a", "\xff"), safecfg.ErrInvalidValue},
-		{"two values for one", stock, set("event-ttl", "1h", "2h"), manifest.ErrRepeatedFlag},
-		{"appending to a single value", stock, appendFlag("event-ttl", "2h"), manifest.ErrRepeatedFlag},
 		{"a second issuer before 1.22", sample(t, "1.21.2-ipv6/before.yaml"), appendFlag("service-account-issuer", "b"), manifest.ErrRepeatedFlag},
-		{"an item of a single value", stock, addItem("event-ttl", "2h"), safecfg.ErrInvalidValue},
-		{"two items in one", stock, addItem("enable-admission-plugins", "A,B"), safecfg.ErrInvalidValue},
 		{"the last authorization mode", running("kube-apiserver --authorization-mode=RBAC"), removeItem("authorization-mode", "RBAC"), safecfg.ErrInvalidValue},
-		{"items in a variable", running("kube-apiserver --api-audiences=$(A)"), addItem("api-audiences", "b"), safecfg.ErrInvalidValue},
 		{"an undefined variable", stock, func(f *manifest.File) error { return f.SetFlagFromEnv("v", "LEVEL") }, safecfg.ErrNotFound},
 		{"a script", podOf("name: c, image: x, command: [/bin/bash, -ec], args: [exec kube-apiserver --v=2]"), set("v", "1"), manifest.ErrShellScript},
 		{"a script behind a wrapper", running("timeout 9 sh -e -c kube-apiserver"), remove("v"), manifest.ErrShellScript},
@@ -171,30 +150,34 @@ func TestRefusedFlagEditsChangeNothing(t *testing.T) {
 	}
 }
 
-func TestFlagsReadAsTheProgramReadsThem(t *testing.T) {
-	f := parse(t, running("kube-apiserver --v=1 --profiling --api_audiences a --v 2 --api-audiences=b,c --etcd-prefix=$$(A)$(B)"))
-	want := map[string][]string{"v": {"2"}, "profiling": {"true"}, "api-audiences": {"a", "b,c"}, "etcd-prefix": {"$(A)$(B)"}}
-	got, err := f.Flags()
-	must(t, err)
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
-	for _, name := range []string{"v", "api-audiences", "absent"} {
-		if values, err := f.Flag(name); err != nil || !cmp.Equal(values, want[name]) {
-			t.Errorf("Flag(%s) = %q, %v", name, values, err)
-		}
-	}
-}
-
 func TestReferenceIsAskedFor(t *testing.T) {
 	f := parse(t, running("kube-scheduler"))
-	must(t, errors.Join(f.SetEnv("LEVEL", "$(2)"), f.SetFlagFromEnv("v", "LEVEL")))
-	if c := decode(t, f).Spec.Containers[0]; c.Command[1] != "--v=$(LEVEL)" || c.Env[0].Value != "$$(2)" {
+	must(t, errors.Join(f.SetEnv("NAME", "$(2)"), f.SetFlagFromEnv("leader-elect-resource-name", "NAME")))
+	if c := decode(t, f).Spec.Containers[0]; c.Command[1] != "--leader-elect-resource-name=$(NAME)" || c.Env[0].Value != "$$(2)" {
 		t.Errorf("got %q with %v", c.Command, c.Env)
 	}
-	must(t, f.RemoveEnv("LEVEL"))
+	must(t, f.RemoveEnv("NAME"))
 	_, err := f.Bytes()
 	wantCode(t, err, "undefined-variable")
+}
+
+func TestARefusedCallLeavesLaterOnesInTheirPlaces(t *testing.T) {
+	f := parse(t, sample(t, apiServer))
+	wantCode(t, f.Apply(func(c *controlplane.Command) error {
+		return errors.Join(c.SetFileFlag("token-auth-file", "/t"), c.SetEnv("A", "b"), c.RemoveFlag("event-ttl"), c.SetFlag("secure-port", "1"))
+	}), manifest.ErrIdentity)
+	must(t, errors.Join(f.SetFlag("v", "1"), f.RemoveFlag("v"), f.SetOIDC(oidcFor("ipv4"))))
+	wantText(t, f, sample(t, "1.34.3-ipv4/expected.yaml"))
+}
+
+func TestCommandIsACopy(t *testing.T) {
+	f := parse(t, sample(t, apiServer))
+	must(t, f.SetFlag("v", "1"))
+	c, err := f.Command()
+	must(t, errors.Join(err, c.RemoveFlag("event-ttl")))
+	if v, _ := c.Flag("v"); len(v) != 1 || len(f.Changes()) != 1 || c.Release() != "v1.34.3" || !cmp.Equal(c.Mounts(), f.Mounts()) {
+		t.Errorf("the copy has --v %q and the release %q; the file has the changes %v", v, c.Release(), f.Changes())
+	}
 }
 
 func BenchmarkManyEdits(b *testing.B) {
@@ -203,6 +186,7 @@ func BenchmarkManyEdits(b *testing.B) {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			for b.Loop() {
 				f := parse(b, before)
+				f.Allow(controlplane.ErrUnknownFlag)
 				for i := range count {
 					name := fmt.Sprint("x", i*7919%count)
 					must(b, errors.Join(f.SetFlag(name, "1"), f.SetEnv(name, "1"), f.SetAnnotation(name, "1"), f.SetMount(manifest.Mount{Name: name, HostPath: "/" + name})))

@@ -1,6 +1,7 @@
 package manifest_test
 
 import (
+	"fmt"
 	"net/netip"
 	"strings"
 	"testing"
@@ -45,7 +46,8 @@ func TestOrdinaryEditsCannotChangeTheIdentity(t *testing.T) {
 		{"through a variable", withVariable(t), setEnv("NODE")},
 		{"through the variable that it binds", replace(t, withVariable(t), "address=$(IP)", "address="+home+"\n    - --bind-address=$(IP)"), setEnv("NODE")},
 		{"in a container of another name", replace(t, server, "- kube-apiserver\n", "- /start\n", "    name: kube-apiserver", "    name: main", "io/kube-apiserver:", "io/own:"), set("advertise-address", away)},
-		{"the scheduler's address", sample(t, scheduler), set("bind-address", "0.0.0.0")},
+		{"the scheduler's address", sample(t, scheduler), set("bind-address", home)},
+		{"once it has one", sample(t, scheduler, "127.0.0.1", home), set("bind-address", "0.0.0.0")},
 		{"the member's name", member, set("name", "other")},
 		{"a member's URL", member, addItem("listen-client-urls", "https://"+away+":2379")},
 		{"through etcd's own variable", member, setEnv("ETCD_NAME")},
@@ -125,8 +127,49 @@ func TestSetIdentityRefuses(t *testing.T) {
 	wantCode(t, err, manifest.ErrFatalFlag)
 }
 
-func TestEtcdProbesFollowTheMetricsURL(t *testing.T) {
-	f := parse(t, sample(t, etcd))
-	must(t, f.SetFlag("listen-metrics-urls", "https://0.0.0.0:9379"))
-	wantText(t, f, sample(t, etcd, "http://127.0.0.1", "https://0.0.0.0", "2381", "9379", "host: 127.0.0.1", "host: 0.0.0.0", "scheme: HTTP", "scheme: HTTPS"))
+func TestProbesFollowTheirFlags(t *testing.T) {
+	for _, tc := range []struct {
+		rule, file  string
+		flag, value string
+		pairs       []string
+	}{
+		{"etcd's metrics", etcd, "listen-metrics-urls", "http://0.0.0.0:9379", []string{"http://127.0.0.1", "http://0.0.0.0", "2381", "9379", "host: 127.0.0.1", "host: 0.0.0.0"}},
+		{"past a socket", etcd, "listen-metrics-urls", "unix://m:1,http://127.0.0.1:9379", []string{"http://127", "unix://m:1,http://127", "2381", "9379"}},
+		{"the scheduler on every address", scheduler, "bind-address", "0.0.0.0", []string{"=127.0.0.1", "=0.0.0.0", "        host: 127.0.0.1\n", ""}},
+		{"on the other loopback", scheduler, "bind-address", "::1", []string{"127.0.0.1", "::1"}},
+	} {
+		t.Run(tc.rule, func(t *testing.T) {
+			f := parse(t, sample(t, tc.file))
+			must(t, f.SetFlag(tc.flag, tc.value))
+			wantText(t, f, sample(t, tc.file, tc.pairs...))
+		})
+	}
+}
+
+func TestEtcdKeepsAListenerThatItsProbesCanUse(t *testing.T) {
+	for urls, code := range map[string]safecfg.Code{
+		"unix://localhost:2381": manifest.ErrAddressDrift, "unix:///run/m.sock": manifest.ErrAddressDrift, "https://127.0.0.1:2381": manifest.ErrProbeDenied,
+	} {
+		f := parse(t, sample(t, etcd))
+		must(t, f.SetFlag("listen-metrics-urls", urls))
+		_, err := f.Bytes()
+		wantCode(t, err, code)
+	}
+}
+
+func TestAnAllowedChangeOfIdentityMovesEveryPlace(t *testing.T) {
+	f := parse(t, sample(t, apiServer))
+	f.Allow(manifest.ErrIdentity)
+	must(t, f.SetFlag("advertise-address", away))
+	wantText(t, f, sample(t, apiServer, home, away))
+	if warnings := f.Warnings(); len(warnings) != 1 || warnings[0].Code != manifest.ErrIdentity {
+		t.Error(warnings)
+	}
+}
+
+func TestProbes(t *testing.T) {
+	got := fmt.Sprint(parse(t, sample(t, apiServer, "/readyz", "/readyz?verbose\n        httpHeaders: [{name: x-a, value: b}]")).Probes()[:2])
+	if want := "[{https://192.0.2.2:6443/readyz?verbose map[X-A:[b]]} {https://192.0.2.2:6443/livez map[]}]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
 }

@@ -1,10 +1,13 @@
 package manifest_test
 
 import (
+	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/manifest"
 )
 
@@ -20,6 +23,8 @@ func TestKeepIdentity(t *testing.T) {
 	named := replace(t, member, home, "etcd.example")
 	openMetrics := replace(t, member, "http://127.0.0.1", "http://"+home, "host: 127.0.0.1", "host: "+home)
 	portInVariable := replace(t, server, "6443", "443", "port=443", "port=$(PORT)", "    image:", "    env:\n    - name: PORT\n      value: \"443\"\n    image:")
+	restored := replace(t, member, "  path: /var/lib/etcd", "  path: /var/lib/etcd-from-backup")
+	everywhere := sample(t, scheduler, "=127.0.0.1", "=0.0.0.0", "        host: 127.0.0.1\n", "")
 	drift := func(text string) string { return replace(t, text, home, away) }
 	for _, tc := range []struct{ rule, previous, regenerated, want string }{
 		{"address and port", server, replace(t, drift(server), "6443", "443"), server},
@@ -45,6 +50,9 @@ func TestKeepIdentity(t *testing.T) {
 		{"a member with a host name", regexp.MustCompile(`  annotations:\n.*\n`).ReplaceAllString(named, ""), drift(openMetrics), named},
 		{"a member's probes where only the flags were repaired", openMetrics, replace(t, openMetrics, "host: "+home, "host: "+away), openMetrics},
 		{"metrics beside an address in a variable", openMetrics, replace(t, drift(openMetrics), "--advertise-client-urls=https://"+away, "--advertise-client-urls=https://$(IP)"), openMetrics},
+		{"etcd's data on the host", restored, member, restored},
+		{"and in the container", replace(t, member, "/var/lib/etcd", "/srv/etcd"), drift(member), replace(t, member, "/var/lib/etcd", "/srv/etcd")},
+		{"a wildcard that was asked for", sample(t, scheduler), everywhere, everywhere},
 		{"a wildcard", sample(t, scheduler, "=127.0.0.1", "=0.0.0.0"), sample(t, scheduler), sample(t, scheduler, "=127.0.0.1", "=0.0.0.0")},
 	} {
 		t.Run(tc.rule, func(t *testing.T) {
@@ -64,6 +72,32 @@ func TestKeepIdentity(t *testing.T) {
 	wantCode(t, f.Replace(nil), safecfg.ErrInvalidValue)
 	wantCode(t, f.Replace(parse(t, member)), safecfg.ErrWrongType)
 	wantText(t, f, server)
+}
+
+func TestReplaceSaysWhichIdentityItKept(t *testing.T) {
+	for _, tc := range []struct{ file, own, other string }{{apiServer, home, away}, {etcd, "/var/lib/etcd", "/srv/etcd"}} {
+		backup := sample(t, tc.file, tc.own, tc.other)
+		f := parse(t, sample(t, tc.file))
+		must(t, f.Replace(parse(t, backup)))
+		if got := f.Warnings(); len(got) != 1 || !strings.Contains(got[0].Message, fmt.Sprintf("%q is kept in the place of %q", tc.own, tc.other)) {
+			t.Errorf("got %v", got)
+		}
+		f.Allow(manifest.ErrIdentity, controlplane.ErrStrandedData)
+		must(t, f.Replace(parse(t, backup)))
+		wantText(t, f, backup)
+	}
+	f := parse(t, sample(t, apiServer))
+	if must(t, f.Replace(parse(t, sample(t, "1.34.3-ipv4/expected.yaml")))); len(f.Warnings()) > 0 {
+		t.Error(f.Warnings())
+	}
+}
+
+func TestKeepIdentityBringsInNoError(t *testing.T) {
+	previous := replace(t, withVariable(t), "value: "+home, "valueFrom: {configMapKeyRef: {name: a, key: b}}")
+	f := parse(t, sample(t, apiServer))
+	must(t, f.KeepIdentity(parse(t, previous)))
+	_, err := f.Bytes()
+	wantCode(t, err, manifest.ErrInvalidPod)
 }
 
 func TestReplaceRefusesAnIdentityThatItCannotReach(t *testing.T) {

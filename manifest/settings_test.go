@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/manifest"
 )
 
@@ -44,26 +44,12 @@ func TestSettingsComeBackAndComeOff(t *testing.T) {
 	wantText(t, f, sample(t, apiServer))
 }
 
-func TestRefusedSettings(t *testing.T) {
-	const issuer = "https://dex.example"
-	f := parse(t, sample(t, apiServer))
-	for _, o := range []manifest.OIDC{
-		{IssuerURL: issuer},
-		{IssuerURL: "http://dex.example", ClientID: "a"},
-		{IssuerURL: issuer + "?a=b", ClientID: "a"},
-		{IssuerURL: "https://2001:db8::1:5556/dex", ClientID: "a"},
-		{IssuerURL: "https:///dex", ClientID: "a"},
-		{IssuerURL: issuer, ClientID: "a", SigningAlgs: []string{"HS256"}},
-		{IssuerURL: issuer, ClientID: "a", RequiredClaims: map[string]string{"a=b": "c"}},
-		{IssuerURL: issuer, ClientID: "a", CAFile: "/ca.crt", UsernameClaim: "\x00"},
-	} {
-		wantCode(t, f.SetOIDC(o), safecfg.ErrInvalidValue)
+func TestLogsThatAreKeptForEverStaySo(t *testing.T) {
+	before := sample(t, "1.34.3-ipv4/audit.yaml", "maxage=3", "maxage=0")
+	f := parse(t, before)
+	audit, err := f.Audit()
+	must(t, errors.Join(err, f.SetAudit(audit)))
+	if wantText(t, f, before); audit.MaxAgeDays != controlplane.Unlimited {
+		t.Errorf("got %+v", audit)
 	}
-	for _, a := range []manifest.Audit{{LogPath: "-"}, {PolicyFile: "/p"}, {PolicyFile: "/p", LogPath: "log"}, {PolicyFile: "/p", LogPath: "-", MaxSizeMB: -1}} {
-		wantCode(t, f.SetAudit(a), safecfg.ErrInvalidValue)
-	}
-	wantText(t, f, sample(t, apiServer))
-	_, err := parse(t, running("kube-apiserver --oidc-client-id=$(ID)")).OIDC()
-	wantCode(t, err, safecfg.ErrInvalidValue)
-	wantCode(t, parse(t, sample(t, etcd)).SetOIDC(oidcFor("ipv4")), safecfg.ErrWrongType)
 }

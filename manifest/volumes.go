@@ -19,7 +19,7 @@ func (p *pod) readMounts() []Mount {
 	list := p.container.Get("volumeMounts")
 	mounts := slices.Grow([]Mount(nil), list.Len())
 	for item := range list.Items() {
-		m := Mount{Name: item.Get("name").Text(), MountPath: item.Get("mountPath").Text(), ReadOnly: item.Get("readOnly").Equal(yamledit.Bool(true))}
+		m := Mount{Name: item.Get("name").Text(), MountPath: item.Get("mountPath").Text(), ReadOnly: isTrue(item.Get("readOnly"))}
 		volume := volumes[m.Name]
 		if host := volume.Get("hostPath"); host != nil {
 			m.HostPath, m.Type = host.Get("path").Text(), PathType(host.Get("type").Text())

@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg/internal/names"
@@ -18,7 +19,7 @@ func (r *report) checkContainer(container *yamledit.Node, volumes map[string]boo
 	r.oneOf(container.Get("imagePullPolicy"), "Always", "IfNotPresent", "Never")
 	r.oneOf(container.Get("terminationMessagePolicy"), "File", "FallbackToLogsOnError")
 	r.checkSecurity(container.Get("securityContext"))
-	r.checkMounts(container.Get("volumeMounts"), volumes)
+	r.checkMounts(container, volumes)
 	r.checkPorts(container.Get("ports"))
 	r.checkResources(container.Get("resources"))
 	for variable := range container.Get("env").Items() {
@@ -27,6 +28,11 @@ func (r *report) checkContainer(container *yamledit.Node, volumes map[string]boo
 	for source := range container.Get("envFrom").Items() {
 		r.checkReferences(source, "secretRef", "configMapRef")
 	}
+	for _, hook := range [...]*yamledit.Node{container.Get("lifecycle", "postStart"), container.Get("lifecycle", "preStop")} {
+		if !hook.IsNull() {
+			r.checkHandler(hook)
+		}
+	}
 	for _, name := range probeNames() {
 		if probe := container.Get(name); probe.Kind() == yamledit.Mapping {
 			r.checkProbe(name, probe)
@@ -34,7 +40,8 @@ func (r *report) checkContainer(container *yamledit.Node, volumes map[string]boo
 	}
 }
 
-func (r *report) checkMounts(mounts *yamledit.Node, volumes map[string]bool) {
+func (r *report) checkMounts(container *yamledit.Node, volumes map[string]bool) {
+	mounts := container.Get("volumeMounts")
 	paths := make(map[string]bool, mounts.Len())
 	for mount := range mounts.Items() {
 		if !volumes[mount.Get("name").Text()] {
@@ -45,10 +52,13 @@ func (r *report) checkMounts(mounts *yamledit.Node, volumes map[string]bool) {
 			r.drops(mount, "the mountPath is missing, or another mount has it", "give each mount a path of its own")
 		}
 		paths[path] = true
-		if sub := mount.Get("subPath"); sub != nil && (strings.HasPrefix(sub.Text(), "/") || strings.Contains("/"+sub.Text()+"/", "/../")) {
-			r.drops(sub, "the subPath is absolute, or holds ..", "give a path inside the volume")
+		if sub := mount.Get("subPath"); sub != nil && (strings.HasPrefix(sub.Text(), "/") || strings.Contains("/"+sub.Text()+"/", "/../") ||
+			sub.Text() != "" && mount.Get("subPathExpr").Text() != "") {
+			r.drops(sub, "the subPath is absolute, holds .. or stands beside subPathExpr", "give one path inside the volume")
 		}
-		r.oneOf(mount.Get("mountPropagation"), "None", "HostToContainer", "Bidirectional")
+		if propagation := mount.Get("mountPropagation"); propagation.Text() != "Bidirectional" || !isTrue(container.Get("securityContext", "privileged")) {
+			r.oneOf(propagation, "None", "HostToContainer")
+		}
 	}
 }
 
@@ -66,7 +76,7 @@ func (r *report) checkPorts(ports *yamledit.Node) {
 		}
 		seen[port.Get("name").Text()] = true
 		host, _ := port.Get("hostPort").Int()
-		if own, _ := port.Get("containerPort").Int(); host != 0 && host != own && r.root.Get("spec", "hostNetwork").Equal(yamledit.Bool(true)) {
+		if own, _ := port.Get("containerPort").Int(); host != 0 && host != own && isTrue(r.root.Get("spec", "hostNetwork")) {
 			r.drops(port.Get("hostPort"), "on the host's network the hostPort must be the containerPort", "remove the hostPort")
 		}
 	}
@@ -115,18 +125,34 @@ func (r *report) checkVariable(variable *yamledit.Node) {
 }
 
 func (r *report) checkProbe(name string, probe *yamledit.Node) {
-	if countSet(probe, func(key string) bool { return key == "httpGet" || key == "tcpSocket" || key == "exec" || key == "grpc" }) != 1 {
-		r.drops(probe, "the probe needs exactly one handler", "keep one of httpGet, tcpSocket, exec and grpc")
+	if container := probe.Parent(); container.Parent().Key().Text() == "initContainers" && container.Get("restartPolicy").Text() != "Always" {
+		r.drops(probe, "an init container that runs to its end cannot have a probe", "remove the probe")
 	}
+	r.inRange(probe.Get("terminationGracePeriodSeconds"), 1, math.MaxInt32)
 	for _, key := range [...]string{"initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold"} {
 		r.inRange(probe.Get(key), 0, math.MaxInt32)
 	}
 	if successes, _ := probe.Get("successThreshold").Int(); successes > 1 && name != "readinessProbe" {
 		r.drops(probe.Get("successThreshold"), "only a readiness probe can wait for more than one success", "write 1")
 	}
-	r.oneOf(probe.Get("httpGet", "scheme"), "HTTP", "HTTPS")
-	action := cmp.Or(probe.Get("httpGet"), probe.Get("tcpSocket"))
+	r.checkHandler(probe)
+}
+
+// checkHandler judges what a probe or a lifecycle hook does.
+func (r *report) checkHandler(handler *yamledit.Node) {
+	if countSet(handler, func(key string) bool {
+		return slices.Contains([]string{"httpGet", "tcpSocket", "exec", "grpc", "sleep"}, key)
+	}) != 1 {
+		r.drops(handler, "there must be exactly one handler", "keep one, such as httpGet, tcpSocket or exec")
+	}
+	action := cmp.Or(handler.Get("httpGet"), handler.Get("tcpSocket"))
+	r.oneOf(action.Get("scheme"), "HTTP", "HTTPS")
+	for header := range action.Get("httpHeaders").Items() {
+		if name := header.Get("name").Text(); !names.IsFlag(name) || strings.ContainsAny(name, "_.") {
+			r.drops(field(header, "name"), "a header's name may contain only letters, digits and dashes", "correct the name")
+		}
+	}
 	if port := action.Get("port"); !action.IsNull() && (port.IsString() && !isPortName(port.Text()) || !port.IsString() && parsePort(port.Scalar().Text) == 0) {
-		r.drops(field(action, "port"), "the probe's port is neither a number from 1 to 65535 nor a port's name", "write the number without quotes")
+		r.drops(field(action, "port"), "the port is neither a number from 1 to 65535 nor a port's name", "write the number without quotes")
 	}
 }

@@ -54,10 +54,21 @@ func (r *report) checkPod() {
 	r.checkMetadata(metadata)
 	r.oneOf(spec.Get("restartPolicy"), "Always", "OnFailure", "Never")
 	r.oneOf(spec.Get("dnsPolicy"), "ClusterFirst", "ClusterFirstWithHostNet", "Default", "None")
+	if spec.Get("dnsPolicy").Text() == "None" && spec.Get("dnsConfig", "nameservers").Len() == 0 {
+		r.drops(spec.Get("dnsPolicy"), "the policy None needs a name server", "give one in dnsConfig")
+	}
+	if isTrue(spec.Get("hostNetwork")) && isFalse(spec.Get("hostUsers")) {
+		r.drops(spec.Get("hostUsers"), "a pod on the host's network cannot have users of its own", "remove hostUsers")
+	}
+	r.checkDNSLabel(spec.Get("hostname"))
+	r.checkLabels(spec.Get("nodeSelector"))
 	r.checkSecurity(spec.Get("securityContext"))
 	for toleration := range spec.Get("tolerations").Items() {
 		r.oneOf(toleration.Get("operator"), "Equal", "Exists", "Lt", "Gt")
 		r.oneOf(toleration.Get("effect"), "NoSchedule", "PreferNoSchedule", "NoExecute")
+		if exists := toleration.Get("operator").Text() == "Exists"; exists && toleration.Get("value").Text() != "" || !exists && toleration.Get("key").Text() == "" {
+			r.drops(toleration, "the operator Exists takes no value, and any other needs a key", "give a key and a value, or operator: Exists")
+		}
 	}
 	for alias := range spec.Get("hostAliases").Items() {
 		if !parseAddr(alias.Get("ip").Text()).IsValid() {
@@ -86,22 +97,33 @@ func (r *report) checkStatic(metadata, spec *yamledit.Node) {
 	if spec.Get("containers").Len() == 0 {
 		r.drops(spec, "the pod has no containers", "restore the manifest")
 	}
-	if network := spec.Get("hostNetwork"); r.program != "" && (network.IsNull() || network.Equal(yamledit.Bool(false))) {
+	if network := spec.Get("hostNetwork"); r.program != "" && (network.IsNull() || isFalse(network)) {
 		r.Add(field(spec, "hostNetwork").Problem(ErrInvalidPod,
 			"the pod is not on the host's network, and no other works before the control plane runs", "write hostNetwork: true"))
 	}
 	r.checkReferences(spec, "serviceAccountName", "serviceAccount", "imagePullSecrets", "resourceClaims")
 }
 
-func (r *report) checkMetadata(metadata *yamledit.Node) {
-	if namespace := metadata.Get("namespace"); namespace.Text() != "" && !names.IsDNSLabel(namespace.Text()) {
-		r.drops(namespace, "the namespace is not a DNS label", dnsLabelRemedy)
+func isTrue(n *yamledit.Node) bool  { return n != nil && n.Equal(yamledit.Bool(true)) }
+func isFalse(n *yamledit.Node) bool { return n != nil && n.Equal(yamledit.Bool(false)) }
+
+func (r *report) checkDNSLabel(n *yamledit.Node) {
+	if n.Text() != "" && !names.IsDNSLabel(n.Text()) {
+		r.drops(n, "the name is not a DNS label", dnsLabelRemedy)
 	}
-	for key, value := range metadata.Get("labels").Entries() {
+}
+
+func (r *report) checkLabels(labels *yamledit.Node) {
+	for key, value := range labels.Entries() {
 		if !names.IsQualified(key.Text()) || !names.IsLabelValue(value.Text()) {
 			r.drops(key, "the label's key or value is not valid", "use up to 63 letters, digits and - _ . for each")
 		}
 	}
+}
+
+func (r *report) checkMetadata(metadata *yamledit.Node) {
+	r.checkDNSLabel(metadata.Get("namespace"))
+	r.checkLabels(metadata.Get("labels"))
 	size := 0
 	for key, value := range metadata.Get("annotations").Entries() {
 		if size += len(key.Text()) + len(value.Text()); !names.IsQualified(strings.ToLower(key.Text())) {
@@ -182,7 +204,10 @@ func (r *report) checkSecurity(security *yamledit.Node) {
 	r.inRange(security.Get("runAsUser"), 0, math.MaxInt32)
 	r.inRange(security.Get("runAsGroup"), 0, math.MaxInt32)
 	r.oneOf(security.Get("seccompProfile", "type"), "RuntimeDefault", "Localhost", "Unconfined")
-	if security.Get("privileged").Equal(yamledit.Bool(true)) && security.Get("allowPrivilegeEscalation").Equal(yamledit.Bool(false)) {
+	if profile := security.Get("seccompProfile"); (profile.Get("type").Text() == "Localhost") == profile.Get("localhostProfile").IsNull() {
+		r.drops(profile, "the type Localhost and localhostProfile need each other", "give both or neither")
+	}
+	if isTrue(security.Get("privileged")) && isFalse(security.Get("allowPrivilegeEscalation")) {
 		r.drops(security, "a privileged container cannot forbid privilege escalation", "remove privileged")
 	}
 }
