@@ -136,6 +136,15 @@ func (l *lock) release() {
 	_ = l.flock.Unlock()
 }
 
+// Held reports whether a living writer holds the lock of path.
+func Held(path string) bool {
+	l, err := tryLock(path)
+	if err == nil {
+		l.release()
+	}
+	return errors.As(err, new(busyError))
+}
+
 // RemoveAbandoned removes what writers that were killed have left in dir.
 func RemoveAbandoned(dir string) {
 	entries, _ := os.ReadDir(dir) // what cannot be removed now, the file's next writer removes

@@ -174,7 +174,9 @@ func TestOnlyKubectlsLockIsVisible(t *testing.T) {
 		wantDirectory(t, dir, ".config.safecfg.lock", "config")
 	})))
 	must(t, Update(t.Context(), path, kubeconfig(), during(func() {
-		RemoveAbandoned(dir) // its holder lives
+		if RemoveAbandoned(dir); !Held(path) {
+			t.Error("a living holder's lock was taken")
+		}
 		wantContent(t, path+".lock", marker)
 		_, err := os.OpenFile(path+".lock", os.O_CREATE|os.O_EXCL, 0)
 		wantError(t, err, fs.ErrExist)
