@@ -56,7 +56,7 @@ func run() int {
 
 func rootCommand() *cobra.Command {
 	root := group("safecfg", "Edit and check the configuration of Kubernetes nodes",
-		checkCommand(), configCommand(), cpusetCommand(), hieraCommand(), manifestCommand(), kubeconfigCommand(), execCommand())
+		checkCommand(), configCommand(), cpusetCommand(), hieraCommand(), manifestCommand(), nodeCommand(), kubeconfigCommand(), execCommand())
 	root.Long = root.Short + `.
 
 An edit changes only its own bytes, and is written whole or not at all. The exit

@@ -1,0 +1,146 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/componentconfig"
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/manifest"
+)
+
+// Check returns the problems of each of the node's files, and those between them:
+//
+//   - A file that a flag names exists, is valid, and agrees with the flags.
+//   - Certificates match their keys, are in date, and cover the addresses in use.
+//   - The programs and kubeadm agree on ranges, ports and addresses.
+//   - The kubelet's reserved CPUs are online.
+//
+// First, unless DryRun is set, it takes back a change whose process died. It does
+// not wait for a change that is running, so Verify may call it.
+func (n Node) Check(ctx context.Context) ([]safecfg.Problem, error) {
+	l, err := n.layout()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := l.present(); err != nil {
+		return nil, err
+	}
+	var found problem.List
+	if found.Add(n.settle(ctx, l)...); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	s := l.read(nil)
+	for _, p := range s.pods {
+		s.report(in(p.path, p.file.Check())...)
+	}
+	if s.config != nil {
+		s.report(in(l.kubeadm, s.config.Check())...)
+	}
+	duplicates, err := manifest.CheckFolder(l.path(manifestsDir))
+	s.report(append(duplicates, problem.Of(err)...)...)
+	return append(found, s.check()...), nil
+}
+
+// check finds the problems that no single file shows.
+func (s *state) check() problem.List {
+	for _, p := range s.pods {
+		s.checkFiles(p)
+		s.checkKeyPairs(p)
+	}
+	for _, name := range kubeconfigs() {
+		s.checkKubeconfig(s.path(name), s.path)
+	}
+	s.checkAuthentication()
+	s.checkAdmission()
+	s.checkCoverage()
+	s.checkEtcdTrust()
+	s.checkEtcdServers()
+	s.checkRanges()
+	s.checkPorts()
+	s.checkAddress()
+	s.checkKubeadm()
+	s.checkKubelet()
+	return s.found
+}
+
+// checkFiles looks at what the pod mounts and its flags name. That a mount covers
+// each flag is the manifest's own rule.
+func (s *state) checkFiles(p pod) {
+	named := map[string]bool{}
+	for _, f := range p.Files() {
+		if named[f.HostPath] = true; f.Read && f.HostPath != "" && s.require(p, f.Flag, f.HostPath) {
+			s.checkContent(p, f.Flag, s.path(f.HostPath))
+		}
+	}
+	for _, m := range p.Mounts() {
+		required := m.Type == controlplane.PathFile || m.Type == controlplane.PathDirectory
+		if required && !named[m.HostPath] && !s.exists(s.path(m.HostPath)) {
+			s.report(problemIn(p.path, "volumes["+m.Name+"]", ErrMissingFile,
+				m.HostPath+" does not exist, so the kubelet would not start the pod", "make it, or remove the mount"))
+		}
+	}
+}
+
+// require reports whether the node has a file that a flag leads to.
+func (s *state) require(p pod, flag, name string) bool {
+	found := s.exists(s.path(name))
+	if !found {
+		s.report(p.problem(flag, ErrMissingFile, fmt.Sprintf("%s does not exist, so %s would not start", name, p.Program()),
+			"write the file first, or in the same change"))
+	}
+	return found
+}
+
+func (s *state) checkContent(p pod, flag, file string) {
+	switch kind := kindOf(p.Program(), flag); {
+	case kind != "":
+		s.checkConfig(p, flag, file, kind)
+	case strings.HasSuffix(flag, "kubeconfig") || strings.HasSuffix(flag, "webhook-config-file"):
+		s.checkKubeconfig(file, func(name string) string { return s.path(p.HostPath(name)) })
+	case holdsCertificates(flag):
+		s.checkDates(file)
+	case strings.HasSuffix(flag, "key-file") || strings.HasSuffix(flag, "keyfile") || strings.HasSuffix(flag, "client-key"):
+		s.checkKey(file)
+	default:
+		s.bytes(file)
+	}
+}
+
+func kindOf(program controlplane.Program, flag string) componentconfig.Kind {
+	switch flag {
+	case "audit-policy-file":
+		return componentconfig.AuditPolicy
+	case "encryption-provider-config":
+		return componentconfig.Encryption
+	case "authentication-config":
+		return componentconfig.Authentication
+	case "authorization-config":
+		return componentconfig.Authorization
+	case "admission-control-config-file":
+		return componentconfig.Admission
+	}
+	if flag == "config" && program == controlplane.Scheduler {
+		return componentconfig.Scheduler
+	}
+	return ""
+}
+
+// checkKubeadm compares the manifests with what kubeadm would make of them.
+func (s *state) checkKubeadm() {
+	for _, p := range s.pods {
+		changes, _ := s.config.UpgradeChanges(p.file) // none, if the configuration has nothing on this pod
+		for _, change := range changes {
+			s.warn(problemIn(p.path, change.Path, ErrLostOnUpgrade, "kubeadm's configuration differs here, and an upgrade goes by that",
+				"make the same edit there, or sync the node to drop it"))
+		}
+	}
+	server := s.pod(controlplane.APIServer).identity
+	if configured, _ := s.config.Identity(); configured.Address.IsValid() && configured.Address == server.Address && configured.Port != server.Port {
+		s.report(problemIn(s.kubeadm, "localAPIEndpoint.bindPort", ErrDisagreement,
+			fmt.Sprintf("the port is %d here, and kube-apiserver listens on %d", configured.Port, server.Port), "set both in one change"))
+	}
+}

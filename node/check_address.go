@@ -1,0 +1,147 @@
+package node
+
+import (
+	"cmp"
+	"crypto/x509"
+	"fmt"
+	"iter"
+	"maps"
+	"net/netip"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/kubeconfig"
+)
+
+// The rules on the files outside the manifests that hold the node's address.
+
+// formerAddresses returns those that the node seems to have had: the one in kubeadm's
+// configuration, and the one for which kubeadm issued a certificate that lacks today's.
+// Any other address may be a second interface's, or a load balancer's.
+func (s *state) formerAddresses() []netip.Addr {
+	configured, _ := s.config.Identity()
+	former := []netip.Addr{configured.Address}
+	for _, v := range s.servings() {
+		certificates := s.certificates(s.fileOf(v.pod, v.flag))
+		if len(certificates) > 0 && certificates[0].VerifyHostname(v.pod.identity.Address.String()) != nil {
+			former = append(former, issuedFor(certificates[0], v.pod.Program()))
+		}
+	}
+	return slices.DeleteFunc(former, func(a netip.Addr) bool {
+		return !s.address().IsValid() || !a.IsGlobalUnicast() || a == s.address() || a == s.pod(controlplane.Etcd).identity.Address
+	})
+}
+
+// issuedFor goes by kubeadm's order: the node's address comes first, except that the
+// API server's Service precedes it.
+func issuedFor(c *x509.Certificate, program controlplane.Program) (address netip.Addr) {
+	i := 0
+	if program == controlplane.APIServer {
+		i = 1
+	}
+	if i < len(c.IPAddresses) {
+		address, _ = netip.AddrFromSlice(c.IPAddresses[i])
+	}
+	return address.Unmap()
+}
+
+func (s *state) checkAddress() {
+	former := s.formerAddresses()
+	isOld := func(file, path string, texts ...string) (found bool) {
+		for _, text := range texts {
+			if address, _ := netip.ParseAddr(text); slices.Contains(former, address) {
+				found = true
+				s.report(problemIn(file, path, ErrOldAddress, fmt.Sprintf("this has %v, and the node's address is now %v", address, s.address()),
+					fmt.Sprintf("move the node from %v to %v, which changes every file", address, s.address())))
+			}
+		}
+		return found
+	}
+	if configured, err := s.config.Identity(); err == nil {
+		isOld(s.kubeadm, "localAPIEndpoint.advertiseAddress", configured.Address.String())
+	}
+	isOld(s.kubeadm, "controlPlaneEndpoint", (&url.URL{Host: s.cluster.Endpoint}).Hostname())
+	if !slices.Contains(s.cluster.SANs, s.address().String()) { // else it lists several nodes, or both on purpose
+		isOld(s.kubeadm, "apiServer.certSANs", s.cluster.SANs...)
+	}
+	for _, v := range s.kubeletFlag("node-ip") {
+		addresses := strings.Split(v.value, ",")
+		if !isOld(v.file, "--node-ip", addresses...) && !slices.Contains(addresses, s.address().String()) && slices.ContainsFunc(addresses, s.isOther) {
+			s.warn(problemIn(v.file, "--node-ip", ErrOldAddress, fmt.Sprintf("the kubelet has %s, and the control plane %v", v.value, s.address()),
+				"unless the node has both, move it from the first to the second"))
+		}
+	}
+	server := s.pod(controlplane.APIServer)
+	for _, u := range server.urls("etcd-servers") {
+		isOld(server.path, "--etcd-servers", u.Hostname())
+	}
+	for _, name := range kubeconfigs() {
+		file := s.path(name)
+		for cluster, u := range servers(parse(s, file, kubeconfig.Parse)) {
+			field := "clusters[" + cluster + "].cluster.server"
+			if !isOld(file, field, u.Hostname()) {
+				s.checkServerPort(file, field, u)
+			}
+		}
+	}
+}
+
+// isOther reports whether text is another address of the family of the node's.
+func (s *state) isOther(text string) bool {
+	address, _ := netip.ParseAddr(text)
+	return address.IsGlobalUnicast() && address != s.address() && address.BitLen() == s.address().BitLen()
+}
+
+// servers returns the URL of each cluster, in the order of their names.
+func servers(f *kubeconfig.File) iter.Seq2[string, *url.URL] {
+	return func(yield func(string, *url.URL) bool) {
+		config, err := f.Config()
+		if err != nil {
+			return
+		}
+		for _, name := range slices.Sorted(maps.Keys(config.Clusters)) {
+			if u, err := url.Parse(config.Clusters[name].Server); err == nil && !yield(name, u) {
+				return
+			}
+		}
+	}
+}
+
+// checkServerPort looks at a kubeconfig that leads to the node itself. Only the
+// control plane's own are sure not to go through a load balancer there.
+func (s *state) checkServerPort(file, field string, u *url.URL) {
+	id := s.pod(controlplane.APIServer).identity
+	if !id.Address.IsValid() || addressOf(u) != id.Address || u.Host == s.cluster.Endpoint || cmp.Or(u.Port(), "443") == strconv.Itoa(int(id.Port)) {
+		return
+	}
+	report := s.warn
+	if file == s.fileOf(s.pod(controlplane.ControllerManager), "kubeconfig") || file == s.fileOf(s.pod(controlplane.Scheduler), "kubeconfig") {
+		report = s.report
+	}
+	report(problemIn(file, field, ErrDisagreement, fmt.Sprintf("the server is %s, and kube-apiserver listens on port %d", u.Host, id.Port),
+		"set both in one change"))
+}
+
+// checkKubeconfig checks a kubeconfig whose paths locate finds on this machine.
+func (s *state) checkKubeconfig(file string, locate func(string) string) {
+	f := parse(s, file, kubeconfig.Parse)
+	if f == nil {
+		return
+	}
+	// It would look for its files here, and not where its reader does.
+	s.report(in(file, slices.DeleteFunc(f.Check(), func(p safecfg.Problem) bool {
+		return p.Code == kubeconfig.ErrUnreadable || p.Code == kubeconfig.ErrLocalFile || p.Code == kubeconfig.ErrPlugin
+	}))...)
+	if config, err := f.Config(); err == nil {
+		for _, name := range slices.Sorted(maps.Keys(config.AuthInfos)) {
+			if certificate := config.AuthInfos[name].ClientCertificate; path.IsAbs(certificate) {
+				s.checkDates(locate(certificate))
+			}
+		}
+	}
+}

@@ -1,0 +1,143 @@
+package node
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/componentconfig"
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/manifest"
+)
+
+// The rules between a flag and the configuration file that it names.
+
+// get returns a field of a file, or the zero value. A field of another type is the
+// file's own check to report.
+func get[T any](f *componentconfig.File, path string) (value T) {
+	_ = f.Get(path, &value)
+	return value
+}
+
+func (s *state) checkConfig(p pod, flag, file string, kind componentconfig.Kind) {
+	f := parse(s, file, componentconfig.Parse)
+	if f == nil {
+		return
+	}
+	if f.Kind() != kind {
+		s.report(p.problem(flag, safecfg.ErrWrongType, fmt.Sprintf("the file's kind is %s, and %s needs %s here", f.Kind(), p.Program(), kind),
+			"name the file that this flag is for"))
+		return
+	}
+	_ = f.SetRelease(p.Release()) // for one that is unknown, the newest rules apply
+	s.report(in(file, f.Check())...)
+
+	// The files that this one names in its turn.
+	var names []string
+	for _, a := range get[[]authorizer](f, "authorizers") {
+		names = append(names, a.Webhook.ConnectionInfo.KubeConfigFile)
+	}
+	if kind == componentconfig.Admission {
+		for _, plugin := range get[[]admissionPlugin](f, "plugins") {
+			if plugin.Configuration == nil && plugin.Path != "" && p.admits(plugin.Name) {
+				names = append(names, plugin.Path)
+			}
+		}
+	}
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
+		if !path.IsAbs(name) {
+			name = path.Join(path.Dir(p.flag(flag)), name)
+		}
+		if hostPath := p.HostPath(name); hostPath != "" {
+			s.require(p, flag, hostPath)
+		} else {
+			s.report(p.problem(flag, controlplane.ErrNotMounted, "the file names "+name+", which no host path is mounted at", "mount it too"))
+		}
+	}
+}
+
+type authorizer struct {
+	Webhook struct {
+		ConnectionInfo struct {
+			KubeConfigFile string `json:"kubeConfigFile"`
+		} `json:"connectionInfo"`
+	} `json:"webhook"`
+}
+
+type admissionPlugin struct {
+	Name          string         `json:"name"`
+	Path          string         `json:"path"`
+	Configuration map[string]any `json:"configuration"`
+}
+
+// admits reports whether an admission plugin that takes a configuration is on.
+func (p pod) admits(plugin string) bool {
+	byDefault := []string{"PodSecurity", "ResourceQuota", "MutatingAdmissionWebhook", "ValidatingAdmissionWebhook"}
+	return slices.Contains(append(byDefault, p.items("enable-admission-plugins")...), plugin) && !slices.Contains(p.items("disable-admission-plugins"), plugin)
+}
+
+// configOf returns the file in one of the API server's flags, or nil.
+func (s *state) configOf(flag string) (pod, *componentconfig.File) {
+	p := s.pod(controlplane.APIServer)
+	if file := s.fileOf(p, flag); file != "" {
+		if f := parse(s, file, componentconfig.Parse); f.Kind() == kindOf(controlplane.APIServer, flag) {
+			return p, f
+		}
+	}
+	return p, nil
+}
+
+func (s *state) checkAuthentication() {
+	const flag = "authentication-config"
+	p, f := s.configOf(flag)
+	type authenticator struct {
+		Issuer struct {
+			URL string `json:"url"`
+		} `json:"issuer"`
+	}
+	own, _ := p.Flag("service-account-issuer")
+	for _, a := range get[[]authenticator](f, "jwt") {
+		if slices.Contains(own, a.Issuer.URL) {
+			s.report(p.problem(flag, ErrDisagreement, "an issuer in the file is also in --service-account-issuer, so kube-apiserver would exit",
+				"take that issuer out of the file"))
+		}
+	}
+
+	type condition struct {
+		Path string `json:"path"`
+	}
+	anonymous := get[*struct {
+		Enabled    bool        `json:"enabled"`
+		Conditions []condition `json:"conditions"`
+	}](f, "anonymous")
+	if anonymous == nil {
+		return
+	}
+	if p.flag("anonymous-auth") != "" {
+		s.report(p.problem("anonymous-auth", ErrDisagreement, "the authentication configuration sets anonymous too, so kube-apiserver would exit",
+			"say it in the file alone"))
+	}
+	for _, probe := range p.file.Probes() {
+		admitted := anonymous.Enabled && (len(anonymous.Conditions) == 0 || slices.Contains(anonymous.Conditions, condition{probe.URL.Path}))
+		if !admitted && len(probe.Header["Authorization"]) == 0 {
+			s.report(p.problem(flag, manifest.ErrProbeDenied, "the file turns anonymous requests for "+probe.URL.Path+" away, so the pod's probe would fail",
+				"enable anonymous, with a condition for each path that is probed"))
+		}
+	}
+}
+
+func (s *state) checkAdmission() {
+	p, f := s.configOf("admission-control-config-file")
+	if f == nil {
+		return // with no file, this is a rule of the flags
+	}
+	plugins := get[[]admissionPlugin](f, "plugins")
+	for _, name := range []string{"EventRateLimit", "ImagePolicyWebhook"} {
+		configured := slices.ContainsFunc(plugins, func(plugin admissionPlugin) bool { return plugin.Name == name })
+		if !configured && p.admits(name) {
+			s.report(p.problem("enable-admission-plugins", ErrDisagreement,
+				"the admission configuration has nothing for "+name+", so kube-apiserver would exit", "add the plugin to that file"))
+		}
+	}
+}

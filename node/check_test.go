@@ -1,0 +1,185 @@
+package node_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/node"
+)
+
+// wantErrors takes each as its file's name, its path if it is a flag or has no line, and its code.
+func (f *fixture) wantErrors(want ...string) {
+	f.t.Helper()
+	var got []string
+	problems := f.check()
+	for _, p := range problems {
+		if p.Line > 0 {
+			p.Path = ""
+		}
+		if p.Severity == safecfg.Error {
+			got = append(got, strings.Join(strings.Fields(filepath.Base(p.File)+" "+p.Path+" "+string(p.Code)), " "))
+		}
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		f.t.Errorf("(-want +got)\n%s\n%v", diff, problems)
+	}
+}
+
+func (f *fixture) configure(flag, kind, body string) {
+	f.write(pki+"config.yaml", "apiVersion: apiserver.config.k8s.io/v1\nkind: "+kind+"\n"+body+"\n")
+	f.addFlag(apiServer, flag+"="+pki+"config.yaml")
+}
+
+func (f *fixture) authenticate(body string) {
+	f.configure("authentication-config", "AuthenticationConfiguration", body)
+}
+
+func TestCheck(t *testing.T) {
+	const probed = "anonymous: {enabled: true, conditions: [{path: /livez}, {path: /readyz}]}"
+	for name, tt := range map[string]struct {
+		spoil func(f *fixture)
+		want  string
+	}{
+		"a sound node":                 {func(*fixture) {}, ""},
+		"a backup among the manifests": {func(f *fixture) { f.write(etcd+".bak", f.read(etcd)) }, "etcd.yaml.bak duplicate-pod"},
+		"a manifest that is no YAML":   {func(f *fixture) { f.write(scheduler, "{") }, "kube-scheduler.yaml syntax"},
+		"a missing file":               {func(f *fixture) { must(f.t, os.Remove(f.path(pki+"sa.pub"))) }, "kube-apiserver.yaml --service-account-key-file missing-file"},
+		"a directory for a file":       {func(f *fixture) { f.addFlag(apiServer, "token-auth-file="+pki+"etcd") }, "etcd not-regular"},
+		"a missing host path": {
+			func(f *fixture) {
+				f.replace(apiServer, "/etc/ssl/certs\n      type: DirectoryOrCreate", "/etc/ssl/certs\n      type: Directory")
+			},
+			"kube-apiserver.yaml volumes[ca-certs] missing-file",
+		},
+		"a file of another kind": {func(f *fixture) { f.configure("audit-policy-file", "AuthenticationConfiguration", "") }, "kube-apiserver.yaml --audit-policy-file wrong-type"},
+		"an invalid file":        {func(f *fixture) { f.authenticate("jwts: []") }, "config.yaml unknown-field"},
+
+		"anonymous in the file alone": {func(f *fixture) { f.authenticate(probed) }, ""},
+		"anonymous in both": {
+			func(f *fixture) { f.authenticate(probed); f.addFlag(apiServer, "anonymous-auth=true") }, "kube-apiserver.yaml --anonymous-auth disagreement",
+		},
+		"a probed path left out": {
+			func(f *fixture) { f.authenticate("anonymous: {enabled: true, conditions: [{path: /readyz}]}") }, "kube-apiserver.yaml --authentication-config probe-denied",
+		},
+		"the server's own issuer": {
+			func(f *fixture) {
+				f.authenticate(`jwt: [{issuer: {url: "https://kubernetes.default.svc.cluster.local", audiences: [a]}, claimMappings: {username: {claim: sub, prefix: "a:"}}}]`)
+			}, "kube-apiserver.yaml --authentication-config disagreement",
+		},
+		"a plugin without its configuration": {
+			func(f *fixture) {
+				f.configure("admission-control-config-file", "AdmissionConfiguration", "plugins: []")
+				f.replace(apiServer, "=NodeRestriction", "=NodeRestriction,EventRateLimit")
+			}, "kube-apiserver.yaml --enable-admission-plugins disagreement",
+		},
+		"a plugin's file that is missing": {
+			func(f *fixture) {
+				f.configure("admission-control-config-file", "AdmissionConfiguration", "plugins: [{name: PodSecurity, path: pods.yaml}]")
+			},
+			"kube-apiserver.yaml --admission-control-config-file missing-file",
+		},
+		"a plugin's file that is not mounted": {
+			func(f *fixture) {
+				f.configure("admission-control-config-file", "AdmissionConfiguration", "plugins: [{name: PodSecurity, path: /srv/pods.yaml}]")
+			},
+			"kube-apiserver.yaml --admission-control-config-file not-mounted",
+		},
+
+		"an expired certificate": {func(f *fixture) { f.issue("front-proxy-client", "front-proxy-ca", -time.Hour) }, "front-proxy-client.crt bad-pem"},
+		"an expired authority beside a good one": {
+			func(f *fixture) {
+				f.issue("gone", "", -time.Hour)
+				f.write(pki+"front-proxy-ca.crt", f.read(pki+"gone.crt")+f.read(pki+"front-proxy-ca.crt"))
+			}, "",
+		},
+		"no certificate":      {func(f *fixture) { f.write(pki+"front-proxy-ca.crt", "text") }, "front-proxy-ca.crt bad-pem"},
+		"no key":              {func(f *fixture) { f.write(pki+"sa.pub", "text") }, "sa.pub bad-pem"},
+		"another's key":       {func(f *fixture) { f.write(pki+"etcd/peer.key", f.read(pki+"sa.key")) }, "etcd.yaml --peer-key-file bad-pem"},
+		"another's authority": {func(f *fixture) { f.issue("apiserver-etcd-client", "ca", time.Hour) }, "kube-apiserver.yaml --etcd-certfile bad-pem"},
+		"no Service address":  {func(f *fixture) { f.issue("apiserver", "ca", time.Hour, "192.0.2.2") }, "apiserver.crt uncovered-name"},
+		"no endpoint name": {func(f *fixture) {
+			f.replace(kubeadmYAML, "networking:", "controlPlaneEndpoint: k8s.example:6443\nnetworking:")
+		}, "apiserver.crt uncovered-name"},
+		"the kubelet's rotated certificate": {
+			func(f *fixture) {
+				f.issue("rotated", "ca", -time.Hour)
+				f.write("/etc/kubernetes/kubelet.conf", "kind: Config\nusers: [{name: u, user: {client-certificate: "+pki+"rotated.crt, client-key: "+pki+"rotated.key}}]")
+			}, "rotated.crt bad-pem",
+		},
+
+		"two Service ranges":   {func(f *fixture) { f.addFlag(manager, "service-cluster-ip-range=10.96.0.0/12") }, "kube-controller-manager.yaml --service-cluster-ip-range disagreement"},
+		"pods among Services":  {func(f *fixture) { f.addFlag(manager, "cluster-cidr=203.0.0.0/16") }, "kube-controller-manager.yaml --cluster-cidr disagreement"},
+		"etcd on another port": {func(f *fixture) { f.replace(etcd, ":2379", ":2479") }, "kube-apiserver.yaml --etcd-servers disagreement"},
+		"an external etcd":     {func(f *fixture) { f.replace(apiServer, "127.0.0.1:2379", "192.0.2.9:2479") }, ""},
+		"one port for two":     {func(f *fixture) { f.replace(etcd, "2381", "10259") }, "kube-scheduler.yaml --secure-port disagreement"},
+		"the server on another port": {
+			func(f *fixture) { f.replace(apiServer, "6443", "7443") },
+			"controller-manager.conf clusters[kubernetes].cluster.server disagreement; scheduler.conf clusters[kubernetes].cluster.server disagreement; kubeadm.yaml localAPIEndpoint.bindPort disagreement",
+		},
+		"a kubelet on a second interface": {func(f *fixture) { f.replace(kubeletEnv, "192.0.2.2", "198.51.100.2") }, ""},
+
+		"an offline CPU": {func(f *fixture) { f.write(kubeletYAML, f.read(kubeletYAML)+`reservedSystemCPUs: "0,4"`) }, "config.yaml offline-cpu"},
+		"an offline CPU in a flag": {func(f *fixture) {
+			f.write("/etc/default/kubelet", "# --reserved-cpus=9\r\nKUBELET_EXTRA_ARGS=--reserved-cpus 4\r\n")
+		}, "kubelet offline-cpu"},
+		"an offline CPU in a drop-in": {
+			func(f *fixture) {
+				f.replace(kubeletEnv, "--v=2", "--config-dir=/etc/kubelet.d")
+				f.write("/etc/kubelet.d/cpu.conf", f.read(kubeletYAML)+`reservedSystemCPUs: "4"`)
+			}, "config.yaml offline-cpu",
+		},
+		"a policy whose CPUs a flag reserves": {
+			func(f *fixture) {
+				f.write(kubeletYAML, f.read(kubeletYAML)+"cpuManagerPolicy: static")
+				f.replace(kubeletEnv, "--v=2", "--reserved-cpus=0")
+			}, "",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			tt.spoil(f)
+			if tt.want == "" {
+				f.wantErrors()
+			} else {
+				f.wantErrors(strings.Split(tt.want, "; ")...)
+			}
+		})
+	}
+}
+
+func TestAChangeMayNotBringInWhatCheckFinds(t *testing.T) {
+	f := newFixture(t)
+	_ = f.refuse(setFlag(controlplane.APIServer, "token-auth-file", pki+"none"), node.ErrMissingFile)
+	_ = f.refuse(setFlag(controlplane.APIServer, "etcd-servers", "https://127.0.0.1:2479"), node.ErrDisagreement)
+	_ = f.refuse(setFlag(controlplane.APIServer, "tls-private-key-file", pki+"sa.key"), node.ErrBadPEM)
+	_ = f.refuse(func(c *node.Change) error { return c.WriteFile(pki+"ca.crt", []byte("text"), 0o644) }, node.ErrBadPEM)
+	_ = f.refuse(func(c *node.Change) error {
+		kubelet, err := c.Kubelet()
+		return errors.Join(err, kubelet.Set("reservedSystemCPUs", "4"))
+	}, node.ErrOfflineCPU)
+}
+
+func TestAnEditOfTheManifestAloneIsWarnedOf(t *testing.T) {
+	result := newFixture(t).edit(func(c *node.Change) error {
+		pod, err := c.Manifest(controlplane.Scheduler)
+		return errors.Join(err, pod.SetFlag("v", "2"))
+	})
+	if !slices.ContainsFunc(result.Warnings, func(p safecfg.Problem) bool { return p.Code == node.ErrLostOnUpgrade && p.Path == "--v" }) {
+		t.Error(result.Warnings)
+	}
+}
+
+func TestADirectoryThatIsNoNodeDoesNotPass(t *testing.T) {
+	if _, err := (node.Node{Root: t.TempDir()}).Check(t.Context()); !errors.Is(err, node.ErrMissingFile) {
+		t.Error(err)
+	}
+}

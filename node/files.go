@@ -1,0 +1,138 @@
+package node
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/componentconfig"
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/hiera"
+	"github.com/safecfg/safecfg/internal/atomicfile"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/kubeconfig"
+	"github.com/safecfg/safecfg/manifest"
+	"github.com/safecfg/safecfg/manifest/kubeadm"
+)
+
+// Manifest opens /etc/kubernetes/manifests/PROGRAM.yaml, which may be any static
+// pod's. To edit flags, use [Change.Apply].
+func (c *Change) Manifest(program controlplane.Program) (*manifest.File, error) {
+	return open(c, func(l layout) string { return l.manifest(program) }, manifest.Edit)
+}
+
+// Kubeadm opens the kubeadm configuration. If the node has none, the error is
+// [safecfg.ErrNotFound].
+func (c *Change) Kubeadm() (*kubeadm.File, error) {
+	if c.ready() == nil && c.kubeadm == "" {
+		return nil, problemIn(c.root, "", safecfg.ErrNotFound, "the node has no kubeadm configuration",
+			"name one: the kubeadm-config ConfigMap of kube-system, saved to a file, will do")
+	}
+	return open(c, func(l layout) string { return l.kubeadm }, kubeadm.Edit)
+}
+
+// Kubelet opens the kubelet's configuration, /var/lib/kubelet/config.yaml.
+func (c *Change) Kubelet() (*componentconfig.File, error) {
+	return c.Config(kubeletConfig, componentconfig.Kubelet)
+}
+
+// Config opens a configuration file, such as an audit policy, for the release of the
+// node's API server. A missing one is made.
+func (c *Change) Config(path string, kind componentconfig.Kind) (*componentconfig.File, error) {
+	return open(c, at(path), func(ctx context.Context, path string, edit func(*componentconfig.File) error) ([]safecfg.Change, error) {
+		return componentconfig.EditOrCreate(ctx, path, kind, func(f *componentconfig.File) error {
+			if server, err := manifest.Load(c.manifest(controlplane.APIServer)); err == nil {
+				cmd, _ := server.Command()
+				_ = f.SetRelease(cmd.Release()) // for one that is unknown, the newest rules apply
+			}
+			return edit(f)
+		})
+	})
+}
+
+// Kubeconfig opens a kubeconfig. A missing one is made.
+func (c *Change) Kubeconfig(path string) (*kubeconfig.File, error) {
+	return open(c, at(path), kubeconfig.Edit)
+}
+
+// Hiera opens a file of hieradata. A missing one is made.
+func (c *Change) Hiera(path string) (*hiera.File, error) { return open(c, at(path), hiera.Edit) }
+
+func at(path string) func(layout) string { return func(l layout) string { return l.path(path) } }
+
+// WriteFile makes data, which may not be empty, the content of any other file, such
+// as a CA's certificate. The mode is that of a new file. The result does not show
+// the data.
+func (c *Change) WriteFile(path string, data []byte, mode fs.FileMode) error {
+	if err := c.ready(); err != nil {
+		return err
+	}
+	switch file := c.path(path); {
+	case c.program(file) != "":
+		return problemIn(file, "", safecfg.ErrInvalidValue, "the kubelet takes every file in this directory for a pod", "use Manifest, or choose another directory")
+	case len(data) == 0 || mode.Perm() == 0:
+		return problemIn(file, "", safecfg.ErrInvalidValue, "the data is empty, or the mode lets nobody read it", "give both")
+	}
+	return c.replace(c.path(path), mode.Perm(), func([]byte) []byte { return bytes.Clone(data) })
+}
+
+// replace stages what edit makes of a file's text.
+func (c *Change) replace(file string, mode fs.FileMode, edit func([]byte) []byte) error {
+	options := atomicfile.Options{MaxSize: maxFileSize, CreateMode: mode}
+	change := safecfg.Change{Path: "content", Op: safecfg.Added, New: safecfg.Redacted}
+	return c.fail(atomicfile.Update(c.ctx, file, options, func(_ string, old []byte, info fs.FileInfo) ([]byte, error) {
+		data := edit(old)
+		if bytes.Equal(data, old) {
+			return old, nil
+		}
+		if info != nil {
+			change.Op, change.Old = safecfg.Modified, safecfg.Redacted
+		}
+		c.files = append(c.files, File{Path: file, Changes: []safecfg.Change{change}})
+		c.judge(file, old, data)
+		return data, nil
+	}))
+}
+
+// judge holds a file that is replaced as bytes to the rules of an edit that leads
+// there, if it is of a kind that can open a door or strand data.
+func (c *Change) judge(file string, old, data []byte) {
+	var problems problem.List
+	if before, after, ok := parseBoth(manifest.Parse, old, data); ok {
+		was, _ := before.Command() // one that is out of reach has no rules
+		now, _ := after.Command()
+		problems = append(problem.List(after.Check()).Since(before.Check()), now.CheckChange(was)...)
+	} else if before, after, ok := parseBoth(kubeadm.Parse, old, data); ok {
+		problems = replacing(before, after)
+	} else if before, after, ok := parseBoth(componentconfig.Parse, old, data); ok {
+		problems = replacing(before, after)
+	}
+	c.problems.Add(in(file, problems.Only(safecfg.Error))...)
+}
+
+func parseBoth[F any](parse func([]byte) (F, error), old, data []byte) (before, after F, ok bool) {
+	before, beforeErr := parse(old)
+	after, afterErr := parse(data)
+	return before, after, beforeErr == nil && afterErr == nil
+}
+
+// replacing returns the errors in making before a copy of after.
+func replacing[F interface {
+	Replace(F) error
+	Bytes() ([]byte, error)
+}](before, after F) problem.List {
+	err := before.Replace(after)
+	if err == nil {
+		_, err = before.Bytes()
+	}
+	return problem.Of(err)
+}
+
+// in places the problems in a file.
+func in(file string, problems []safecfg.Problem) []safecfg.Problem {
+	for i := range problems {
+		problems[i].File = file
+	}
+	return problems
+}

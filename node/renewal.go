@@ -1,0 +1,84 @@
+package node
+
+import (
+	"cmp"
+	"crypto/x509"
+	"encoding/json"
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/safecfg/safecfg/controlplane"
+)
+
+// renewal returns the commands that give a certificate the names that it lacks.
+//
+// kubeadm certs renew would keep the old names, and the node's own configuration has
+// the old address until it has moved. So they carry a configuration of their own.
+// The certificate keeps its other names, so that the node works until then, and is
+// replaced only once kubeadm has made the new one.
+func (s *state) renewal(v serving, old *x509.Certificate, lacking []string) string {
+	name := strings.Replace(v.phase, "-", "/", 1) // as it is called under the directory of certificates
+	certificate := v.pod.HostPath(v.pod.flag(v.flag))
+	dir, byKubeadm := strings.CutSuffix(certificate, "/"+name+".crt")
+	authority := path.Join(path.Dir(certificate), "ca")
+	if !byKubeadm || !s.exists(s.path(authority+".key")) {
+		return "have its authority, whose key is not on the node, issue one with all these names; there, kubeadm init phase certs " + v.phase + " can"
+	}
+	names := slices.Concat(lacking, old.DNSNames)
+	for _, ip := range old.IPAddresses {
+		names = append(names, ip.String())
+	}
+
+	type object = map[string]any
+	server, work := s.pod(controlplane.APIServer), dir+"/renewed"
+	first := object{"kind": "InitConfiguration", "localAPIEndpoint": object{"advertiseAddress": v.pod.identity.Address}}
+	if member := s.pod(controlplane.Etcd).identity.Member; member != "" {
+		first["nodeRegistration"] = object{"name": member}
+	}
+	cluster := object{
+		"kind": "ClusterConfiguration", "kubernetesVersion": cmp.Or(server.Release(), s.cluster.Version), "certificatesDir": work,
+		"networking": object{"serviceSubnet": server.flag("service-cluster-ip-range")}, "apiServer": object{"certSANs": names},
+	}
+	if v.pod.Program() == controlplane.Etcd {
+		delete(cluster, "apiServer")
+		cluster["etcd"] = object{"local": object{strings.TrimPrefix(v.phase, "etcd-") + "CertSANs": names}}
+	}
+	text := func(document object) string {
+		document["apiVersion"] = kubeadmAPI(server.Release())
+		data, _ := json.Marshal(document) // it holds only text
+		return quote(string(data))
+	}
+	made, config := path.Join(work, name), quote(work+"/kubeadm.yaml")
+	return "on the node, run: " + strings.Join([]string{
+		"mkdir -p " + quote(path.Dir(made)),
+		fmt.Sprintf("cp -p %[1]s.crt %[1]s.key %s", quote(authority), quote(path.Dir(made))),
+		fmt.Sprintf(`printf '%%s\n' %s --- %s > %s`, text(first), text(cluster), config),
+		fmt.Sprintf("kubeadm init phase certs %s --config %s", v.phase, config),
+		fmt.Sprintf("mv %[1]s.crt %[1]s.key %s", quote(made), quote(path.Dir(certificate))),
+		"rm -r " + quote(work),
+	}, " && ")
+}
+
+// quote makes text one word of a shell command.
+func quote(text string) string {
+	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789/._-") == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// kubeadmAPI returns the version of its configuration that a release of kubeadm reads.
+func kubeadmAPI(release string) string {
+	minor := math.MaxInt
+	_, _ = fmt.Sscanf(strings.TrimPrefix(release, "v"), "1.%d", &minor) // one that is unknown counts as new
+	switch {
+	case minor >= 31:
+		return "kubeadm.k8s.io/v1beta4"
+	case minor >= 22:
+		return "kubeadm.k8s.io/v1beta3"
+	}
+	return "kubeadm.k8s.io/v1beta2"
+}

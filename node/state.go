@@ -1,0 +1,155 @@
+package node
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/atomicfile"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/manifest"
+	"github.com/safecfg/safecfg/manifest/kubeadm"
+)
+
+// A state is a node's files as they are, or as some writes would leave them. It
+// collects what the checks find.
+type state struct {
+	layout
+	writes []*atomicfile.Write
+
+	pods    []pod
+	config  *kubeadm.File // nil if there is none, which its methods bear
+	cluster kubeadm.Cluster
+
+	found problem.List
+}
+
+// A pod is a manifest. The zero pod is one that the node lacks, and has no flags.
+type pod struct {
+	*controlplane.Command
+	file     *manifest.File
+	path     string
+	identity manifest.Identity
+}
+
+func (l layout) read(writes []*atomicfile.Write) *state {
+	s := &state{layout: l, writes: writes}
+	for _, program := range programs() {
+		if p := s.load(program); p.Command != nil {
+			s.pods = append(s.pods, p)
+		}
+	}
+	if l.kubeadm != "" {
+		s.config = parse(s, l.kubeadm, kubeadm.Parse)
+		s.cluster, _ = s.config.Cluster() // a joining node's has none
+	}
+	return s
+}
+
+func (s *state) load(program controlplane.Program) pod {
+	p := pod{path: s.manifest(program)}
+	// What cannot be read is the manifest's own check to report.
+	p.file = parse(s, p.path, manifest.Parse)
+	p.Command, _ = p.file.Command()
+	p.identity, _ = p.file.Identity()
+	return p
+}
+
+func (s *state) pod(program controlplane.Program) pod {
+	if i := slices.IndexFunc(s.pods, func(p pod) bool { return p.Program() == program }); i >= 0 {
+		return s.pods[i]
+	}
+	return pod{}
+}
+
+// write returns the write that concerns a file on this machine, or nil.
+func (s *state) write(file string) *atomicfile.Write {
+	if len(s.writes) > 0 {
+		file = atomicfile.Resolve(file)
+	}
+	if i := slices.IndexFunc(s.writes, func(w *atomicfile.Write) bool { return w.Path == file }); i >= 0 {
+		return s.writes[i]
+	}
+	return nil
+}
+
+func (s *state) exists(file string) bool {
+	if w := s.write(file); w != nil {
+		return !w.Remove
+	}
+	return exists(file)
+}
+
+// bytes returns the content of a file on this machine. It reports one that is there
+// and cannot be read.
+func (s *state) bytes(file string) (data []byte, ok bool) {
+	if file == "" {
+		return nil, false
+	}
+	if w := s.write(file); w != nil {
+		return w.New, !w.Remove
+	}
+	data, _, err := atomicfile.Read(file, maxFileSize)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.report(problem.Of(err)...)
+	}
+	return data, err == nil
+}
+
+// parse returns a file, or nil if it is missing or, which it reports, unreadable.
+func parse[F any](s *state, file string, parse func([]byte) (*F, error)) *F {
+	data, ok := s.bytes(file)
+	if !ok {
+		return nil
+	}
+	f, err := parse(data)
+	s.report(in(file, problem.Of(err))...)
+	return f
+}
+
+// report adds the problems that have not been found yet, as several flags may name
+// one file.
+func (s *state) report(problems ...safecfg.Problem) {
+	for _, p := range problems {
+		if !slices.Contains(s.found, p) {
+			s.found.Add(p)
+		}
+	}
+}
+
+func (s *state) warn(problems ...safecfg.Problem) {
+	var warnings problem.List
+	warnings.Warn(problems...)
+	s.report(warnings...)
+}
+
+// flag returns the value that counts, or "".
+func (p pod) flag(name string) string {
+	if values, _ := p.Flag(name); len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return ""
+}
+
+// items returns those of a list, whatever the program's type for it.
+func (p pod) items(name string) []string {
+	values, _ := p.Flag(name)
+	return strings.FieldsFunc(strings.Join(values, ","), func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+// fileOf returns where the file in a flag is on this machine, or "".
+func (s *state) fileOf(p pod, flag string) string {
+	for _, f := range p.Files() {
+		if f.Flag == flag && f.HostPath != "" {
+			return s.path(f.HostPath)
+		}
+	}
+	return ""
+}
+
+func (p pod) problem(flag string, code safecfg.Code, message, remedy string) safecfg.Problem {
+	return problemIn(p.path, "--"+flag, code, message, remedy)
+}
