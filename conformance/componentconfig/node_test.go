@@ -45,7 +45,7 @@ func inOwnNetwork(t *testing.T) bool {
 		return true
 	}
 	script := `ip link set lo up; ip link add eth0 type veth peer name eth1; ip link set eth0 up; ip link set eth1 up; ip addr add ` + address + `/24 dev eth0; exec "$@"`
-	cmd := exec.Command("unshare", append(append([]string{"-n", "sh", "-ec", script, "sh"}, os.Args...), "-test.run=^"+t.Name()+"$", "-test.v")...)
+	cmd := exec.Command("unshare", "-n", "sh", "-ec", script, "sh", os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v", fmt.Sprint("-starts=", *starts))
 	cmd.Env = append(os.Environ(), "SAFECFG_OWN_NETWORK=1")
 	out, err := cmd.CombinedOutput()
 	t.Logf("%s", out)
