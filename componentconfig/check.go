@@ -1,14 +1,58 @@
 package componentconfig
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
+	"strconv"
+	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/schema/component"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
+
+// SetRelease says which release of Kubernetes reads the file, as in "1.34".
+func (f *File) SetRelease(name string) error {
+	if err := f.inner().Ready(); err != nil {
+		return err
+	}
+	version := release.ParseVersion(name)
+	if version.Major != 1 {
+		return problem.New(safecfg.ErrInvalidValue, "", strconv.Quote(name)+" is not a release of Kubernetes", "give one such as 1.37 or v1.37.2")
+	}
+	kind, root := string(f.Kind()), f.file.Doc.Root()
+	if f.isNew && root.Get("apiVersion").Text() == component.APIVersion(kind, f.options.Version) {
+		if err := root.Put("apiVersion", yamledit.String(component.APIVersion(kind, version))); err != nil {
+			return err
+		}
+	}
+	f.options.Version = version
+	return nil
+}
+
+// AssumeFlags says which flags the file's reader is started with, so that the file is
+// judged together with feature-gates. The kubelet's flags for CPUs, reservations,
+// cgroups and access count too, and beat the file.
+func (f *File) AssumeFlags(flags map[string]string) error {
+	if err := f.inner().Ready(); err != nil {
+		return err
+	}
+	doc, err := yamledit.Parse(f.file.Path, nil, yamledit.Kubernetes())
+	nodes := map[string]*yamledit.Node{}
+	for name, value := range flags {
+		name = strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-")
+		err = cmp.Or(err, doc.Root().Put("--"+name, yamledit.String(value)))
+		nodes[name] = doc.Root().Get("--" + name)
+	}
+	if err == nil {
+		f.options.Flags = nodes
+	}
+	return err
+}
 
 func (f *File) check(file *configfile.File) []safecfg.Problem {
 	found := component.Check(file.Doc.Root(), f.options)

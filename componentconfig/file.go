@@ -1,7 +1,9 @@
 package componentconfig
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -10,7 +12,6 @@ import (
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
-	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/schema/component"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
@@ -90,7 +91,7 @@ func (f *File) hold(file *configfile.File, kind Kind) error {
 		return nil
 	}
 	text := "apiVersion: %s\nkind: %s\n"
-	if strings.EqualFold(filepath.Ext(file.Path), ".json") {
+	if f.isJSON() {
 		text = "{\n  \"apiVersion\": %q,\n  \"kind\": %q\n}\n"
 	}
 	blank, err := Parse(fmt.Appendf(nil, text, component.APIVersion(string(kind), f.options.Version), kind))
@@ -99,6 +100,8 @@ func (f *File) hold(file *configfile.File, kind Kind) error {
 	}
 	return file.Replace(blank.file, nil)
 }
+
+func (f *File) isJSON() bool { return strings.EqualFold(filepath.Ext(f.file.Path), ".json") }
 
 func open(kind Kind, read func(configfile.Format) (*configfile.File, error)) (*File, error) {
 	f := &File{}
@@ -182,32 +185,17 @@ func (f *File) need(kind Kind) error {
 	return accept(f.file.Doc, kind)
 }
 
-// SetRelease says which release of Kubernetes reads the file, as in "1.34".
-func (f *File) SetRelease(name string) error {
-	if err := f.inner().Ready(); err != nil {
-		return err
-	}
-	version := release.ParseVersion(name)
-	if version.Major != 1 {
-		return problem.New(safecfg.ErrInvalidValue, "", strconv.Quote(name)+" is not a release of Kubernetes", "give one such as 1.37 or v1.37.2")
-	}
-	kind, root := string(f.Kind()), f.file.Doc.Root()
-	if f.isNew && root.Get("apiVersion").Text() == component.APIVersion(kind, f.options.Version) {
-		if err := root.Put("apiVersion", yamledit.String(component.APIVersion(kind, version))); err != nil {
-			return err
-		}
-	}
-	f.options.Version = version
-	return nil
-}
-
 // Replace makes f a copy of other, which must be of the same kind. Inside [Edit] it
-// installs a file made elsewhere, and is judged as any other edit is.
+// installs a file made elsewhere, and is judged as any other edit is. A file whose
+// name ends in .json stays JSON.
 func (f *File) Replace(other *File) error {
-	if err := other.need(f.Kind()); err != nil {
+	if err := cmp.Or(f.inner().Ready(), other.need(f.Kind())); err != nil {
 		return err
 	}
-	return f.inner().Replace(other.file, nil)
+	if data, _ := other.file.Doc.Bytes(); f.isJSON() && !json.Valid(data) {
+		return f.file.Doc.Root().Set(other.file.Doc.Root().Value())
+	}
+	return f.file.Replace(other.file, nil)
 }
 
 // Allow lets the edits to f bring in errors with these codes, which become warnings.

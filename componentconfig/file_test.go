@@ -64,6 +64,9 @@ func TestCreatingAndSaving(t *testing.T) {
 	if changes, err := open.Save(t.Context(), path); err != nil || len(changes) != 2 {
 		t.Errorf("when allowed: %v, %v", changes, err)
 	}
+	if data, _ := os.ReadFile(path); !json.Valid(data) {
+		t.Errorf("the file is no longer JSON: %s", data)
+	}
 }
 
 func TestParseRefuses(t *testing.T) {

@@ -1,14 +1,11 @@
 package componentconfig
 
 import (
-	"cmp"
 	"errors"
 	"maps"
-	"strings"
 
 	"github.com/safecfg/safecfg/cpuset"
 	"github.com/safecfg/safecfg/internal/schema/component"
-	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 // CPU has the settings of the kubelet's CPU manager, which work only together.
@@ -56,26 +53,6 @@ func (f *File) SetCPU(cpu CPU) error {
 			set("reservedSystemCPUs", cpu.Reserved, cpu.Reserved.IsEmpty(), cpu.Reserved == old.Reserved),
 			set("topologyManagerPolicy", cpu.TopologyPolicy, cpu.TopologyPolicy == "", cpu.TopologyPolicy == old.TopologyPolicy))
 	})
-}
-
-// AssumeFlags says which flags the kubelet is started with, such as those of
-// kubeadm's kubeletExtraArgs. The file is then judged together with those for CPUs,
-// reservations, cgroups, feature gates and access, which beat it.
-func (f *File) AssumeFlags(flags map[string]string) error {
-	if err := f.need(Kubelet); err != nil {
-		return err
-	}
-	doc, err := yamledit.Parse(f.file.Path, nil, yamledit.Kubernetes())
-	nodes := map[string]*yamledit.Node{}
-	for name, value := range flags {
-		name = strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-")
-		err = cmp.Or(err, doc.Root().Put("--"+name, yamledit.String(value)))
-		nodes[name] = doc.Root().Get("--" + name)
-	}
-	if err == nil {
-		f.options.Flags = nodes
-	}
-	return err
 }
 
 // Merge returns the configuration that a kubelet gets from its file and its drop-ins,

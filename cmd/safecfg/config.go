@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -70,9 +71,13 @@ func configSetCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return writeConfig(cmd, args[0], configKinds[*kind], func(f configFile) error {
+		err = writeConfig(cmd, args[0], configKinds[*kind], func(f configFile) error {
 			return each(assignments, func(a assignment) error { return f.Set(a.name, schema.Text(a.value)) })
 		})
+		if errors.Is(err, fs.ErrNotExist) && configKinds[*kind] == "" {
+			return fmt.Errorf("%w; to create it, give --kind", err)
+		}
+		return err
 	})
 }
 

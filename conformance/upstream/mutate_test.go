@@ -154,6 +154,9 @@ func ourErrors(data []byte) []string {
 	if err == nil {
 		err = f.SetRelease("1.37")
 	}
+	if err == nil && f.Kind() == componentconfig.Encryption {
+		err = f.AssumeFlags(map[string]string{"feature-gates": "KMSv1=true"})
+	}
 	if err != nil {
 		return []string{err.Error()}
 	}

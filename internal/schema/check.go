@@ -70,20 +70,20 @@ func (p place) checkScalar() problem.List {
 	n := p.node
 	name, other, _ := strings.Cut(string(p.typ), "|")
 	first := scalarTypeNamed(name)
-	want := first.description
-	if first.accepts(n.Scalar()) || n.IsNull() && p.typ != "duration" {
+	want, v := first.description, n.Scalar()
+	if first.accepts(v) || v.Type == scalar.Null && p.typ != "duration" {
 		return nil
 	}
 	if other != "" && other != "null" {
 		second := scalarTypeNamed(other)
-		if want += " or " + second.description; second.accepts(n.Scalar()) {
+		if want += " or " + second.description; second.accepts(v) {
 			return nil
 		}
 	}
-	switch got := n.Scalar().Type; {
+	switch {
 	case p.typ == "string" && n.IsPlain():
 		return problem.List{n.Problem(safecfg.ErrRetyped, "the field needs a string, but YAML takes this for "+n.Describe(), "put it in quotes")}
-	case got == first.written || got == scalar.Float && first.written == scalar.Int:
+	case v.Type == first.written || v.Type == scalar.Float && first.written == scalar.Int:
 		return problem.List{n.Problem(safecfg.ErrInvalidValue, "the value is not "+want, first.remedy)}
 	}
 	return problem.List{wrongType(n, want, first.remedy)}

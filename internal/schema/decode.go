@@ -100,7 +100,7 @@ func jsonFields(t reflect.Type, outer ...reflect.Type) []jsonField {
 	for i := range t.NumField() {
 		f := t.Field(i)
 		tag := strings.Split(f.Tag.Get("json"), ",")
-		if f.Anonymous && tag[0] == "" {
+		if f.Anonymous && tag[0] == "" && (f.Type.Kind() == reflect.Struct || f.Type.Kind() == reflect.Pointer) {
 			for _, inner := range jsonFields(f.Type, append(outer, t)...) {
 				inner.Index = append([]int{i}, inner.Index...)
 				fields = append(fields, inner)

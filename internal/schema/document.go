@@ -1,8 +1,6 @@
 package schema
 
 import (
-	"slices"
-
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
@@ -136,7 +134,7 @@ func (d Document) Delete(paths ...string) error {
 		if err != nil {
 			return err
 		}
-		if t.node != nil && !slices.ContainsFunc(targets, func(other target) bool { return other.node == t.node }) {
+		if t.node != nil {
 			targets = append(targets, t)
 		}
 	}
@@ -153,7 +151,7 @@ func (d Document) Delete(paths ...string) error {
 
 func (t target) remove() error {
 	switch {
-	case !t.node.InFile(): // it went with its parent
+	case !t.node.InFile(): // it was named twice, or went with its parent
 		return nil
 	case t.parent == nil || t.isItem:
 		return t.node.Remove()

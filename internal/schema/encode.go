@@ -115,10 +115,11 @@ func (e encoder) encodeText(p place, text string) (yamledit.Value, error) {
 	if !p.typ.isScalar() && (strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") || strings.Contains(text, "\n")) {
 		return e.encodeYAML(p, []byte(text))
 	}
-	if v := scalar.ReadKubernetes(text, true, ""); !p.takesText() && v.Type != scalar.Null {
-		return yamledit.FromScalar(v), nil
+	v := scalar.ReadKubernetes(text, true, "")
+	if p.takesText() || v.Type == scalar.Null || v.Type == scalar.Int && v.Text != text { // 010 has two readings
+		return yamledit.String(text), nil
 	}
-	return yamledit.String(text), nil
+	return yamledit.FromScalar(v), nil
 }
 
 func (p place) takesText() bool {
@@ -186,10 +187,11 @@ func (e encoder) mapping(p place, shape *yamledit.Node, entries []entry) (yamled
 	for _, next := range entries {
 		given[next.key] = true
 	}
+	// Upstream's structs leave apiVersion and kind to their serializer.
+	keepsKind := !given["kind"] && p.node.Get("kind") != nil
 	var result []yamledit.Entry
 	for key, old := range p.node.Entries() {
-		// Upstream's structs leave apiVersion and kind to their serializer.
-		if name := key.Text(); !given[name] && (e.overlay || !given["kind"] && (name == "apiVersion" || name == "kind") && p.node.Get("apiVersion") != nil) {
+		if name := key.Text(); !given[name] && (e.overlay || keepsKind && (name == "apiVersion" || name == "kind")) {
 			result = append(result, yamledit.Entry{Key: name, Value: old.Value()})
 		}
 	}

@@ -90,10 +90,11 @@ func APIVersion(kind string, v release.Version) string {
 type Options struct {
 	Version release.Version
 
-	// Flags are the kubelet's, each a name and the node of its value. They beat the file.
+	// Flags are the reader's, each a name and the node of its value. They beat the file.
+	// Of another reader than the kubelet, only feature-gates counts.
 	Flags map[string]*yamledit.Node
 
-	// Partial says that the document is a drop-in, so that what it leaves unset is unknown.
+	// Partial says that a kubelet's document is a drop-in, so that what it leaves unset is unknown.
 	Partial bool
 }
 
@@ -130,13 +131,10 @@ func (f field) checkAPIVersion(kind string) {
 }
 
 // Guard returns what is wrong with the change from one document to another: a door
-// opened, an administrator locked out, data stranded. A nil root has the defaults.
+// opened, an administrator locked out, data stranded. A nil root is as for [Check].
 func Guard(before, after *yamledit.Node, was, is Options) problem.List {
-	oldKind, old := read(before, was)
+	_, old := read(before, was)
 	kind, now := read(after, is)
-	if after == nil && before != nil {
-		kind = oldKind
-	}
 	if guard := kinds[kind].guard; guard != nil {
 		now.found = nil // what reading found is for Check to report
 		clear(now.reported)
@@ -147,10 +145,11 @@ func Guard(before, after *yamledit.Node, was, is Options) problem.List {
 }
 
 func read(root *yamledit.Node, o Options) (kind string, f field) {
-	f = field{checker: &checker{Options: o}, Node: root, place: root, isRoot: true}
-	if kind = KindOf(root); root == nil || kind == Kubelet {
-		kind = Kubelet
-		f.readFlags()
+	f = field{checker: &checker{Options: o, program: release.APIServer}, Node: root, place: root, isRoot: true}
+	if kind = KindOf(root); root != nil && kind != Kubelet {
+		f.Partial = false
+		return kind, f
 	}
-	return kind, f
+	f.readFlags()
+	return Kubelet, f
 }

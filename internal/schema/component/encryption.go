@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -48,7 +47,9 @@ func providerNames(provider *yamledit.Node) []string {
 func checkKMS(kms field, seen map[string]bool) {
 	name, cache := kms.at("name"), kms.at("cachesize")
 	if version := kms.at("apiVersion"); version.Text() != "v2" {
-		version.warn(safecfg.ErrInvalidValue, "KMS v1 starts only with the feature gate KMSv1", "add a v2 provider above it, and write the data anew")
+		if kms.Version.AtLeast(29) && !kms.enabled("KMSv1") {
+			version.fail("KMS v1 needs the API server's feature gate KMSv1", "write v2 for a new provider, and turn the gate on for one that has stored data")
+		}
 		if cache.number(1) == 0 {
 			cache.fail("this must not be zero", "write -1 for no cache")
 		}

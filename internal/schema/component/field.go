@@ -16,7 +16,7 @@ import (
 // A checker collects the problems of one document.
 type checker struct {
 	Options
-	program  release.Program  // whose feature gates count, if the document sets any
+	program  release.Program  // whose feature gates count
 	gates    map[string]bool  // as stated
 	flagged  map[string]field // what flags set, by path
 	found    problem.List
@@ -39,6 +39,9 @@ func (c *checker) add(problems ...safecfg.Problem) {
 
 // enabled reports whether a feature gate may be on.
 func (c *checker) enabled(gate string) bool {
+	if on, err := strconv.ParseBool(parsePairs(c.Flags["feature-gates"].Text())[gate]); err == nil {
+		return on
+	}
 	if on, stated := c.gates[gate]; stated {
 		return on
 	}

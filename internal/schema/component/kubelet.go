@@ -1,10 +1,10 @@
 package component
 
 import (
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/release"
 )
 
@@ -31,6 +31,11 @@ func checkKubelet(root field) {
 	if total.duration(0) > 0 {
 		total.excludes(root, "shutdownGracePeriodByPodPriority")
 	}
+	for server := range root.at("clusterDNS").items() {
+		if server.IsString() && !formats["<ip>"].matches(server.Text()) {
+			server.warn(safecfg.ErrInvalidValue, "this is not an IP address, so the kubelet passes over it", "correct it")
+		}
+	}
 	periods := root.at("evictionSoftGracePeriod")
 	for signal, threshold := range root.at("evictionSoft").entries() {
 		if period := periods.child(signal.Text()); period.IsNull() && threshold.Text() != "0%" && threshold.Text() != "100%" {
@@ -49,10 +54,6 @@ func (f field) checkGates(program release.Program) {
 		p := gates.child(found.Flag).problem(found.Code, found.Message, found.Remedy)
 		p.Severity = found.Severity
 		f.add(p)
-	}
-	for pair := range strings.SplitSeq(f.Flags["feature-gates"].Text(), ",") {
-		name, value, _ := strings.Cut(pair, "=")
-		stated[strings.TrimSpace(name)], _ = strconv.ParseBool(strings.TrimSpace(value))
 	}
 	f.program, f.gates = program, stated
 }
