@@ -102,6 +102,7 @@ func agree(t *testing.T, h Host, version, config, what string) (refused bool) {
 	case strings.Contains(said, "a file on disk"): // which we do not look for
 	case verdict != nil && !fails:
 		t.Errorf("%s: we miss what kubeadm refuses: %s", what, said)
+	case strings.Contains(config, "169.254.0.1") && len(own) == 1 && strings.HasSuffix(own[0].Path, "advertiseAddress"): // init and the API server refuse it
 	case verdict == nil && len(own) > 0:
 		t.Errorf("%s: kubeadm accepts what we refuse: %v", what, own)
 	}
@@ -116,6 +117,9 @@ func TestCheckAgreesOnEveryFieldMutated(t *testing.T) {
 		for _, file := range files {
 			data, err := os.ReadFile(file)
 			must(t, err)
+			if version != "v"+newest && strings.Contains(string(data), "UpgradeConfiguration") {
+				continue // which config validate did not look into yet
+			}
 			var roots []*yaml.Node
 			var all []mutation
 			for part := range strings.SplitSeq(strings.ReplaceAll(string(data), "VERSION", version), "---\n") {
@@ -170,7 +174,7 @@ func TestCheckAgreesOnWholeFiles(t *testing.T) {
 			init + "bootstrapTokens: [{expires: '2030-01-01T00:00:00Z'}]\n---\n" + cluster, init + "bootstrapTokens: [{usages: [signing]}]\n---\n" + cluster,
 			good + "controllerManager: {extraArgs: {allocate-node-cidrs: 'false'}}\n",
 		} {
-			if version == "v1.30.3" && (strings.Contains(config, "maxPod:") || strings.Contains(config, "httpEndpoints")) {
+			if version == "v1.30.3" && (strings.Contains(config, "maxPod:") || strings.Contains(config, "httpEndpoints") || strings.Contains(config, "k8s.io/v1\n")) {
 				continue // the schemas begin with 1.31
 			}
 			agree(t, h, version, config, config)

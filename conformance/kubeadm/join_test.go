@@ -22,17 +22,18 @@ import (
 // A node joins with the address in its JoinConfiguration, and with the flags in the
 // ConfigMap, which is edited as the API server gives it.
 func TestAJoiningNodeKeepsItsAddress(t *testing.T) {
+	const adminConf = "/etc/kubernetes/admin.conf"
 	server, h := rig.StartAPIServer(t), newHost(t, rig.Kubernetes)
 	client, err := kubernetes.NewForConfig(server.Config)
 	must(t, err)
 	kubeconfig, err := clientcmd.LoadFromFile(server.Kubeconfig)
 	must(t, errors.Join(err, api.FlattenConfig(kubeconfig)))
-	must(t, clientcmd.WriteToFile(*kubeconfig, filepath.Join(h.Root, "admin.conf")))
+	must(t, clientcmd.WriteToFile(*kubeconfig, filepath.Join(h.Root, adminConf)))
 
 	cluster := kubeadm.Cluster{Version: "v" + rig.Kubernetes, Endpoint: strings.TrimPrefix(server.Config.Host, "https://")}
 	shared, err := cluster.Build()
 	must(t, err)
-	public, err := clientcmd.Write(api.Config{Clusters: kubeconfig.Clusters})
+	public, err := clientcmd.Write(api.Config{Clusters: map[string]*api.Cluster{"": kubeconfig.Clusters["test"]}})
 	must(t, err)
 	for name, data := range map[string]map[string]string{
 		"kube-system/kubeadm-config": {"ClusterConfiguration": text(t, shared)},
@@ -60,7 +61,7 @@ func TestAJoiningNodeKeepsItsAddress(t *testing.T) {
 		return h.Manifest("kube-apiserver")
 	}
 	node := kubeadm.Node{Name: "controller-1", Address: netip.MustParseAddr("192.0.2.3"), Port: 7443, CRISocket: socket}
-	built, err := cluster.JoinControlPlane(node, kubeadm.Discovery{Kubeconfig: "/admin.conf"})
+	built, err := cluster.JoinControlPlane(node, kubeadm.Discovery{Kubeconfig: adminConf})
 	must(t, err)
 	running, err := join(text(t, built))
 	must(t, err)

@@ -12,10 +12,13 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/facts"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 // A Node is what sets one machine apart from the others.
@@ -91,16 +94,18 @@ func (c Cluster) JoinWorker(node Node, d Discovery) (*File, error) {
 // build returns a file that begins with a document of a kind, as fill leaves it.
 func (c Cluster) build(kind string, fill func(f *File, root *yamledit.Node) error) (*File, error) {
 	version := release.ParseVersion(c.Version)
-	if !version.Known() || !version.AtLeast(measured()[0]) {
-		return nil, problem.New(safecfg.ErrInvalidValue, "kubernetesVersion", fmt.Sprintf("the builders need a release from 1.%d on", measured()[0]),
-			"give the cluster a Version such as "+releaseName.example)
+	if !version.Known() || !version.AtLeast(facts.Measured()[0]) {
+		return nil, problem.New(safecfg.ErrInvalidValue, "kubernetesVersion", fmt.Sprintf("the builders need a release from 1.%d on", facts.Measured()[0]),
+			"give the cluster a Version such as "+grammar.Version.Example)
 	}
 	how := new(reading)
 	if kind == joinKind { // which cannot name its release
 		how.release = version
 	}
-	at, _ := around(version)
-	f, err := how.parse([]byte("apiVersion: " + kubeadmGroup + slices.Max(apiTopic.texts(at)) + "\nkind: " + kind + "\n"))
+	at, _ := facts.Around(version)
+	format := how.format()
+	format.Dialect.SortKeys = false // so that apiVersion and kind stay first
+	f, err := how.wrap(configfile.Parse(format, []byte("apiVersion: "+kubeadmGroup+slices.Max(facts.APIVersions.Texts(at))+"\nkind: "+kind+"\n")))
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +140,7 @@ func (f *File) register(root *yamledit.Node, n Node) error {
 	}
 	var labels []string
 	for _, key := range slices.Sorted(maps.Keys(n.Labels)) {
-		if !labelKey.accepts(key) || !labelValue.accepts(n.Labels[key]) { // a comma would begin another label
+		if !grammar.LabelKey.Accepts(key) || !grammar.LabelValue.Accepts(n.Labels[key]) { // a comma would begin another label
 			return problem.New(safecfg.ErrInvalidValue, "Labels", strconv.Quote(key)+" is no valid label", "write it as in example.com/role=edge-1")
 		}
 		labels = append(labels, key+"="+n.Labels[key])
@@ -154,11 +159,11 @@ func (c Cluster) discover(join *yamledit.Node, d Discovery) error {
 		return errors.Join(putText(join, d.Kubeconfig, "discovery", "file", "kubeConfigPath"), putText(join, d.Token, "discovery", "tlsBootstrapToken"))
 	}
 	server := cmp.Or(d.Server, c.Endpoint)
-	if !isHostAndPort(server) && server != "" {
+	if !grammar.HostAndPort.Accepts(server) && server != "" {
 		server = net.JoinHostPort(server, strconv.Itoa(defaultPort))
 	}
-	if server != "" && !isHost(server) {
-		return problem.New(safecfg.ErrInvalidValue, "discovery", "the server is not "+serverHost.noun, "write it as in "+serverHost.example)
+	if server != "" && !grammar.Host.Accepts(server) {
+		return problem.New(safecfg.ErrInvalidValue, "discovery", "the server is not "+grammar.Host.Noun, "write it as in "+grammar.Host.Example)
 	}
 	hashes := setting{path: "discovery.bootstrapToken.caCertHashes", list: &d.CACertHashes}
 	return errors.Join(

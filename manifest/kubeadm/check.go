@@ -12,6 +12,8 @@ import (
 	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/schema/component"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/facts"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 // A checker collects a file's problems.
@@ -42,10 +44,6 @@ func (r *reading) problems(doc *yamledit.Doc, editing bool) problem.List {
 	}
 	c := checker{reading: r, editing: editing}
 	c.config, _ = readConfig(doc, r.release)
-	for _, kind := range kinds {
-		_, err := c.document(kind)
-		c.Add(problem.Of(err)...)
-	}
 	forKubeadm := slices.ContainsFunc(doc.Roots(), isKubeadms)
 	if forKubeadm {
 		c.Add(doc.Duplicates(safecfg.Error)...)
@@ -53,8 +51,14 @@ func (r *reading) problems(doc *yamledit.Doc, editing bool) problem.List {
 	} else {
 		c.Add(doc.Duplicates(safecfg.Warning)...)
 	}
+	for _, kind := range kinds {
+		root, err := c.document(kind)
+		if c.Add(problem.Of(err)...); root != nil {
+			c.checkDocument(root)
+		}
+	}
 	for _, root := range doc.Roots() {
-		if isOurs(root) || forKubeadm && !root.IsNull() {
+		if forKubeadm && !isOurs(root) && !root.IsNull() {
 			c.checkDocument(root)
 		}
 	}
@@ -142,7 +146,7 @@ func (c *checker) checkAPIVersion(root *yamledit.Node) bool {
 	if strings.HasPrefix(api, "v1alpha") && !c.version.Known() { // of releases before the table
 		c.Warn(n.Problem(ErrUnsupported, "only releases before 1.15 read this version", migrateRemedy))
 	} else {
-		c.expectKnown(apiTopic, n, api, "API version", ErrUnsupported, migrateRemedy)
+		c.expectKnown(facts.APIVersions, n, api, "API version", ErrUnsupported, migrateRemedy)
 	}
 	_, _, hasSchema := schema.Releases(kubeadmGroup+api, clusterKind)
 	switch err := understood(root); {
@@ -157,10 +161,10 @@ func (c *checker) checkAPIVersion(root *yamledit.Node) bool {
 }
 
 // expectKnown checks a name that only some releases of kubeadm know.
-func (c *checker) expectKnown(about topic, n *yamledit.Node, name, noun string, code safecfg.Code, remedy string) {
-	all := measured()
-	at, next := around(c.version)
-	known, everKnown := about.texts(at), slices.Contains(about.texts(all...), name)
+func (c *checker) expectKnown(about facts.Topic, n *yamledit.Node, name, noun string, code safecfg.Code, remedy string) {
+	all := facts.Measured()
+	at, next := facts.Around(c.version)
+	known, everKnown := about.Texts(at), slices.Contains(about.Texts(all...), name)
 	if c.version.Known() && c.version.Minor < at || slices.Contains(known, name) {
 		return
 	}
@@ -168,7 +172,7 @@ func (c *checker) expectKnown(about topic, n *yamledit.Node, name, noun string, 
 		remedy = didYouMean(name, known, "use one of "+strings.Join(known, ", "))
 	}
 	p := n.Problem(code, fmt.Sprintf("kubeadm 1.%d does not take this %s", max(c.version.Minor, at), noun), remedy)
-	switch nextKnows := slices.Contains(about.texts(next), name); {
+	switch nextKnows := slices.Contains(about.Texts(next), name); {
 	case c.version.Minor > at && nextKnows: // between two releases that were measured
 	case nextKnows && !c.release.Known(): // kubeadm also installs the release before its own
 		p.Remedy = fmt.Sprintf("use kubeadm 1.%d, or raise kubernetesVersion", next)
@@ -187,7 +191,7 @@ func (c *checker) checkAddresses() {
 		roots = append(roots, c.cluster)
 	}
 	for _, root := range roots {
-		if n := localEndpoint(root).Get("advertiseAddress"); isEmpty(n) || parseAddress(n.Text()).IsUnspecified() {
+		if n := localEndpoint(root).Get("advertiseAddress"); isEmpty(n) || grammar.ParseAddress(n.Text()).IsUnspecified() {
 			c.hazard(root.Get("kind").Problem(ErrNoAddress,
 				"the file pins no advertiseAddress, so kubeadm would put the control plane on the address of the default route",
 				"before you run kubeadm on this file, give it the node's identity"))

@@ -1,15 +1,24 @@
 package kubeadm_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/manifest"
 )
 
 func TestCheck(t *testing.T) {
-	args := func(pairs string) string { return node + v3 + "apiServer:\n  extraArgs: {" + pairs + "}\nkubernetesVersion: v1.34.3\n" }
+	args := func(pairs string) string {
+		return node + v3 + "apiServer:\n  extraArgs: {" + pairs + "}\nkubernetesVersion: v1.34.3\n"
+	}
+	kubeletArg := func(name, value string) string {
+		return pinned + "nodeRegistration: {kubeletExtraArgs: [{name: " + name + ", value: '" + value + "'}]}\n---\n" + v4
+	}
 	for _, tc := range []struct{ rule, text, want string }{
 		{"a sound file", args("v: '2'") + "---\n" + kubelet + "reservedSystemCPUs: 0,20\n---\n", ""},
 		{"no InitConfiguration", v4, "2 warning no-advertise-address"},
@@ -36,6 +45,31 @@ func TestCheck(t *testing.T) {
 		{"a document without a kind", node + "a: b", "5 error wrong-type"},
 		{"an older version", "apiVersion: kubeadm.k8s.io/v1beta1\nkind: ClusterConfiguration", "1 warning unsupported"},
 		{"a key twice", pinned + "skipPhases: []\nskipPhases: []", "5 error duplicate-key"},
+		{"a version that the release no longer reads", node + v2 + "kubernetesVersion: v1.34.3", "5 error unsupported"},
+		{"or that the newest does not", node + v3, "5 warning unsupported"},
+		{"one that only the next kubeadm reads", strings.Replace(node, "v1beta4", "v1beta3", 1) + v4 + "kubernetesVersion: v1.30.3", "5 warning unsupported"},
+		{"one that none reads", strings.Replace(pinned, "v1beta4", "v1beta9", 1), "1 error unsupported"},
+		{"a misspelt kind", node + strings.Replace(v4, "Cluster", "Clustr", 1), "6 error wrong-type"},
+		{"a comment as a document", "# A licence.\n---\n" + pinned, "1 error wrong-type"},
+		{"a SAN that YAML takes for a mapping", node + v4 + "apiServer:\n  certSANs:\n  - fd00::\n", "9 error wrong-type"},
+		{"a name that YAML takes for a number", pinned + "nodeRegistration: {name: 1001}", "4 error retyped-scalar"},
+		{"a plural", node + v4 + "networking: {podSubnets: 10.244.0.0/16}", "7 error unknown-field"},
+		{"a bad setting is reported once", node + v4 + "networking: {serviceSubnet: 10.0.0.0/8}", "7 error invalid-value"},
+		{"a gate that is gone", node + v4 + "kubernetesVersion: v1.37.2\nfeatureGates: {PublicKeysECDSA: true}", "8 error invalid-value"},
+		{"a gate of a later release", node + v4 + "kubernetesVersion: v1.99.0\nfeatureGates: {Later: true}", "8 warning invalid-value"},
+		{"a joining worker", join, ""},
+		{"a joining control plane without an address", join + "controlPlane: {}", "2 warning no-advertise-address"},
+		{"a kubelet flag that is gone", kubeletArg("pod-infra-container-image", "a") + "kubernetesVersion: v1.35.0", "4 error flag-version"},
+		{"but not yet", kubeletArg("pod-infra-container-image", "a") + "kubernetesVersion: v1.34.3", ""},
+		{"a misspelt kubelet flag", kubeletArg("node-lables", "a=b"), "4 error unknown-flag"},
+		{"one of a fork", kubeletArg("frobnicate", "a"), "4 warning unknown-flag"},
+		{"a reserved label", kubeletArg("node-labels", "a=b,node-role.kubernetes.io/worker="), "4 error fatal-flag"},
+		{"labels for nodes", kubeletArg("node-labels", "node.kubernetes.io/a=b,topology.kubernetes.io/zone=a"), ""},
+		{"a space in a kubelet flag", kubeletArg("node-labels", "a=b, c=d"), "4 error fatal-flag"},
+		{"a kubelet flag's type", kubeletArg("fail-swap-on", "no"), "4 error fatal-flag"},
+		{"a port that the probes miss", node + v4 + "scheduler: {extraArgs: [{name: secure-port, value: '1259'}]}", "7 warning per-node-value, 7 error address-drift"},
+		{"a wildcard that they reach", node + v4 + "scheduler: {extraArgs: [{name: bind-address, value: 0.0.0.0}]}", ""},
+		{"metrics on a socket", node + v4 + "etcd: {local: {extraArgs: [{name: listen-metrics-urls, value: 'unix://a:1'}]}}", "7 error probe-denied"},
 		{"a bare CPU", kubelet + "reservedSystemCPUs: 0", "3 error retyped-scalar"},
 		{"a list that only others read", kubelet + "reservedSystemCPUs: 0-3,^2", "3 error invalid-value"},
 		{"CPUs beside a cgroup", kubelet + "reservedSystemCPUs: '0'\nkubeReservedCgroup: /a", "3 error invalid-value"},
@@ -62,4 +96,36 @@ func TestBytesRefusesWhatWouldStopThePod(t *testing.T) {
 	wantCode(t, err, manifest.ErrProbeDenied)
 	wantCode(t, err, manifest.ErrFlagVersion)
 	wantCode(t, err, manifest.ErrNotMounted)
+}
+
+func isError(p safecfg.Problem) bool { return p.Severity == safecfg.Error }
+
+// The verdicts are those of kubeadm config validate, 1.37.2.
+func TestRecordedVerdicts(t *testing.T) {
+	data, err := os.ReadFile("testdata/verdicts.jsonl")
+	must(t, err)
+	for line := range strings.Lines(string(data)) {
+		var row struct{ Verdict, Text, Said string }
+		must(t, json.Unmarshal([]byte(line), &row))
+		if problems := parse(t, row.Text).Check(); slices.ContainsFunc(problems, isError) != (row.Verdict == "refused") {
+			t.Errorf("kubeadm %s it: %s\nwe found %v in\n%s", row.Verdict, row.Said, problems, row.Text)
+		}
+	}
+}
+
+func TestAStatedReleaseListsWhatItWouldRefuse(t *testing.T) {
+	f := parse(t, strings.Replace(pinned, "v1beta4", "v1beta3", 1)+"nodeRegistration: {kubeletExtraArgs: {containerd: /a}}\n---\n"+v3+
+		"kubernetesVersion: v1.33.4\nfeatureGates: {PublicKeysECDSA: true}\netcd: {local: {extraArgs: {experimental-compaction-batch-limit: '1'}}}\n")
+	if problems := f.Check(); len(problems) > 0 {
+		t.Fatal(problems)
+	}
+	wantCode(t, f.SetRelease("3.7"), safecfg.ErrInvalidValue)
+	must(t, f.SetRelease("1.37"))
+	var got []string
+	for _, p := range f.Check() {
+		got = append(got, fmt.Sprint(p.Line, " ", p.Severity))
+	}
+	if want := "1 error, 4 error, 6 error, 9 error, 10 error"; strings.Join(got, ", ") != want {
+		t.Errorf("got %v, want %s", f.Check(), want)
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/safecfg/safecfg/internal/names"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/manifest"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 // command returns the section's command, to be judged.
@@ -32,7 +33,7 @@ func (c *checker) checkPods() {
 		c.checkExtraArgs(s)
 		c.checkVolumes(s.pod)
 		for _, p := range s.command().Check() {
-			switch aboutOwnFlag := p.Line == s.place().Line() && p.Column == s.Locate("", -1).Column; {
+			switch aboutOwnFlag := strings.Contains(p.Path, "[--"); {
 			case aboutOwnFlag && unsound && !c.editing: // it follows from a setting that is reported already
 			case p.Code == controlplane.ErrNotMounted && c.hasPatches(): // which may add the mount
 				c.Warn(p)
@@ -59,7 +60,7 @@ func (c *checker) checkName(a arg) bool {
 func (c *checker) checkExtraArgs(s *section) {
 	for _, a := range readArgs(s.get("extraArgs")) {
 		name := a.flag()
-		switch address := parseAddress(a.value); {
+		switch address := grammar.ParseAddress(a.value); {
 		case name == "advertise-address" && address.IsValid() && s.node.Address.IsValid() && address != s.node.Address:
 			c.Add(a.node.Problem(manifest.ErrAddressDrift, "the flag would say "+address.String()+", but the probes and the annotation "+s.node.Address.String(), perNodeRemedy))
 		case s.isPerNode(name, a.value):
@@ -93,10 +94,14 @@ func valuesOf(args []arg) []string {
 
 // checkProbes judges the last occurrence of a flag by the probes that kubeadm writes.
 func (c *checker) checkProbes(s *section, a arg) {
+	probedPort := map[controlplane.Program]uint16{controlplane.APIServer: s.node.Port, controlplane.ControllerManager: 10257, controlplane.Scheduler: 10259}[s.program]
 	switch allowed, err := strconv.ParseBool(a.value); {
 	case s.program == controlplane.APIServer && a.flag() == "anonymous-auth" && err == nil && !allowed:
 		c.Add(a.node.Problem(manifest.ErrProbeDenied, "the probes carry no credentials, so they would get 401 and the kubelet would keep restarting the API server",
 			"allow anonymous requests to /livez and /readyz alone, through --authentication-config"))
+	case a.flag() == "secure-port" && probedPort != 0 && a.value != strconv.Itoa(int(probedPort)),
+		s.program == controlplane.APIServer && a.flag() == "bind-address" && s.node.Address.IsValid() && s.isPerNode(a.flag(), a.value) && grammar.ParseAddress(a.value) != s.node.Address:
+		c.Add(a.node.Problem(manifest.ErrAddressDrift, "kubeadm's probes do not follow --"+a.flag()+", so the kubelet would keep restarting "+string(s.program), perNodeRemedy))
 	case s.program == controlplane.Etcd && a.name == "listen-metrics-urls" && !strings.HasPrefix(a.value, "http://"):
 		c.Add(a.node.Problem(manifest.ErrProbeDenied, "the probes carry no certificate and use no socket, so the kubelet would keep restarting etcd",
 			"put http://127.0.0.1:2381 first"))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 // A Cluster is the common settings of a ClusterConfiguration. A zero field stands
@@ -88,7 +89,7 @@ func (s setting) read(root *yamledit.Node) {
 	case s.list != nil:
 		*s.list = texts(n)
 	default:
-		*s.subnets = parseSubnets(cmp.Or(n.Text(), s.fallback))
+		*s.subnets = grammar.ParseSubnets(cmp.Or(n.Text(), s.fallback))
 	}
 }
 

@@ -2,13 +2,13 @@ package kubeadm_test
 
 import (
 	"errors"
-	"net/netip"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/cpuset"
+	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/manifest"
 	"github.com/safecfg/safecfg/manifest/kubeadm"
 )
@@ -128,40 +128,72 @@ func TestSettingsComeBackAndComeOff(t *testing.T) {
 	wantText(t, f, fromConfigMap)
 }
 
-func FuzzEdit(f *testing.F) {
-	f.Add(node+fromConfigMap, uint8(0), "event-ttl", "1h")
-	f.Add(v3+"apiServer: {extraArgs: {a_b: c}, extraVolumes: [{name: a}]}\n---\n"+kubelet, uint8(3), "a-b", "/a")
-	f.Add(v2+"etcd: {external: {caFile: /a/b}}", uint8(1), "feature-gates", "A=true")
-	f.Fuzz(func(t *testing.T, text string, verb uint8, name, value string) {
-		file, err := kubeadm.Parse([]byte(text))
-		if err != nil {
-			return
+func TestAComponentFollowsEveryOtherEdit(t *testing.T) {
+	f := parse(t, v4+"etcd: {local: {extraArgs: [{name: advertise-client-urls, value: 'https://192.0.2.2:2379'}]}}\n")
+	server := f.APIServer()
+	want := func(name string, values ...string) {
+		t.Helper()
+		if got, err := server.Flag(name); !cmp.Equal(got, values) {
+			t.Errorf("--%s = %q, %v; want %q", name, got, err, values)
 		}
-		edits := []edit{
-			set(api, name, value),
-			onAPIServer(func(c kubeadm.Component) error { return c.AddFlagItem(name, value) }),
-			onAPIServer(func(c kubeadm.Component) error { return c.AppendFlag(name, value) }),
-			onAPIServer(func(c kubeadm.Component) error { return c.SetFileFlag(name, value) }),
-			onAPIServer(func(c kubeadm.Component) error { return c.RemoveFlag(name) }),
-			func(f *kubeadm.File) error { return f.SetEndpoint(netip.MustParseAddrPort("192.0.2.1:1")) },
-			func(f *kubeadm.File) error { return f.SetReservedSystemCPUs(cpuset.MustParse("0,20")) },
-		}
-		edit := edits[int(verb)%len(edits)]
-		if err := edit(file); err != nil {
-			wantText(t, file, text)
-			return
-		}
-		_, _, _ = file.Check(), file.Changes(), file.Diff()
-		data, err := file.Bytes()
-		if err != nil {
-			return
-		}
-		again := parse(t, string(data))
-		want, _ := file.APIServer().Flag(name)
-		if got, _ := again.APIServer().Flag(name); !cmp.Equal(got, want) {
-			t.Fatalf("got %q, want %q from\n%s", got, want, data)
-		}
-		must(t, edit(again))
-		wantText(t, again, string(data))
-	})
+	}
+	must(t, errors.Join(f.Component(manifest.Etcd).RemoveFlag("advertise-client-urls"), server.AddFlagItem("etcd-servers", "https://b:2379")))
+	want("etcd-servers", "https://127.0.0.1:2379,https://b:2379")
+	must(t, f.Set("networking.dnsDomain", "a.example"))
+	want(issuer, "https://kubernetes.default.svc.a.example")
+	must(t, server.SetFileFlag("authorization-config", "/a"))
+	want("authorization-mode")
+	must(t, server.Apply(func(*controlplane.Command) error { return f.Set("apiServer.extraArgs[v].value", "2") }))
+	want("v", "2")
+}
+
+func TestUnderscoresDoNotReplaceKubeadmsOwn(t *testing.T) {
+	f := parse(t, v3+"apiServer:\n  extraArgs:\n    enable_admission_plugins: A\n")
+	if got, _ := f.APIServer().FlagItems("enable-admission-plugins"); !cmp.Equal(got, []string{"NodeRestriction", "A"}) {
+		t.Errorf("got %q", got)
+	}
+	must(t, f.APIServer().SetFlag("enable-admission-plugins", "AlwaysPullImages"))
+	wantText(t, f, v3+"apiServer:\n  extraArgs:\n    enable-admission-plugins: AlwaysPullImages\n")
+}
+
+// Each of these is refused by whichever verb it is reached, until its code is allowed.
+func TestBytesRefusesUntilAllowed(t *testing.T) {
+	const before = node + v4 + "kubernetesVersion: v1.34.3\napiServer: {extraArgs: [{name: encryption-provider-config, value: /etc/kubernetes/pki/e}]}\n"
+	path := func(path string, value any) edit { return func(f *kubeadm.File) error { return f.Set(path, value) } }
+	remove := func(path string) edit { return func(f *kubeadm.File) error { return f.Delete(path) } }
+	removeItem := func(name, item string) edit {
+		return onAPIServer(func(c kubeadm.Component) error { return c.RemoveFlagItem(name, item) })
+	}
+	for rule, tc := range map[string]struct {
+		edit edit
+		want safecfg.Code
+	}{
+		"no authorization":        {set(api, "authorization-mode", "AlwaysAllow"), controlplane.ErrOpenAccess},
+		"by a path":               {path("apiServer.extraArgs[authorization-mode].value", "AlwaysAllow"), controlplane.ErrOpenAccess},
+		"any front proxy":         {removeItem("requestheader-allowed-names", "front-proxy-client"), controlplane.ErrOpenAccess},
+		"any client of etcd":      {set(manifest.Etcd, "client-cert-auth", "false"), controlplane.ErrOpenAccess},
+		"an anonymous kubelet":    {path("KubeletConfiguration.authentication.anonymous.enabled", true), controlplane.ErrOpenAccess},
+		"by its flag":             {func(f *kubeadm.File) error { return f.SetKubeletFlag("anonymous-auth", "true") }, controlplane.ErrOpenAccess},
+		"no client CA":            {set(api, "client-ca-file", ""), controlplane.ErrLockOut},
+		"no encryption":           {remove("apiServer"), controlplane.ErrStrandedData},
+		"by a reset":              {onAPIServer(func(c kubeadm.Component) error { return c.ResetFlag("encryption-provider-config") }), controlplane.ErrStrandedData},
+		"another data directory":  {path("etcd.local.dataDir", "/data"), controlplane.ErrStrandedData},
+		"another etcd":            {path("etcd.external.endpoints", []string{"https://a:2379"}), controlplane.ErrStrandedData},
+		"no etcd":                 {removeItem("etcd-servers", "https://127.0.0.1:2379"), controlplane.ErrFatalFlag},
+		"no address":              {remove("localAPIEndpoint"), kubeadm.ErrNoAddress},
+		"a node's value for all":  {path("scheduler.extraArgs[bind-address].value", "192.0.2.2"), kubeadm.ErrPerNode},
+		"a value kubeadm refuses": {path("apiServer.certSANs[+]", "a_b"), safecfg.ErrInvalidValue},
+		"a taint's effect":        {path("nodeRegistration.taints[+]", map[string]string{"key": "a", "effect": "Never"}), safecfg.ErrInvalidValue},
+	} {
+		t.Run(rule, func(t *testing.T) {
+			f := parse(t, before)
+			must(t, tc.edit(f))
+			_, err := f.Bytes()
+			wantCode(t, err, tc.want)
+			f.Allow(tc.want)
+			if _, err = f.Bytes(); errors.Is(err, tc.want) || !slices.ContainsFunc(f.Warnings(), func(p safecfg.Problem) bool { return p.Code == tc.want }) {
+				t.Errorf("once allowed: %v, with the warnings %v", err, f.Warnings())
+			}
+		})
+	}
 }

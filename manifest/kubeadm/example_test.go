@@ -3,6 +3,7 @@ package kubeadm_test
 import (
 	"fmt"
 	"log"
+	"net/netip"
 
 	"github.com/safecfg/safecfg/cpuset"
 	"github.com/safecfg/safecfg/manifest"
@@ -25,6 +26,47 @@ func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func ExampleCluster_Init() {
+	cluster := kubeadm.Cluster{
+		Version:  "v1.34.3",
+		Endpoint: "api.example:6443",
+		Pods:     []netip.Prefix{netip.MustParsePrefix("10.244.0.0/16")},
+	}
+	f, err := cluster.Init(kubeadm.Node{Name: "cp-0", Address: netip.MustParseAddr("192.0.2.2")})
+	check(err)
+	check(f.APIServer().SetFlag("event-ttl", "48h"))
+	check(f.Set("KubeletConfiguration.maxPods", 200))
+	data, err := f.Bytes()
+	check(err)
+	fmt.Print(string(data))
+	// Output:
+	// apiVersion: kubeadm.k8s.io/v1beta4
+	// kind: InitConfiguration
+	// localAPIEndpoint:
+	//   advertiseAddress: "192.0.2.2"
+	//   bindPort: 6443
+	// nodeRegistration:
+	//   name: cp-0
+	//   kubeletExtraArgs:
+	//   - name: node-ip
+	//     value: "192.0.2.2"
+	// ---
+	// apiVersion: kubeadm.k8s.io/v1beta4
+	// kind: ClusterConfiguration
+	// kubernetesVersion: v1.34.3
+	// controlPlaneEndpoint: api.example:6443
+	// networking:
+	//   podSubnet: "10.244.0.0/16"
+	// apiServer:
+	//   extraArgs:
+	//   - name: event-ttl
+	//     value: "48h"
+	// ---
+	// apiVersion: kubelet.config.k8s.io/v1beta1
+	// kind: KubeletConfiguration
+	// maxPods: 200
 }
 
 func ExampleComponent_AddFlagItem() {

@@ -37,8 +37,10 @@ type reading struct {
 }
 
 func (r *reading) format() configfile.Format {
+	dialect := yamledit.Kubernetes()
+	dialect.Label = label
 	return configfile.Format{
-		Dialect:   yamledit.Kubernetes(),
+		Dialect:   dialect,
 		Accept:    r.accept,
 		Check:     r.check,
 		Verify:    r.verify,
@@ -101,7 +103,8 @@ func Edit(ctx context.Context, path string, edit func(*File) error) ([]safecfg.C
 }
 
 // Save makes the file at path a copy of f, identity included, in one [Edit]. If it is
-// missing it is made, with the mode 0600 since it may hold a token.
+// missing it is made, with the mode 0600 since it may hold a token. As in
+// [File.Replace], a ConfigMap at path stays, and one around f is not copied.
 func (f *File) Save(ctx context.Context, path string) ([]safecfg.Change, error) {
 	if _, err := f.Bytes(); err != nil {
 		return nil, err
@@ -116,7 +119,9 @@ func (f *File) Save(ctx context.Context, path string) ([]safecfg.Change, error) 
 		return r.accept(doc)
 	}
 	return r.editFile(ctx, format, path, func(old *File) error {
-		old.Allow(f.file.Allowed()...)
+		if old.Allow(f.file.Allowed()...); old.file.Doc.Text() == "" {
+			old.Allow(ErrNoAddress) // a new file has none to lose
+		}
 		return old.file.Replace(f.file, nil)
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/yaml"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/cpuset"
@@ -24,6 +25,7 @@ const (
 	initV4  = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\n"
 	pinned  = initV4 + "localAPIEndpoint: {advertiseAddress: 192.0.2.2}\n"
 	node    = pinned + "---\n"
+	join    = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\ndiscovery: {file: {kubeConfigPath: /a}}\n"
 	kubelet = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
 )
 
@@ -115,15 +117,58 @@ func TestTheZeroFileFailsWithoutPanicking(t *testing.T) {
 		_, bytesErr := zero.Bytes()
 		_, editErr := kubeadm.Edit(t.Context(), filepath.Join(t.TempDir(), "a"), nil)
 		pod := loadPod(t, "1.34.3-ipv4/before.yaml")
+		_, saveErr := zero.Save(t.Context(), filepath.Join(t.TempDir(), "a"))
+		zero.Allow(safecfg.ErrInvalidValue)
 		_, upgradeErr := zero.UpgradeChanges(pod)
 		for _, err := range []error{
 			bytesErr, editErr, upgradeErr, zero.Check()[0], zero.APIServer().SetFlag("v", "1"), kubeadm.Component{}.RemoveOIDC(), zero.KeepIdentity(pod),
-			zero.SetEndpoint(netip.AddrPort{}), zero.SetReservedSystemCPUs(cpuset.Set{}), zero.Replace(f), f.Replace(zero), f.KeepIdentity(&manifest.File{}),
+			zero.SetEndpoint(netip.AddrPort{}), zero.SetReservedSystemCPUs(cpuset.Set{}), zero.Replace(f),
+			zero.Set("a", 1), zero.Get("a", new(int)), zero.Delete("a"), zero.SetCluster(kubeadm.Cluster{}), zero.SetKubeletFlag("v", "1"), zero.SetRelease("1.37"),
+			zero.Sync(pod), f.Sync(nil), zero.SetIdentity(manifest.Identity{}), zero.APIServer().ResetFlag("v"), saveErr,
+			f.Replace(zero), f.KeepIdentity(&manifest.File{}),
 		} {
 			wantCode(t, err, safecfg.ErrInvalidValue)
 		}
-		if zero.Changes() != nil || zero.Diff() != "" {
+		if zero.Changes() != nil || zero.Warnings() != nil || zero.Diff() != "" {
 			t.Error("the zero File has content")
 		}
+	}
+}
+
+func TestTheConfigMapIsEditedAsItIs(t *testing.T) {
+	data, err := os.ReadFile("testdata/configmap.yaml")
+	must(t, err)
+	asJSON, err := yaml.YAMLToJSON(data)
+	must(t, err)
+	for _, text := range []string{string(data), "# ours\n" + string(data), strings.ReplaceAll(string(data), "\n", "\r\n"), string(asJSON)} {
+		path := filepath.Join(t.TempDir(), "configmap")
+		must(t, os.WriteFile(path, []byte(text), 0o600))
+		want := strings.Replace(text, "email", "sub", 1)
+		changes, err := kubeadm.Edit(t.Context(), path, func(f *kubeadm.File) error {
+			if problems := f.Check(); len(problems) > 0 {
+				t.Error(problems)
+			}
+			wantText(t, f, text)
+			must(t, f.APIServer().SetFlag("oidc-username-claim", "sub"))
+			wantText(t, f, want)
+			return nil
+		})
+		if got := fmt.Sprint(changes); err != nil || got != "[~ apiServer.extraArgs[oidc-username-claim].value: email -> sub]" {
+			t.Errorf("got %s, %v", got, err)
+		}
+		f, err := kubeadm.Load(path)
+		must(t, err)
+		wantText(t, f, want)
+	}
+}
+
+func TestTheConfigMapHoldsOnlyWhatNodesShare(t *testing.T) {
+	f, err := kubeadm.Load("testdata/configmap.yaml")
+	must(t, err)
+	must(t, errors.Join(f.SetEndpoint(netip.MustParseAddrPort("192.0.2.2:6443")), f.APIServer().SetFlag("event-ttl", "soon")))
+	_, err = f.Bytes()
+	wantCode(t, err, kubeadm.ErrPerNode)
+	if !strings.Contains(err.Error(), "testdata/configmap.yaml:6:") {
+		t.Errorf("%v does not name the line in the ConfigMap", err)
 	}
 }

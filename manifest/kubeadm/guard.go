@@ -2,6 +2,7 @@ package kubeadm
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
@@ -17,6 +18,9 @@ func (r *reading) guard(f *configfile.File) []safecfg.Problem {
 	oldKubelet, _ := before.document(kubeletKind)
 	kubelet, _ := after.document(kubeletKind)
 	found := component.Guard(oldKubelet, kubelet, before.kubeletOptions(), after.kubeletOptions())
+	if after.cluster != nil && isEmpty(kubelet.Get("authentication", "x509", "clientCAFile")) { // which kubeadm fills in
+		found = slices.DeleteFunc(found, func(p safecfg.Problem) bool { return p.Code == controlplane.ErrLockOut })
+	}
 
 	skip := []string{"discovery", "bootstrapToken", "unsafeSkipCAVerification"}
 	unverified := func(c config) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 const defaultPort = 6443
@@ -128,7 +129,7 @@ func (f *File) restore(own manifest.Identity) (notes []safecfg.Problem, err erro
 	if offered.Address.IsValid() && (offered.Address != own.Address || offered.Port != own.Port) || own.Member != "" && cmp.Or(offered.Member, own.Member) != own.Member {
 		notes = append(notes, f.file.Doc.Root().Warning(manifest.ErrIdentity, describe(own)+" is kept in the place of "+describe(offered), "to take the other identity, allow identity"))
 	}
-	if ip, _ := f.KubeletFlag("node-ip"); offered.Address.IsValid() {
+	if ip, _ := f.KubeletFlag("node-ip"); ip != "" && offered.Address.IsValid() && offered.Address != own.Address {
 		err = f.SetKubeletFlag("node-ip", address.Replace(ip, offered.Address, own.Address))
 	}
 	return notes, errors.Join(err, f.SetIdentity(own))
@@ -140,6 +141,7 @@ func describe(id manifest.Identity) string {
 
 // ReplaceAddress moves the node from one address to another, wherever the file has
 // it: the advertised address, SANs, endpoints, node-ip and the values of other flags.
+// The issuers and audiences of tokens stay, as they are names that the tokens hold.
 // Certificates that name the old address are the caller's to renew.
 func (f *File) ReplaceAddress(from, to netip.Addr) error {
 	return f.edit(func(c config) error {
@@ -149,6 +151,9 @@ func (f *File) ReplaceAddress(from, to netip.Addr) error {
 			}
 		}
 		for _, n := range slices.Collect(c.doc.Walk()) {
+			if a, _ := argOf(n); slices.Contains([]string{"service-account-issuer", "api-audiences", "oidc-issuer-url"}, a.flag()) {
+				continue
+			}
 			if moved := address.Replace(n.Text(), from, to); moved != n.Text() && !n.IsKey() {
 				if err := n.Set(yamledit.String(moved)); err != nil {
 					return err
@@ -207,7 +212,7 @@ func localEndpoint(root *yamledit.Node) *yamledit.Node { return root.Get(endpoin
 // advertised returns the address that a node's document pins, or the zero Addr if
 // it leaves that to the default route.
 func advertised(root *yamledit.Node) netip.Addr {
-	pinned := parseAddress(localEndpoint(root).Get("advertiseAddress").Text())
+	pinned := grammar.ParseAddress(localEndpoint(root).Get("advertiseAddress").Text())
 	if pinned.IsUnspecified() {
 		return netip.Addr{}
 	}

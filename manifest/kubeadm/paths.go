@@ -112,7 +112,7 @@ func (c config) splitPath(path string) (kind, rest string, err error) {
 			continue
 		}
 		all = append(all, kindOf(root))
-		if err := (schema.Document{Doc: c.doc, Root: root, Version: c.version}).Get(first, new(any)); !errors.Is(err, safecfg.ErrUnknownField) {
+		if d := (schema.Document{Doc: c.doc, Root: root, Version: c.version}); root.Get(first) != nil || !errors.Is(d.Get(first, new(any)), safecfg.ErrUnknownField) {
 			having = append(having, kindOf(root))
 		}
 	}

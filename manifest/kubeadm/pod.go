@@ -12,6 +12,7 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/facts"
 )
 
 var programs = []controlplane.Program{controlplane.APIServer, controlplane.ControllerManager, controlplane.Scheduler, controlplane.Etcd}
@@ -27,10 +28,10 @@ type pod struct {
 
 func (c config) pod(program controlplane.Program, node manifest.Identity) pod {
 	p := pod{config: c, settings: readCluster(c.cluster), program: program, node: node}
-	p.minor, _ = around(c.version)
-	for _, f := range facts()[apiTopic] {
-		if !c.version.Known() && f.text == apiVersion(c.cluster) {
-			p.minor = f.last
+	p.minor, _ = facts.Around(c.version)
+	for _, f := range facts.APIVersions.In(facts.Measured()...) {
+		if !c.version.Known() && f.Text == apiVersion(c.cluster) {
+			p.minor = f.Last
 		}
 	}
 	return p
@@ -64,15 +65,15 @@ func (p pod) release() release.Version {
 	return p.version
 }
 
-// facts returns the flags or mounts that a release gives the program on this cluster.
-func (p pod) facts(kind string, minor int) []fact {
+// defaults returns the flags or the mounts that kubeadm gives the program on this cluster.
+func (p pod) defaults(kind string) []facts.Fact {
 	etcd := p.release()
 	oldEtcd := etcd.Major == 3 && etcd.Minor < 6
 	holds := map[string]bool{
 		"-": true, "on-host": true, "pod-subnet": p.settings.Pods != nil,
 		"local-etcd": !p.hasExternalEtcd(), "external-etcd": p.hasExternalEtcd(), "before-3.6": oldEtcd, "from-3.6": !oldEtcd,
 	}
-	return slices.DeleteFunc(topic{string(p.program), kind}.in(minor), func(f fact) bool { return !holds[f.condition] })
+	return slices.DeleteFunc(facts.Topic{Subject: string(p.program), Kind: kind}.In(p.minor), func(f facts.Fact) bool { return !holds[f.Condition] })
 }
 
 // unknown stands in kubeadm's flags for what only the node can tell. As a reference
@@ -113,12 +114,12 @@ const (
 	pluginDirectory     = "flex-volume-plugin-dir"
 )
 
-// ownArgs returns the flags that a release of kubeadm gives the program unasked.
-func (p pod) ownArgs(minor int) []arg {
+// ownArgs returns the flags that kubeadm gives the program unasked.
+func (p pod) ownArgs() []arg {
 	var args []arg
 	placeholders := p.placeholders()
-	for _, f := range p.facts("flag", minor) {
-		name, value, _ := strings.Cut(placeholders.Replace(f.text), "=")
+	for _, f := range p.defaults("flag") {
+		name, value, _ := strings.Cut(placeholders.Replace(f.Text), "=")
 		switch {
 		case name == "etcd-servers":
 			value = cmp.Or(argValue(p.cluster.Get("etcd", "local", "extraArgs"), etcdClientURLs), value)
@@ -129,7 +130,7 @@ func (p pod) ownArgs(minor int) []arg {
 			args = append(args, arg{name: name, value: value})
 		}
 	}
-	if gate := p.cluster.Get("featureGates", "IPv6DualStack"); gate != nil && p.program != controlplane.Etcd && minor < 24 {
+	if gate := p.cluster.Get("featureGates", "IPv6DualStack"); gate != nil && p.program != controlplane.Etcd && p.minor < 24 {
 		args = append(args, arg{name: "feature-gates", value: "IPv6DualStack=" + gate.Scalar().Text})
 	}
 	return args
@@ -171,15 +172,15 @@ type mount struct {
 func (p pod) ownMounts() []mount {
 	var mounts []mount
 	placeholders := strings.NewReplacer("{certificatesDir}", p.settings.CertificatesDir, "{dataDir}", p.settings.LocalEtcd.DataDir)
-	for _, f := range p.facts("mount", p.minor) {
-		part := strings.Split(f.text, ":")
+	for _, f := range p.defaults("mount") {
+		part := strings.Split(f.Text, ":")
 		name, dir := part[0], placeholders.Replace(part[1])
 		if name == "flexvolume-dir" {
 			dir = cmp.Or(argValue(p.get("extraArgs"), pluginDirectory), dir)
 		}
 		mounts = append(mounts, mount{
 			Mount:    controlplane.Mount{Name: name, HostPath: dir, MountPath: dir, Type: controlplane.PathType(part[2]), ReadOnly: part[3] == "ro"},
-			optional: f.condition == "on-host",
+			optional: f.Condition == "on-host",
 		})
 	}
 	if p.program == controlplane.APIServer {

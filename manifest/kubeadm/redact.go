@@ -5,6 +5,8 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/lazy"
+	"github.com/safecfg/safecfg/internal/names"
 	"github.com/safecfg/safecfg/internal/schema/component"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
@@ -18,7 +20,7 @@ func redaction() configfile.Redaction {
 			shown := podyaml.RedactFlag(a.flag(), a.value)
 			return shown, shown != a.value
 		}
-		if isFreeText(n) || mayHoldCredential(n.Text()) {
+		if isFreeText(n) || mayHoldCredential().MatchString(n.Text()) {
 			return safecfg.Redacted, true
 		}
 		return component.Hide(n)
@@ -27,9 +29,17 @@ func redaction() configfile.Redaction {
 	return r
 }
 
+// label names an item in a path, unless its name may hold a value too.
+func label(item *yamledit.Node) string {
+	if name := item.Get("name").Text(); names.IsFlag(name) && !mayHoldCredential().MatchString(name) {
+		return name
+	}
+	return ""
+}
+
 // mayHoldCredential finds a bootstrap token or a certificate key in the wrong field,
 // and a flag's value written with its name.
-var mayHoldCredential = matches(`(?s).*(\b[a-z0-9]{6}\.[a-z0-9]{16}\b|=).*|[0-9a-fA-F]{64}`)
+var mayHoldCredential = lazy.Regexp(`\b[a-z0-9]{6}\.[a-z0-9]{16}\b|^[0-9a-fA-F]{64}$|=`)
 
 // isFreeText reports whether n is the description of a token, the value of a variable,
 // or an alias of a collection that may hold those.

@@ -13,6 +13,7 @@ import (
 	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 // A section is one program's part of the ClusterConfiguration, as the
@@ -31,7 +32,7 @@ type section struct {
 }
 
 func newSection(p pod) *section {
-	s := &section{pod: p, own: p.ownArgs(p.minor)}
+	s := &section{pod: p, own: p.ownArgs()}
 	s.words = p.args(s.own)
 	s.extraArgs, s.unreadable = newArgList(p.cluster, p.keys("extraArgs")...)
 	s.extraVolumes = podyaml.NewNamedList(false, p.cluster, p.keys("extraVolumes")...)
@@ -173,7 +174,7 @@ func (p pod) isPerNode(name, value string) bool {
 	case "listen-client-urls", "listen-peer-urls", "listen-metrics-urls":
 		return slices.ContainsFunc(strings.Split(value, ","), func(listener string) bool {
 			u, err := url.Parse(listener)
-			return err == nil && podyaml.CanAdvertise(parseAddress(u.Hostname()))
+			return err == nil && podyaml.CanAdvertise(grammar.ParseAddress(u.Hostname()))
 		})
 	}
 	return slices.Contains(podyaml.IdentityFlags(p.program), name)

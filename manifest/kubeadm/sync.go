@@ -7,6 +7,7 @@ import (
 	"math"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/facts"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 // Sync makes pod what kubeadm would write from f: its flags in kubeadm's order, its
@@ -178,22 +181,22 @@ func serialized(n *yamledit.Node) yamledit.Value {
 // image returns the program's image. What neither the configuration nor the table
 // tells stays as it is in the running one.
 func (r rewrite) image(running string) string {
-	repository, tag, _ := strings.Cut(running, "/"+string(r.program)+":")
+	repo, tag, _ := strings.Cut(running, "/"+string(r.program)+":")
 	if r.minor >= 25 {
-		repository = "registry.k8s.io"
+		repo = "registry.k8s.io"
 	}
-	repository = cmp.Or(r.get("imageRepository").Text(), r.settings.ImageRepository, repository)
+	repo = cmp.Or(r.get("imageRepository").Text(), r.settings.ImageRepository, repo)
 	version := "v" + strings.TrimPrefix(r.settings.Version, "v")
 	switch {
 	case r.program != controlplane.Etcd && release.ParseVersion(version).Known():
 		tag = strings.ReplaceAll(version, "+", "_")
-	case r.program == controlplane.Etcd && slices.Contains(versionTopic.texts(r.minor), version):
-		tag = etcdTagTopic.texts(r.minor)[0] // which other patch releases change
+	case r.program == controlplane.Etcd && slices.Contains(facts.Versions.Texts(r.minor), version):
+		tag = facts.EtcdTags.Texts(r.minor)[0] // which other patch releases change
 	}
 	if tag = cmp.Or(r.get("imageTag").Text(), tag); tag == "" {
 		return running
 	}
-	return repository + "/" + string(r.program) + ":" + tag
+	return repo + "/" + string(r.program) + ":" + tag
 }
 
 func (r rewrite) writeProbes(container *yamledit.Node) error {
@@ -219,7 +222,7 @@ func (r rewrite) aimProbe(get, ports *yamledit.Node) error {
 		last[a.name] = a.value
 	}
 	if r.program != controlplane.Etcd {
-		if parseAddress(last["bind-address"]).IsUnspecified() { // the kubelet then asks the node's address
+		if grammar.ParseAddress(last["bind-address"]).IsUnspecified() { // the kubelet then asks the node's address
 			return get.Delete("host")
 		}
 		return putText(get, last["bind-address"], "host")
@@ -229,11 +232,12 @@ func (r rewrite) aimProbe(get, ports *yamledit.Node) error {
 	if err != nil {
 		return r.place().Problem(controlplane.ErrFatalFlag, "--listen-metrics-urls is no list of URLs", "correct the value")
 	}
+	number, _ := strconv.ParseInt(u.Port(), 10, 32) // without one, the manifest refuses the flag
 	port := get.Get("port")
 	for item := range ports.Items() {
 		if port.IsString() && item.Get("name").Text() == port.Text() {
 			port = item.Get("containerPort")
 		}
 	}
-	return errors.Join(putText(get, u.Hostname(), "host"), putText(get, strings.ToUpper(u.Scheme), "scheme"), port.Set(yamledit.Int(int64(number(u.Port())))))
+	return errors.Join(putText(get, u.Hostname(), "host"), putText(get, strings.ToUpper(u.Scheme), "scheme"), port.Set(yamledit.Int(number)))
 }

@@ -66,11 +66,11 @@ func (f *File) rewrite(running *manifest.File) (rewrite, error) {
 	return rewrite{c.pod(command.Program(), id), command}, nil
 }
 
-// firstExact is the first release whose patch releases all write the same flags.
+// firstExact is the first release after those that gained flags in patch releases.
 const firstExact = 31
 
 func (r rewrite) args() []arg {
-	own := r.ownArgs(r.minor)
+	own := r.ownArgs()
 	follow := func(name string, want func(values []string) bool) {
 		if values, _ := r.running.RawFlag(name); want(values) {
 			own = slices.DeleteFunc(own, func(a arg) bool { return a.name == name })

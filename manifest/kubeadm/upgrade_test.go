@@ -2,6 +2,8 @@ package kubeadm_test
 
 import (
 	"errors"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -33,6 +35,7 @@ func TestUpgradeChanges(t *testing.T) {
 		pod.SetFlag("oidc-client-id", "app"), pod.RemoveFlag("allow-privileged"), pod.AddFlagItem("enable-admission-plugins", "A"),
 		pod.SetFlag("feature-gates", "B=true", "A=true"), f.APIServer().SetFlag("feature-gates", "A=true,B=true"),
 		f.APIServer().SetMount(manifest.Mount{Name: "a", HostPath: "/a", ReadOnly: true}),
+		pod.SetEnv("A", "b"), pod.SetEnv("https_proxy", "http://a"),
 	))
 	got, err := f.UpgradeChanges(pod)
 	must(t, err)
@@ -41,7 +44,35 @@ func TestUpgradeChanges(t *testing.T) {
 		{Path: "--enable-admission-plugins", Op: safecfg.Modified, Old: "NodeRestriction,A", New: "NodeRestriction"},
 		{Path: "--oidc-client-id", Op: safecfg.Removed, Old: "app"},
 		{Path: "mounts[a]", Op: safecfg.Added, New: "/a:/a:ro"},
+		{Path: "env[A]", Op: safecfg.Removed, Old: safecfg.Redacted},
 	}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestSyncKeepsWhatTheConfigurationDoesNotSpeakOf(t *testing.T) {
+	read := func(name string) string {
+		data, err := os.ReadFile("../testdata/1.34.3-ipv4/" + name)
+		must(t, err)
+		return strings.NewReplacer("cpu: 250m", "cpu: 1 # ours", "    image: ", "    env:\n    - name: no_proxy\n      value: a\n    image: ").Replace(string(data))
+	}
+	pod, err := manifest.Parse([]byte(read("audit.yaml")))
+	must(t, err)
+	must(t, parse(t, strings.Replace(node, ".2.2", ".2.3", 1)+fromConfigMap).Sync(pod))
+	got, err := pod.Bytes()
+	if diff := cmp.Diff(read("before.yaml"), string(got)); diff != "" || err != nil {
+		t.Error(diff, err)
+	}
+}
+
+func TestSyncIsNoUpgradeAndReadsNoPatches(t *testing.T) {
+	for _, text := range []string{strings.Replace(fromConfigMap, "v1.34.3", "v1.33.4", 1), pinned + "patches: {directory: /a}\n---\n" + fromConfigMap} {
+		f, pod := parse(t, text), loadPod(t, "1.34.3-ipv4/audit.yaml")
+		wantCode(t, f.Sync(pod), kubeadm.ErrUnsupported)
+		if len(pod.Changes()) > 0 {
+			t.Error(pod.Changes())
+		}
+		f.Allow(kubeadm.ErrUnsupported)
+		must(t, f.Sync(pod))
 	}
 }

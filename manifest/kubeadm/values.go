@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/facts"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 // This file has kubeadm's own rules on values. A value of the wrong type is for the
@@ -20,26 +23,26 @@ func (c *checker) invalid(n *yamledit.Node, message, remedy string) {
 
 // mismatches returns a problem for the text n, or for each item of the list n, that
 // is not in the grammar. An empty field stands for kubeadm's default, an empty item does not.
-func mismatches(g grammar, n *yamledit.Node) (found []safecfg.Problem) {
+func mismatches(g grammar.Grammar, n *yamledit.Node) (found []safecfg.Problem) {
 	values := slices.Collect(n.Items())
 	if n.Text() != "" {
 		values = append(values, n)
 	}
 	for _, value := range values {
-		if (value.IsString() || value.IsNull()) && !g.accepts(value.Text()) {
-			found = append(found, value.Problem(safecfg.ErrInvalidValue, "kubeadm needs "+g.noun+" here", "write it as in "+g.example))
+		if (value.IsString() || value.IsNull()) && !g.Accepts(value.Text()) {
+			found = append(found, value.Problem(safecfg.ErrInvalidValue, "kubeadm needs "+g.Noun+" here", "write it as in "+g.Example))
 		}
 	}
 	return found
 }
 
-func (c *checker) expect(g grammar, n *yamledit.Node) { c.Add(mismatches(g, n)...) }
+func (c *checker) expect(g grammar.Grammar, n *yamledit.Node) { c.Add(mismatches(g, n)...) }
 
 // require is like expect for a field that has no default.
-func (c *checker) require(g grammar, parent *yamledit.Node, key string) {
+func (c *checker) require(g grammar.Grammar, parent *yamledit.Node, key string) {
 	n := parent.Get(key)
 	if c.expect(g, n); isEmpty(n) {
-		c.invalid(cmp.Or(n, parent), "kubeadm needs "+g.noun+" in "+key, "write it as in "+g.example)
+		c.invalid(cmp.Or(n, parent), "kubeadm needs "+g.Noun+" in "+key, "write it as in "+g.Example)
 	}
 }
 
@@ -52,10 +55,10 @@ func (c *checker) checkInit(init *yamledit.Node) {
 	c.checkControlPlane(init)
 	for item := range init.Get("bootstrapTokens").Items() {
 		if !item.Get("token").IsNull() {
-			c.require(token, item, "token")
+			c.require(grammar.Token, item, "token")
 		}
-		c.expect(tokenGroup, item.Get("groups"))
-		c.expect(tokenUsage, item.Get("usages"))
+		c.expect(grammar.TokenGroup, item.Get("groups"))
+		c.expect(grammar.TokenUsage, item.Get("usages"))
 		if usages := texts(item.Get("usages")); len(usages) > 0 && !slices.Contains(usages, "authentication") {
 			c.invalid(item.Get("usages"), "kubeadm gives every token a group, so it must serve for authentication", "add authentication to its usages")
 		}
@@ -68,20 +71,20 @@ func (c *checker) checkInit(init *yamledit.Node) {
 func (c *checker) checkJoin(join *yamledit.Node) {
 	c.checkNode(join)
 	c.checkControlPlane(join.Get("controlPlane"))
-	c.expect(caPath, join.Get("caCertPath"))
+	c.expect(grammar.CAPath, join.Get("caCertPath"))
 	discovery := join.Get("discovery")
-	c.expect(token, discovery.Get("tlsBootstrapToken"))
+	c.expect(grammar.Token, discovery.Get("tlsBootstrapToken"))
 	switch byToken, byFile := discovery.Get("bootstrapToken"), discovery.Get("file"); {
 	case byToken.IsNull() == byFile.IsNull():
 		c.invalid(cmp.Or(discovery, join), "kubeadm needs discovery by bootstrapToken or by file", "give exactly one of them")
 	case byToken.IsNull():
-		c.require(discoveryURL, byFile, "kubeConfigPath")
+		c.require(grammar.PathOrURL, byFile, "kubeConfigPath")
 	default:
-		c.require(token, byToken, "token")
-		c.require(hostAndPort, byToken, "apiServerEndpoint")
-		c.hazard(mismatches(publicKeyPin, byToken.Get("caCertHashes"))...)
+		c.require(grammar.Token, byToken, "token")
+		c.require(grammar.HostAndPort, byToken, "apiServerEndpoint")
+		c.hazard(mismatches(grammar.CAHash, byToken.Get("caCertHashes"))...)
 		if isEmpty(byToken.Get("caCertHashes")) && !isTrue(byToken.Get("unsafeSkipCAVerification")) {
-			c.invalid(byToken, "without caCertHashes the node cannot tell the cluster from an impostor", "add the hash from "+publicKeyPin.example)
+			c.invalid(byToken, "without caCertHashes the node cannot tell the cluster from an impostor", "add the hash from "+grammar.CAHash.Example)
 		}
 	}
 }
@@ -89,12 +92,12 @@ func (c *checker) checkJoin(join *yamledit.Node) {
 // checkNode checks what InitConfiguration and JoinConfiguration share.
 func (c *checker) checkNode(root *yamledit.Node) {
 	registration := root.Get("nodeRegistration")
-	c.expect(nodeName, registration.Get("name"))
-	c.expect(criSocket, registration.Get("criSocket"))
-	c.expect(pullPolicy, registration.Get("imagePullPolicy"))
+	c.expect(grammar.NodeName, registration.Get("name"))
+	c.expect(grammar.Socket, registration.Get("criSocket"))
+	c.expect(grammar.PullPolicy, registration.Get("imagePullPolicy"))
 	c.checkKubeletFlags(registration.Get("kubeletExtraArgs"))
 	for taint := range registration.Get("taints").Items() {
-		c.hazard(slices.Concat(mismatches(labelKey, taint.Get("key")), mismatches(labelValue, taint.Get("value")), mismatches(taintEffect, taint.Get("effect")))...)
+		c.hazard(slices.Concat(mismatches(grammar.LabelKey, taint.Get("key")), mismatches(grammar.LabelValue, taint.Get("value")), mismatches(grammar.TaintEffect, taint.Get("effect")))...)
 		if taint.Kind() == yamledit.Mapping && (isEmpty(taint.Get("key")) || isEmpty(taint.Get("effect"))) {
 			c.hazard(taint.Problem(safecfg.ErrInvalidValue, "the API server refuses a taint without a key or an effect", "give both"))
 		}
@@ -107,66 +110,66 @@ func (c *checker) checkNode(root *yamledit.Node) {
 
 // checkControlPlane checks an InitConfiguration, or a JoinConfiguration's controlPlane.
 func (c *checker) checkControlPlane(n *yamledit.Node) {
-	c.expect(secretKey, n.Get("certificateKey"))
-	c.expect(nodeAddress, n.Get("localAPIEndpoint", "advertiseAddress"))
+	c.expect(grammar.CertificateKey, n.Get("certificateKey"))
+	c.expect(grammar.NodeAddress, n.Get("localAPIEndpoint", "advertiseAddress"))
 	if port, _ := n.Get("localAPIEndpoint", "bindPort").Int(); port < 0 || port > 65535 {
 		c.invalid(n.Get("localAPIEndpoint", "bindPort"), "kubeadm needs a port from 1 to 65535 here", "leave it out for 6443")
 	}
 }
 
 func (c *checker) checkReset(reset *yamledit.Node) {
-	c.expect(criSocket, reset.Get("criSocket"))
-	c.expect(absolutePath, reset.Get("certificatesDir"))
-	c.expect(unmountFlag, reset.Get("unmountFlags"))
+	c.expect(grammar.Socket, reset.Get("criSocket"))
+	c.expect(grammar.AbsolutePath, reset.Get("certificatesDir"))
+	c.expect(grammar.UnmountFlag, reset.Get("unmountFlags"))
 }
 
 func (c *checker) checkUpgrade(upgrade *yamledit.Node) {
 	for _, step := range []*yamledit.Node{upgrade.Get("apply"), upgrade.Get("node")} {
-		c.expect(pullPolicy, step.Get("imagePullPolicy"))
+		c.expect(grammar.PullPolicy, step.Get("imagePullPolicy"))
 		if patches := step.Get("patches"); !patches.IsNull() {
-			c.require(absolutePath, patches, "directory")
+			c.require(grammar.AbsolutePath, patches, "directory")
 		}
 	}
 }
 
 func (c *checker) checkCluster(cluster *yamledit.Node) {
-	c.expect(releaseName, cluster.Get("kubernetesVersion"))
-	c.expect(serverHost, cluster.Get("controlPlaneEndpoint"))
-	c.expect(absolutePath, cluster.Get("certificatesDir"))
-	c.expect(serverName, cluster.Get("apiServer", "certSANs"))
-	c.expect(repository, cluster.Get("imageRepository"))
+	c.expect(grammar.Version, cluster.Get("kubernetesVersion"))
+	c.expect(grammar.Host, cluster.Get("controlPlaneEndpoint"))
+	c.expect(grammar.AbsolutePath, cluster.Get("certificatesDir"))
+	c.expect(grammar.ServerName, cluster.Get("apiServer", "certSANs"))
+	c.expect(grammar.Repository, cluster.Get("imageRepository"))
 	for _, image := range []*yamledit.Node{cluster.Get("dns"), cluster.Get("etcd", "local")} {
-		c.expect(repository, image.Get("imageRepository"))
-		c.hazard(mismatches(imageTag, image.Get("imageTag"))...)
+		c.expect(grammar.Repository, image.Get("imageRepository"))
+		c.hazard(mismatches(grammar.ImageTag, image.Get("imageTag"))...)
 	}
 	if algorithm := cluster.Get("encryptionAlgorithm"); algorithm.Text() != "" && listsArgs(cluster) {
-		c.expectKnown(algorithmTopic, algorithm, algorithm.Text(), "algorithm", safecfg.ErrInvalidValue, "choose another")
+		c.expectKnown(facts.Algorithms, algorithm, algorithm.Text(), "algorithm", safecfg.ErrInvalidValue, "choose another")
 	}
 	for gate := range cluster.Get("featureGates").Entries() {
-		c.expectKnown(gateTopic, gate, gate.Text(), "feature gate", safecfg.ErrInvalidValue, "remove it")
+		c.expectKnown(facts.Gates, gate, gate.Text(), "feature gate", safecfg.ErrInvalidValue, "remove it")
 	}
 	c.checkEtcd(cluster.Get("etcd", "local"), cluster.Get("etcd", "external"))
 	c.checkNetworking(cluster.Get("networking"))
 }
 
 func (c *checker) checkEtcd(local, external *yamledit.Node) {
-	c.expect(absolutePath, local.Get("dataDir"))
-	c.expect(subjectName, local.Get("serverCertSANs"))
-	c.expect(subjectName, local.Get("peerCertSANs"))
+	c.expect(grammar.AbsolutePath, local.Get("dataDir"))
+	c.expect(grammar.SubjectName, local.Get("serverCertSANs"))
+	c.expect(grammar.SubjectName, local.Get("peerCertSANs"))
 	if external.IsNull() {
 		return
 	}
 	if !local.IsNull() {
 		c.invalid(external, "etcd is both local and external", "keep the one that holds the cluster's data")
 	}
-	endpoint := anyURL
+	endpoint := grammar.URL
 	for _, key := range etcdFileKeys {
-		if c.expect(absolutePath, external.Get(key)); !isEmpty(external.Get(key)) {
-			endpoint = httpsURL
+		if c.expect(grammar.AbsolutePath, external.Get(key)); !isEmpty(external.Get(key)) {
+			endpoint = grammar.HTTPSURL
 		}
 	}
 	c.require(endpoint, external, "endpoints")
-	c.expect(anyURL, external.Get("httpEndpoints"))
+	c.expect(grammar.URL, external.Get("httpEndpoints"))
 	if !isEmpty(external.Get("certFile")) || !isEmpty(external.Get("keyFile")) {
 		for _, key := range etcdFileKeys {
 			if isEmpty(external.Get(key)) {
@@ -184,7 +187,7 @@ const (
 )
 
 func (c *checker) checkNetworking(networking *yamledit.Node) {
-	c.expect(dnsName, networking.Get("dnsDomain"))
+	c.expect(grammar.DNSName, networking.Get("dnsDomain"))
 	services, pods := networking.Get("serviceSubnet"), networking.Get("podSubnet")
 	for _, subnet := range c.subnets(services) {
 		if least := subnet.Addr().BitLen() - maxServiceBits; subnet.Bits() < least {
@@ -198,7 +201,7 @@ func (c *checker) checkNetworking(networking *yamledit.Node) {
 
 // subnets returns the ranges in n, if kubeadm takes them.
 func (c *checker) subnets(n *yamledit.Node) []netip.Prefix {
-	subnets := parseSubnets(n.Text())
+	subnets := grammar.ParseSubnets(n.Text())
 	tooSmall := func(p netip.Prefix) bool { return p.Addr().BitLen()-p.Bits() < minSubnetBits }
 	switch {
 	case n.Text() == "" || !n.IsString():
@@ -219,7 +222,7 @@ func (c *checker) checkNodeMask(n *yamledit.Node, pods netip.Prefix) {
 	}
 	args := c.cluster.Get("controllerManager", "extraArgs")
 	if value := argValue(args, name); value != "" {
-		mask = number(value)
+		mask, _ = strconv.Atoi(value) // 0, which fits no range, if it is no number
 	}
 	// Earlier releases chose a mask to fit, or read it from another flag.
 	if c.version.AtLeast(23) && argValue(args, "allocate-node-cidrs") != "false" && (pods.Bits() > mask || mask-pods.Bits() > maxNodeBits) {
