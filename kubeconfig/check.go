@@ -97,8 +97,8 @@ func (c *checker) source(s *source) {
 	for e := range entries([]*source{s}, kinds...) {
 		if s.position == 0 || c.file.get(e.ref()).source.position == s.position {
 			c.entry(e)
-		} else if first, differs := c.file.hiding(e); differs {
-			c.found.Warn(e.item.Problem(ErrShadowed, fmt.Sprintf("clients use the different %s of this name in %s", e.kind, first.source.Path),
+		} else if c.file.shadowed(e) {
+			c.found.Warn(e.item.Problem(ErrShadowed, fmt.Sprintf("clients use the different %s of this name in %s", e.kind, c.file.get(e.ref()).source.Path),
 				"rename one of the two, naming only its own file"))
 		}
 	}

@@ -96,7 +96,7 @@ func (f *File) userFor(r ref, c Context, old, cluster entry) (entry, error) {
 func (f *File) Use(context string) error {
 	return f.atomically(func() error {
 		if context == "" {
-			return f.renameCurrent(func(string) string { return "" })
+			return f.renameCurrent("", "")
 		}
 		if _, _, _, err := f.findContext(context); err != nil || context == f.current().Text() {
 			return err
@@ -115,11 +115,11 @@ func (f *File) current() *yamledit.Node {
 	return nil
 }
 
-// renameCurrent rewrites the current-context of each file that has one.
-func (f *File) renameCurrent(rename func(string) string) error {
+// renameCurrent rewrites each file's current-context if it is from, or if from is empty.
+func (f *File) renameCurrent(from, to string) error {
 	for _, s := range f.sources {
-		if name := s.current().Text(); name != "" && rename(name) != name {
-			if err := s.setCurrent(rename(name)); err != nil {
+		if name := s.current().Text(); name != "" && name == cmp.Or(from, name) {
+			if err := s.setCurrent(to); err != nil {
 				return err
 			}
 		}

@@ -48,14 +48,13 @@ func (f *File) move(r ref, change func(entry) error, references func() error) er
 			return change(own[len(own)-1])
 		}
 		var revealed problem.List
-		same = slices.DeleteFunc(same, func(e entry) bool {
-			first, differs := f.hiding(e)
-			if differs {
-				revealed.Add(e.item.Problem(ErrShadowed, fmt.Sprintf("this different %s would take the place of the one in %s", r, first.source.Path),
+		for _, e := range same {
+			if f.shadowed(e) {
+				revealed.Add(e.item.Problem(ErrShadowed, fmt.Sprintf("this different %s would take the place of the one in %s", r, same[0].source.Path),
 					"rename it first, naming only its own file"))
 			}
-			return differs
-		})
+		}
+		same = slices.DeleteFunc(same, f.shadowed)
 		err := f.refuse(revealed...)
 		if err == nil {
 			err = references() // first, as they may be aliases of the name
@@ -79,15 +78,14 @@ func (f *File) remove(e entry) error {
 // cluster and its user, each unless another context uses it.
 func (f *File) PruneContext(name string) error {
 	return f.atomically(func() error {
-		context, err := f.lookup(ref{contextKind, name})
-		if err != nil || context.item == nil {
-			return err
+		var unused []ref
+		for _, context := range f.index.entries[ref{contextKind, name}] {
+			unused = append(unused, context.refersTo(clusterKind), context.refersTo(userKind))
 		}
-		cluster, user := context.refersTo(clusterKind), context.refersTo(userKind)
 		if err := f.DeleteContext(name); err != nil {
 			return err
 		}
-		return f.deleteUnused(cluster, user)
+		return f.deleteUnused(unused...)
 	})
 }
 
@@ -122,15 +120,13 @@ func (f *File) PruneCluster(name string) error {
 // context dangles, as one of them may be what that context needs.
 func (f *File) Prune() error {
 	return f.atomically(func() error {
-		var found problem.List
 		for context := range f.inForce(contextKind) {
-			found.Add(f.dangling(context)...)
-		}
-		if err := found.Err(); err != nil {
-			return err
+			if err := f.dangling(context).Err(); err != nil {
+				return err
+			}
 		}
 		var all []ref
-		for e := range f.inForce(referents...) {
+		for e := range f.inForce(clusterKind, userKind) {
 			all = append(all, e.ref())
 		}
 		return f.deleteUnused(all...)

@@ -20,10 +20,8 @@ const (
 	contextKind kind = "context"
 )
 
-var (
-	kinds     = []kind{clusterKind, userKind, contextKind}
-	referents = kinds[:2] // those that a context refers to
-)
+// kinds has those first that a context refers to.
+var kinds = []kind{clusterKind, userKind, contextKind}
 
 func (k kind) list() string { return string(k) + "s" }
 

@@ -141,6 +141,31 @@ contexts: [{name: admin@kubernetes, context: {cluster: kubernetes, user: admin}}
 	// west is admin@kubernetes-2
 }
 
+// A tenant's kubeconfig cannot have an operator send it the operator's own token.
+func ExampleFile_Pin() {
+	data := []byte(`
+clusters: [{name: tenant, cluster: {server: "https://tenant.example"}}]
+users: [{name: admin, user: {tokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token}}]
+contexts: [{name: admin, context: {cluster: tenant, user: admin}}]
+`)
+	f, err := kubeconfig.Parse(data)
+	if err != nil {
+		log.Fatal(err)
+	}
+	_, err = f.Pin("admin")
+	fmt.Println(errors.Is(err, kubeconfig.ErrLocalFile))
+	// Output: true
+}
+
+func ExampleEditList() {
+	ctx := context.Background()
+	paths := kubeconfig.SplitList(os.Getenv("KUBECONFIG"))
+	changes, err := kubeconfig.EditList(ctx, paths, func(f *kubeconfig.File) error {
+		return f.PruneCluster("kind-test")
+	})
+	fmt.Println(changes, err)
+}
+
 func ExampleOpenShiftNames() {
 	names, err := kubeconfig.OpenShiftNames("https://api.example.com:6443", "system:admin", "default")
 	if err != nil {

@@ -69,6 +69,8 @@ func (f *File) update(e entry, was ...ref) {
 	if e.kind == contextKind {
 		x.contexts.invalidate(e)
 		x.usersOn.invalidate(e)
+	} else if len(x.entries[e.ref()]) > 1 {
+		x.usersOn.groups = nil // e may no longer equal what it hides
 	}
 	if e.item.InFile() && f.get(e.ref()).source != e.source {
 		return // hidden, and so in none of the other caches

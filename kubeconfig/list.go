@@ -44,9 +44,6 @@ func EditList(ctx context.Context, paths []string, edit func(*File) error) ([]sa
 	if err != nil {
 		return nil, err
 	}
-	if len(paths) == 1 {
-		return editFiles(ctx, paths, edit)
-	}
 	ctx, batch := atomicfile.Begin(ctx)
 	defer batch.Release()
 	if err := batch.Lock(ctx, atomicfile.Options{CreateMode: privateMode, KubectlLock: true}, paths...); err != nil {
@@ -90,16 +87,14 @@ func existing(paths []string) ([]string, error) {
 		}
 	}
 	if kept == nil {
-		return []string{last}, nil
+		return []string{last}, checkPath(last)
 	}
 	return kept, nil
 }
 
-func anyFileExists(paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && info.Mode().IsRegular()
-	})
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // flatten returns one file with what is in force in f.
@@ -119,22 +114,17 @@ func (f *File) flatten() (*source, error) {
 	return out, out.setCurrent(f.current().Text())
 }
 
-// hiding returns the entry of an earlier file that is in force in place of e, if
-// the two differ.
-func (f *File) hiding(e entry) (entry, bool) {
+// shadowed reports whether an earlier file has a different entry of the same name.
+func (f *File) shadowed(e entry) bool {
 	first := f.get(e.ref())
-	return first, first.source.position != e.source.position && first.fingerprint(nil) != e.fingerprint(nil)
+	return first.source.position != e.source.position && first.fingerprint(nil) != e.fingerprint(nil)
 }
 
 // redirected reports whether an earlier file hides the cluster or user that the
 // context's own file has for it.
 func (f *File) redirected(context entry, k kind) bool {
 	return slices.ContainsFunc(f.index.entries[context.refersTo(k)], func(e entry) bool {
-		if e.source.position != context.source.position {
-			return false
-		}
-		_, hidden := f.hiding(e)
-		return hidden
+		return e.source.position == context.source.position && f.shadowed(e)
 	})
 }
 

@@ -122,6 +122,11 @@ func TestAListSendsNoTokenToAnotherServer(t *testing.T) {
 	}
 	f := must(kubeconfig.LoadList(saveList(t, site("east", "east"), site("west", "west"))...))
 	fails(t, f.SetContext("new", kubeconfig.Context{Cluster: "west"}), kubeconfig.ErrNoUser)
+
+	// A user that was the same in both files stops being west's when it changes.
+	f = must(kubeconfig.LoadList(saveList(t, text(cluster("east", "https://east", nil), u, pair("east", "east", "admin")), site("west", "west"))...))
+	ok(t, f.SetContext("new", kubeconfig.Context{Cluster: "west"}), f.DeleteContext("new"), f.SetUser("admin", kubeconfig.User{Token: "east"}))
+	fails(t, f.SetContext("new", kubeconfig.Context{Cluster: "west"}), kubeconfig.ErrNoUser)
 }
 
 func TestNoEditPutsAHiddenEntryInForce(t *testing.T) {

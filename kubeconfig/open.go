@@ -1,9 +1,11 @@
 package kubeconfig
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/atomicfile"
@@ -32,7 +34,7 @@ func New() *File {
 // directory: use [Load] for a kubeconfig with relative paths.
 func Parse(data []byte) (f *File, err error) {
 	s := &source{untrusted: true}
-	f = newFile(s)
+	f = &File{sources: []*source{s}, newCredentials: map[ref]bool{}}
 	if s.File, err = configfile.Parse(f.format(s), data); err != nil {
 		return nil, err
 	}
@@ -65,7 +67,7 @@ func load(paths []string) (*File, error) {
 //
 // The lock is also kubectl's. Edit waits for it until ctx ends, 30 s at most.
 func Edit(ctx context.Context, path string, edit func(*File) error) ([]safecfg.Change, error) {
-	if paths := SplitList(path); len(paths) > 1 && anyFileExists(paths) {
+	if paths := SplitList(path); len(paths) > 1 && slices.ContainsFunc(paths, isFile) {
 		return nil, invalid(fmt.Sprintf("%q is a list of files, not one", path), "give its elements to EditList")
 	}
 	return editFiles(ctx, []string{path}, edit)
@@ -103,24 +105,24 @@ func editFiles(ctx context.Context, paths []string, edit func(*File) error) ([]s
 	return changes, nil
 }
 
-func newFile(sources ...*source) *File {
-	return &File{sources: sources, newCredentials: map[ref]bool{}}
-}
-
 // onDisk returns a File whose sources are still to be read.
 func onDisk(paths []string) (*File, error) {
-	f := newFile()
+	f := &File{newCredentials: map[ref]bool{}}
 	for i, path := range paths {
-		if path == "" {
-			return nil, invalid("the kubeconfig's path is empty", "name the file: KUBECONFIG and the home directory are never consulted")
-		}
 		dir, err := filepath.Abs(filepath.Dir(path)) // kubectl does not follow a link either
-		if err != nil {
+		if err = cmp.Or(checkPath(path), err); err != nil {
 			return nil, err
 		}
 		f.sources = append(f.sources, &source{position: i, dir: dir})
 	}
 	return f, nil
+}
+
+func checkPath(path string) error {
+	if path == "" {
+		return invalid("the kubeconfig's path is empty", "name the file: KUBECONFIG and the home directory are never consulted")
+	}
+	return nil
 }
 
 func (f *File) format(s *source) configfile.Format {

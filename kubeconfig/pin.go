@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -31,16 +30,24 @@ type Target struct {
 type PinOption func(*pinOptions)
 
 type pinOptions struct {
-	server, namespace *string
+	server, namespace string
+	errs              []error // an empty option is most likely a variable that was never set
 }
 
 // ExpectServer makes Pin fail with [ErrWrongServer] unless the context leads to
 // the server at url. Letter case, a default port and a final slash do not count.
-func ExpectServer(url string) PinOption { return func(o *pinOptions) { o.server = &url } }
+func ExpectServer(url string) PinOption {
+	_, err := serverurl.ParseStrictly(url)
+	return func(o *pinOptions) { o.server, o.errs = url, append(o.errs, err) }
+}
 
 // InNamespace pins this namespace in place of the context's.
 func InNamespace(namespace string) PinOption {
-	return func(o *pinOptions) { o.namespace = &namespace }
+	err := checkNamespace(namespace)
+	if namespace == "" {
+		err = invalid("the namespace to pin is empty", "name it, or leave the option out")
+	}
+	return func(o *pinOptions) { o.namespace, o.errs = namespace, append(o.errs, err) }
 }
 
 // Pin is [Load] followed by [File.Pin].
@@ -68,22 +75,19 @@ func (f *File) Pin(context string, opts ...PinOption) (*Target, error) {
 		}
 	}
 	name, err := f.contextToPin(context)
-	if err != nil {
+	if err = errors.Join(append(options.errs, err)...); err != nil {
 		return nil, err
 	}
 	e, cluster, user, err := f.findContext(name)
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(options.check(cluster), f.unlessAllowed(f.unusable(e, cluster, user))); err != nil {
+	if err := f.unlessAllowed(append(checkServer(cluster, options.server), f.unusable(e, cluster, user)...)); err != nil {
 		return nil, err
 	}
 	t := &Target{
 		context: name, server: shape.ShowURL(cluster.text("server")), user: user.name(),
-		namespace: cmp.Or(e.text("namespace"), "default"),
-	}
-	if options.namespace != nil {
-		t.namespace = *options.namespace
+		namespace: cmp.Or(options.namespace, e.text("namespace"), "default"),
 	}
 	t.file, err = f.extract(name, func(e entry, p *patch) error {
 		if e.kind == contextKind { // written out, the namespace leaves no room for that of a pod
@@ -116,29 +120,20 @@ func (f *File) contextToPin(name string) (string, error) {
 	}
 }
 
-// check refuses an empty option: it is most likely a variable that was never set.
-func (o pinOptions) check(cluster entry) error {
-	if o.namespace != nil && *o.namespace == "" {
-		return invalid("the namespace to pin is empty", "name it, or leave the option out")
+// checkServer finds a server that has no scheme or is not the expected one, if any.
+func checkServer(cluster entry, expected string) problem.List {
+	server := cluster.text("server")
+	if expected != "" && serverurl.Normalize(server) != serverurl.Normalize(expected) {
+		return problem.List{cluster.at("server").Problem(ErrWrongServer,
+			fmt.Sprintf("the server is %s, not %s", shape.ShowURL(server), shape.ShowURL(expected)), "name the context or the file that leads there")}
 	}
-	if o.namespace != nil && checkNamespace(*o.namespace) != nil {
-		return checkNamespace(*o.namespace)
-	}
-	if o.server == nil {
-		return nil
-	}
-	_, err := serverurl.ParseStrictly(*o.server)
-	if server := cluster.text("server"); err == nil && serverurl.Normalize(server) != serverurl.Normalize(*o.server) {
-		return cluster.at("server").Problem(ErrWrongServer,
-			fmt.Sprintf("the server is %s, not %s", shape.ShowURL(server), shape.ShowURL(*o.server)), "name the context or the file that leads there")
-	}
-	return err
+	_, err := serverurl.Parse(server, "https", "http")
+	return placeAt(cluster.at("server"), err)
 }
 
 // unusable finds what keeps a context from reaching its server as its user.
 func (f *File) unusable(context, cluster, user entry) problem.List {
-	_, err := serverurl.Parse(cluster.text("server"), "https", "http")
-	c := checker{found: slices.Concat(placeAt(cluster.at("server"), err), cluster.source.untrustedUses(cluster.item))}
+	c := checker{found: cluster.source.untrustedUses(cluster.item)}
 	c.credentials(cluster)
 	if user.item != nil {
 		c.found.Add(user.source.untrustedUses(user.item)...)

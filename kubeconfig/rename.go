@@ -44,13 +44,8 @@ func (f *File) rename(from ref, name string) error {
 
 // redirect rewrites every reference to an entry.
 func (f *File) redirect(from ref, to string) error {
-	if from.kind == contextKind {
-		return f.renameCurrent(func(name string) string {
-			if name == from.name {
-				return to
-			}
-			return name
-		})
+	if from.kind == contextKind && from.name != "" {
+		return f.renameCurrent(from.name, to)
 	}
 	for _, context := range f.contextsUsing(from) {
 		if err := f.point(context, ref{from.kind, to}); err != nil {
