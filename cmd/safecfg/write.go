@@ -20,9 +20,7 @@ import (
 
 // writing makes cmd a command that edits the file in its first argument.
 func writing(cmd *cobra.Command, body func(cmd *cobra.Command, args []string) error) *cobra.Command {
-	cmd.Flags().Bool("dry-run", false, "say what would change, and write nothing")
-	cmd.Flags().Bool("diff", false, "show the change as a unified diff, with credentials redacted")
-	allowFlag(cmd, "make the edit although it brings in a problem with this `code`")
+	writingFlags(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		if args[0] == "" {
 			return errNoFile
@@ -30,6 +28,12 @@ func writing(cmd *cobra.Command, body func(cmd *cobra.Command, args []string) er
 		return body(cmd, args)
 	})
 	return cmd
+}
+
+func writingFlags(cmd *cobra.Command) {
+	cmd.Flags().Bool("dry-run", false, "say what would change, and write nothing")
+	cmd.Flags().Bool("diff", false, "show the change as a unified diff, with credentials redacted")
+	allowFlag(cmd, "make the edit although it brings in a problem with this `code`")
 }
 
 func allowFlag(cmd *cobra.Command, usage string) { cmd.Flags().StringSlice("allow", nil, usage) }
@@ -63,10 +67,11 @@ type editResult struct {
 
 // A file is a *File of any of the packages.
 type file interface {
+	Allow(...safecfg.Code)
 	Bytes() ([]byte, error)
 	Changes() []safecfg.Change
-	Check() []safecfg.Problem
 	Diff() string
+	Warnings() []safecfg.Problem
 }
 
 // An editFunc is the Edit of any of the packages.
@@ -130,24 +135,15 @@ func writeOrPipe[F file](cmd *cobra.Command, edit editFunc[F], parse func([]byte
 
 // apply makes the change as the flags say, and notes its warnings and its diff.
 func apply[F file](cmd *cobra.Command, f F, change func(F) error, result *editResult) error {
-	if f, ok := any(f).(interface{ Allow(...safecfg.Code) }); ok {
-		f.Allow(allowed(cmd)...)
-	}
+	f.Allow(allowed(cmd)...)
 	if err := change(f); err != nil {
 		return err
 	}
-	if f, ok := any(f).(interface{ Warnings() []safecfg.Problem }); ok {
-		result.Problems = f.Warnings()
-	}
+	result.Problems = f.Warnings()
 	if isSet(cmd, "diff") {
 		result.Diff = f.Diff()
 	}
 	return nil
-}
-
-// writeAndWarn is write.
-func writeAndWarn[F file](cmd *cobra.Command, edit editFunc[F], path string, change func(F) error) error {
-	return write(cmd, edit, path, change)
 }
 
 // report prints what an edit of the thing with the given name did, and its warnings.

@@ -101,6 +101,3 @@ func (f *File) settled() (*File, error) {
 	doc, err := yamledit.Parse(f.Path, data, f.format.Dialect)
 	return f.with(doc), err
 }
-
-// JoinErrors joins those of the problems that are errors.
-func JoinErrors(problems []safecfg.Problem) error { return problem.List(problems).Err() }

@@ -73,6 +73,9 @@ func readNumber(text string) (Value, bool) {
 		if !isDigit(c) && c != '+' && c != '-' || strings.HasPrefix(text, "--") {
 			return Value{}, false
 		}
+		if last := text[len(text)-1] | 0x20; 'f' < last && last <= 'z' { // a unit, as in 10s
+			return Value{}, false
+		}
 		text = strings.ReplaceAll(text, "_", "")
 		if i, err := strconv.ParseInt(text, 0, 64); err == nil {
 			return Value{Int, strconv.FormatInt(i, 10)}, true

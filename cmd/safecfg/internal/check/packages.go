@@ -42,7 +42,7 @@ func (f *file) problemsAs(kind Kind, data []byte, sure bool) ([]safecfg.Problem,
 		config, err := open(f.path, data, componentconfig.Load, componentconfig.Parse)
 		return problemsIn(settings.release, config, err)
 	case Service:
-		return service.Validator{MinNodePort: settings.minNodePort, MaxNodePort: settings.maxNodePort}.CheckFile(data)
+		return service.Validator{MinNodePort: settings.minNodePort, MaxNodePort: settings.maxNodePort, Release: settings.release}.CheckFile(data)
 	case Script:
 		f.sweep = sweep.Script(f.path, data, f.run.variables())
 		return nil, nil
