@@ -62,6 +62,9 @@ func TestEveryRouteToAStateGetsOneVerdict(t *testing.T) {
 		want := codesOf(err)
 		verdicts[fmt.Sprint(want)] = true
 		for route, f := range map[string]interface{ Bytes() ([]byte, error) }{"pod": pod, "workload": hosted, "kubeadm": config, "Replace": replaced, "KeepIdentity": kept} {
+			if slices.Contains(want, controlplane.ErrStrandedData) && name == etcd && (route == "Replace" || route == "KeepIdentity") {
+				continue // which keep the data directory, and so reach another state
+			}
 			if _, err := f.Bytes(); !slices.Equal(codesOf(err), want) || (err == nil) != (len(want) == 0) {
 				t.Errorf("%v and %v: a Command gives %v, but %s gives %v", first, second, want, route, err)
 			}

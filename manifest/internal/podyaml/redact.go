@@ -26,11 +26,14 @@ var (
 	bootstrapToken = lazy.Regexp(`\b[a-z0-9]{6}\.[a-z0-9]{16}\b`)
 	assignment     = lazy.Regexp(`([\w.-]+)=([^,]*)`)
 
-	// harmlessField is a field of a pod or a workload that names or describes things.
-	harmlessField = lazy.Regexp(`^(apiVersion|kind|name|namespace|app|component|tier|k8s-app|app\.kubernetes\.io/\w+|` +
-		`image|host|port|scheme|protocol|path|type|cpu|memory|key|operator|effect|workingDir|creationTimestamp|` +
-		`\w+(Path|Name|Policy|Port|Seconds|Threshold)|priority|replicas|runAs(User|Group)|defaultMode|mountPropagation|` +
-		`kubeadm\.kubernetes\.io/[\w.-]+|kubectl\.kubernetes\.io/default-container)$`)
+	// harmlessField matches the keys that lead to a field that names or describes things.
+	harmlessField = lazy.Regexp(`^(items/)?(spec/template/)?(apiVersion|kind|` +
+		`metadata/(name|namespace|labels/(app|component|tier|k8s-app)|annotations/kube(adm|ctl)\.kubernetes\.io/(.*\.advertise.*|default-container))|` +
+		`spec/(priority|priorityClassName|serviceAccountName|(dns|restart)Policy|replicas|securityContext/.*|` +
+		`volumes/(name|hostPath/(path|type)|secret/secretName|configMap/name)|` +
+		`(initC|c)ontainers/(name|image|imagePullPolicy|workingDir|(ports|volumeMounts|resources|securityContext|env/valueFrom)/.*|env/name|` +
+		`\w+Probe/(\w+(Seconds|Threshold)|(httpGet|tcpSocket)/(host|path|port|scheme)))))$`)
+	digest = lazy.Regexp(`@sha256:[0-9a-f]{64}$`)
 )
 
 // Redaction hides all of a manifest but what is known to be harmless.
@@ -76,10 +79,7 @@ func isKnownFlag(name string) bool {
 // redactText returns a name, path, URL or list of them less any userinfo, query or
 // token. Any other text is hidden whole.
 func redactText(text string) string {
-	shown := text
-	if strings.Contains(text, "@") && !strings.Contains(text, "@sha256:") {
-		shown = userinfo().ReplaceAllString(text, "${1}"+safecfg.Redacted+"@")
-	}
+	shown := userinfo().ReplaceAllString(text, "${1}"+safecfg.Redacted+"@")
 	if i := strings.IndexAny(shown, "?#"); i >= 0 && (shown[i] == '?' || strings.Contains(shown[:i], "://")) {
 		shown = shown[:i+1] + safecfg.Redacted
 	}
@@ -96,25 +96,22 @@ func redactText(text string) string {
 
 // show returns what may be shown of a scalar or an alias.
 func show(n *yamledit.Node) string {
-	var keys []string // from n's own outwards
+	var keys []string
 	for at := n; at != nil; at = at.Parent() {
 		if at.Key() != nil {
 			keys = append(keys, at.Key().Text())
 		}
 	}
-	switch {
-	case n.Kind() != yamledit.Scalar && len(keys) > 0 && slices.Contains([]string{"env", "httpHeaders", "data", "stringData", "annotations"}, keys[0]):
-		return safecfg.Redacted // an alias, whose anchor may be in a harmless place
-	case n.Kind() != yamledit.Scalar, n.IsNull():
+	slices.Reverse(keys)
+	switch field := strings.Join(keys, "/"); {
+	case n.Kind() != yamledit.Scalar: // an alias, whose anchor may be in a place that is shown
+	case n.IsNull(), n.Scalar().Type == scalar.Bool && strings.HasPrefix(field, "spec/"):
 		return n.Text()
-	case len(keys) == 0, slices.Contains(keys, "data"), slices.Contains(keys, "stringData"):
-	case keys[0] == "command" || keys[0] == "args":
+	case strings.HasSuffix(field, "ontainers/command"), strings.HasSuffix(field, "ontainers/args"):
 		return showWord(n)
-	case keys[0] == "value":
-	case n.Scalar().Type == scalar.Bool:
-		return n.Text()
-	case harmlessField().MatchString(keys[0]) && (!slices.Contains(keys, "annotations") || strings.HasPrefix(keys[0], "kube")):
-		return redactText(n.Text())
+	case harmlessField().MatchString(field):
+		pin := digest().FindString(n.Text())
+		return redactText(strings.TrimSuffix(n.Text(), pin)) + pin
 	}
 	return safecfg.Redacted
 }
