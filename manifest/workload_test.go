@@ -63,7 +63,7 @@ func TestWorkloadEdits(t *testing.T) {
 		{"the probes follow the port", set("secure-port", "7443"), []string{"6443", "7443"}},
 		{"but keep the pod's own address", set("bind-address", "::"), []string{"RBAC\n", "RBAC\n            - '--bind-address=::'\n"}},
 		{"a volume of the pod can be mounted", func(f *manifest.File) error { return f.SetMount(manifest.Mount{Name: "policy", MountPath: "/p"}) },
-			[]string{keys, strings.Replace(keys, "\n", "\n            - {mountPath: /p, name: policy}\n", 1)}},
+			[]string{keys, strings.Replace(keys, "\n", "\n            - mountPath: /p\n              name: policy\n", 1)}},
 		{"what was read can be set", func(f *manifest.File) error {
 			return errors.Join(f.SetMount(f.Mounts()[0]), f.SetEnv(f.Env()[0].Name, f.Env()[0].Value))
 		}, nil},

@@ -10,15 +10,14 @@ import (
 	"testing"
 
 	goccy "github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
 	yaml3 "go.yaml.in/yaml/v3"
 	yaml4 "go.yaml.in/yaml/v4"
 	yaml2 "gopkg.in/yaml.v2"
 	corev1 "k8s.io/api/core/v1"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	sigs "sigs.k8s.io/yaml"
-
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
 
 	"github.com/safecfg/safecfg/manifest"
 )

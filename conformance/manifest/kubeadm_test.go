@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/safecfg/safecfg/conformance/internal/rig"
+	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/manifest"
 	"github.com/safecfg/safecfg/manifest/kubeadm"
 )
@@ -23,6 +25,7 @@ type verbs interface {
 	SetAudit(manifest.Audit) error
 	RemoveOIDC() error
 	RemoveAudit() error
+	Allow(...safecfg.Code)
 }
 
 var (
@@ -97,11 +100,32 @@ func (n *node) patchBoth(program manifest.Program, before string, edit func(verb
 	t.Helper()
 	pod, config := parsePod(t, before), parseConfig(t, n.config())
 	must(t, errors.Join(edit(pod), edit(config.Component(program))))
-	wantSame(t, n.generate(program, text(t, config)), text(t, pod))
+	n.wantSameManifest(before, n.generate(program, text(t, config)), text(t, pod))
 	if changes, err := config.UpgradeChanges(pod); err != nil || len(changes) > 0 {
 		t.Errorf("UpgradeChanges = %v, %v; want none", changes, err)
 	}
 	return pod, config
+}
+
+// wantSameManifest compares two edits of before. From 1.35 kubeadm moves a flag of its
+// own to the end once extraArgs overrides it, where our edit leaves it in its place. So
+// there the lines of such flags are compared apart from the rest.
+func (n *node) wantSameManifest(before, kubeadms, ours string) {
+	n.t.Helper()
+	setApart := func(text string) string {
+		var rest, overridden []string
+		for line := range strings.Lines(text) {
+			name, _, isFlag := strings.Cut(line, "=")
+			if n.minor() >= 35 && isFlag && strings.Contains(before, name+"=") && !strings.Contains(before, line) {
+				overridden = append(overridden, line)
+			} else {
+				rest = append(rest, line)
+			}
+		}
+		slices.Sort(overridden)
+		return strings.Join(append(rest, overridden...), "")
+	}
+	wantSame(n.t, setApart(kubeadms), setApart(ours))
 }
 
 func TestPatchesAgreeWithKubeadm(t *testing.T) {
@@ -114,6 +138,7 @@ func TestPatchesAgreeWithKubeadm(t *testing.T) {
 		wantSame(t, before, n.generate(manifest.APIServer, text(t, config)))
 
 		n.patchBoth(manifest.APIServer, before, func(v verbs) error {
+			v.Allow(controlplane.ErrFatalFlag, controlplane.ErrFlagVersion) // no gate is in every release
 			return errors.Join(
 				v.AddFlagItem("enable-admission-plugins", "AlwaysPullImages"),
 				v.AddFlagItem("feature-gates", "A=true"), v.AddFlagItem("feature-gates", "B=false"),
@@ -126,7 +151,10 @@ func TestPatchesAgreeWithKubeadm(t *testing.T) {
 			return v.AddFlagItem("controllers", "-ttl")
 		})
 		n.patchBoth(manifest.Etcd, n.generate(manifest.Etcd, n.config()), func(v verbs) error {
-			return errors.Join(v.SetFlag("listen-metrics-urls", "http://0.0.0.0:2391"), v.AddFlagItem("feature-gates", "A=true"))
+			return errors.Join(v.SetFlag("listen-metrics-urls", "http://0.0.0.0:2391"), v.SetFlag("max-wals", "9"))
+		})
+		n.patchBoth(manifest.Scheduler, n.generate(manifest.Scheduler, n.config()), func(v verbs) error {
+			return v.SetFlag("bind-address", "0.0.0.0")
 		})
 	})
 }
@@ -142,9 +170,10 @@ func TestMovedAddressAgreesWithKubeadm(t *testing.T) {
 			manifest.Etcd:      {Address: n.another},
 			manifest.Scheduler: {Address: wildcard},
 		} {
-			pod := parsePod(t, n.generate(program, n.config()))
+			before := n.generate(program, n.config())
+			pod := parsePod(t, before)
 			must(t, pod.SetIdentity(id))
-			wantSame(t, n.generate(program, text(t, config)), text(t, pod))
+			n.wantSameManifest(before, n.generate(program, text(t, config)), text(t, pod))
 		}
 	})
 }
@@ -167,6 +196,7 @@ func TestRandomFlagsAgreeWithKubeadm(t *testing.T) {
 		for i, program := range allPrograms {
 			n.patchBoth(program, n.generate(program, n.config()), func(v verbs) error {
 				r := rand.New(rand.NewPCG(uint64(n.minor()), uint64(i+n.address.BitLen())))
+				v.Allow(controlplane.ErrUnknownFlag)
 				var errs []error
 				for range 40 {
 					name := fmt.Sprintf("%s%c%d", stems[r.IntN(len(stems))], "-.x"[r.IntN(3)], r.IntN(12))

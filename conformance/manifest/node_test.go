@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ var networks = []network{
 		netip.MustParseAddr("2001:db8:a103::165"), netip.MustParseAddr("2001:db8:a103::1"), "2001:db8:207::/112"},
 }
 
-// A node is a root folder in which one release of kubeadm works.
+// A node is a root directory in which one release of kubeadm works.
 type node struct {
 	network
 	t       *testing.T
@@ -51,7 +52,7 @@ func newNode(t *testing.T, version string, net network) *node {
 
 // onEveryNode runs a test for each release of kubeadm and each IP family.
 func onEveryNode(t *testing.T, test func(t *testing.T, n *node)) {
-	for _, version := range rig.KubeadmVersions() {
+	for _, version := range slices.Compact(append(rig.KubeadmVersions(), "1.37.2")) {
 		for _, net := range networks {
 			t.Run(version+"/"+net.name, func(t *testing.T) { test(t, newNode(t, version, net)) })
 		}

@@ -9,14 +9,15 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/conformance/internal/rig"
+	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/cpuset"
 	"github.com/safecfg/safecfg/manifest"
 )
 
-func eachPublicFile(t *testing.T, folder string, test func(t *testing.T, text string)) {
-	paths, err := filepath.Glob(filepath.Join(rig.Public(t, folder), "*"))
+func eachPublicFile(t *testing.T, directory string, test func(t *testing.T, text string)) {
+	paths, err := filepath.Glob(filepath.Join(rig.Public(t, directory), "*"))
 	if err != nil || len(paths) == 0 {
-		t.Fatalf("no files in %s: %v", folder, err)
+		t.Fatalf("no files in %s: %v", directory, err)
 	}
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
@@ -31,7 +32,8 @@ func TestPublicManifests(t *testing.T) {
 		if errs := errorsIn(pod.Check()); len(errs) > 0 || pod.Program() == "" {
 			t.Errorf("program %q has the errors %v", pod.Program(), errs)
 		}
-		err := pod.SetFlag("made-up", "1")
+		pod.Allow(controlplane.ErrUnknownFlag) // one of them is etcd
+		err := pod.SetFlag("min-request-timeout", "1")
 		if strings.Contains(before, "/bin/bash") {
 			if !errors.Is(err, manifest.ErrShellScript) {
 				t.Errorf("SetFlag = %v, want %v", err, manifest.ErrShellScript)
@@ -39,8 +41,8 @@ func TestPublicManifests(t *testing.T) {
 			return
 		}
 		must(t, err)
-		wantSame(t, before, strings.Replace(text(t, pod), "    - --made-up=1\n", "", 1))
-		must(t, errors.Join(pod.RemoveFlag("made-up"), pod.SetIdentity(manifest.Identity{}), pod.Replace(parsePod(t, before))))
+		wantSame(t, before, strings.Replace(text(t, pod), "    - --min-request-timeout=1\n", "", 1))
+		must(t, errors.Join(pod.RemoveFlag("min-request-timeout"), pod.SetIdentity(manifest.Identity{}), pod.Replace(parsePod(t, before))))
 		wantSame(t, before, text(t, pod))
 		must(t, pod.SetIdentity(manifest.Identity{Address: networks[0].another, Port: 8443}))
 		moved := parsePod(t, text(t, pod))

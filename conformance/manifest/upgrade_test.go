@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"errors"
+	"os"
 	"strings"
 	"testing"
 
@@ -18,7 +19,7 @@ import (
 )
 
 func TestCluster(t *testing.T) {
-	server := rig.StartAPIServer(t, "--disable-admission-plugins=ServiceAccount")
+	server := rig.StartAPIServer(t, "--disable-admission-plugins=ServiceAccount", "--allow-privileged")
 	client, err := kubernetes.NewForConfig(server.Config)
 	must(t, err)
 	n := newNode(t, rig.Kubernetes, networks[0])
@@ -27,34 +28,11 @@ func TestCluster(t *testing.T) {
 
 	// The kubelet decodes and validates a static pod as the API server does any pod.
 	t.Run("Check agrees on invalid pods", func(t *testing.T) {
-		for _, tc := range []struct {
-			old, now string
-			valid    bool
-		}{
-			{"tier: control-plane", "tier: other", true},
-			{"port: probe-port", "port: 6443", true},
-			{"failureThreshold: 8", "failureThreshold: 8.0", true},
-			{"hostNetwork: true", "hostNetwork: yes", true},
-			{"hostNetwork: true", "hostNetwork: true\n  unknownField: 1", true},
-			{"hostNetwork: true", "hostNetwork: 'true'", false},
-			{"tier: control-plane", "tier: 1", false},
-			{"tier: control-plane", "a b: c", false},
-			{"- --allow-privileged=true", "- --v\n    - 2", false},
-			{"- --allow-privileged=true", "- --oidc-username-prefix=oidc:", false},
-			{"\n    name: ca-certs", "\n    name: other", false},
-			{"name: ca-certs", "name: CA_certs", false},
-			{"name: ca-certs", "name: k8s-certs", false},
-			{"mountPath: /etc/ssl/certs", "mountPath: /etc/ca-certificates", false},
-			{"  path: /etc/ssl/certs", "  path: /etc/../certs", false},
-			{"type: DirectoryOrCreate", "type: Folder", false},
-			{"port: probe-port", "port: '6443'", false},
-			{"failureThreshold: 8", "failureThreshold: '8'", false},
-			{"    image: ", "    imag: ", false},
-			{"    image: ", "    env: [{name: A, value: 1}]\n    image: ", false},
-			{"    image: ", "    env: {A: b}\n    image: ", false},
-			{"\n  name: kube-apiserver", "\n  name: Kube_APIServer", false},
-		} {
-			pod := strings.ReplaceAll(stock, tc.old, tc.now)
+		rows, err := os.ReadFile("../../manifest/testdata/pods.tsv")
+		must(t, err)
+		for line := range strings.Lines(string(rows)) {
+			row := strings.Split(strings.NewReplacer(`\n`, "\n", "\n", "").Replace(line), "\t")
+			pod, valid := strings.ReplaceAll(stock, row[1], row[2]), row[0] == "valid"
 			body, err := yaml.YAMLToJSON([]byte(pod))
 			must(t, err)
 			verdict := client.CoreV1().RESTClient().Post().Namespace("kube-system").Resource("pods").Param("dryRun", "All").
@@ -63,8 +41,8 @@ func TestCluster(t *testing.T) {
 			for _, p := range errorsIn(parsePod(t, pod).Check()) {
 				dropped = dropped || p.Code == manifest.ErrInvalidPod
 			}
-			if pod == stock || dropped == tc.valid || (verdict == nil) != tc.valid {
-				t.Errorf("%q: Check drops it: %v; the server: %v", tc.now, dropped, verdict)
+			if pod == stock || dropped == valid || (verdict == nil) != valid {
+				t.Errorf("%q: Check drops it: %v; the server: %v", row[2], dropped, verdict)
 			}
 		}
 	})

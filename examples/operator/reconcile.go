@@ -9,8 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/safecfg/safecfg/service"
 )
 
 // A controlPlane is the custom resource that the operator serves.
@@ -18,6 +16,8 @@ type controlPlane struct {
 	Namespace    string
 	Publishing   string   // "LoadBalancer", "NodePort" or "Route"
 	AllowedCIDRs []string // nil admits everyone
+	Release      string   // of Kubernetes, as in 1.34
+	ExtraArgs    []string // the tenant's, for the API server
 }
 
 // services is the part of client-go's CoreV1().Services(namespace) that we use.
