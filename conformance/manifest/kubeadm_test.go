@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/conformance/internal/rig"
 	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/manifest"
