@@ -53,7 +53,7 @@ func (c *Command) checkWords() (found problem.List) {
 }
 
 func (p *process) checkFlags() (found problem.List) {
-	args := slices.AppendSeq(make([]*arg, 0, p.line.words), p.line.withValues())
+	args := slices.AppendSeq(make([]*arg, 0, p.line.words), p.line.withValues)
 	started := release.Command{Program: p.program(), Version: p.version, InCluster: !p.base.Static, Args: make([]release.Arg, len(args))}
 	for i, a := range args {
 		started.Args[i] = p.expand(a.name, a.value)
@@ -112,7 +112,7 @@ func (p *process) checkFiles() (found problem.List) {
 
 // hazards finds what no edit may bring in, though a command that has it may work.
 func (p *process) hazards() (found problem.List) {
-	for a := range p.line.withValues() {
+	for a := range p.line.withValues {
 		if a.swallows() && p.program() != "" {
 			found.Add(p.swallowProblem(a))
 		}

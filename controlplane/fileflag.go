@@ -99,7 +99,7 @@ func (p *process) files() (files []FileFlag) {
 			files = append(files, f)
 		}
 	}
-	for a := range p.line.withValues() {
+	for a := range p.line.withValues {
 		if p.access(a.name) != notAPath && p.heeds(a) {
 			add(p.expand(a.name, a.value))
 		}
@@ -207,7 +207,7 @@ func (c *Command) repoint(name string, file ...string) error {
 	if made.Name = m.Name; made != *m {
 		return nil
 	}
-	for a := range c.line.withValues() {
+	for a := range c.line.withValues {
 		if !strings.Contains(a.value, reference.Escape(m.MountPath)) {
 			continue
 		}

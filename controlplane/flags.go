@@ -35,7 +35,7 @@ func (c *Command) Flags() (map[string][]string, error) {
 		return nil, err
 	}
 	flags := map[string][]string{}
-	for a := range c.line.withValues() {
+	for a := range c.line.withValues {
 		if flags[a.name] == nil {
 			flags[a.name] = convert(c.raw(a.name), reference.Text)
 		}

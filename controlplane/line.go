@@ -2,7 +2,6 @@ package controlplane
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 
@@ -99,12 +98,10 @@ func (l *line) all(yield func(*arg) bool) {
 }
 
 // withValues yields the occurrences of all flags that have a value.
-func (l *line) withValues() iter.Seq[*arg] {
-	return func(yield func(*arg) bool) {
-		for a := range l.all {
-			if a.name != "" && !a.unended && !yield(a) {
-				return
-			}
+func (l *line) withValues(yield func(*arg) bool) {
+	for a := range l.all {
+		if a.name != "" && !a.unended && !yield(a) {
+			return
 		}
 	}
 }

@@ -76,9 +76,13 @@ func (v view) through(p string) (m *Mount, rest string) {
 
 // onHost is like through, but returns where p is on the host, or "".
 func (v view) onHost(p string) (m *Mount, hostPath string) {
-	m, rest := v.through(resolve("", p))
+	p = resolve("", p)
+	m, rest := v.through(p)
 	if m == nil || m.HostPath == "" {
 		return m, ""
+	}
+	if m.HostPath == m.MountPath { // as is usual
+		return m, p
 	}
 	return m, path.Join(m.HostPath, rest)
 }

@@ -1,7 +1,7 @@
-// Package manifest patches the static pods of a control plane: kube-apiserver,
-// kube-controller-manager, kube-scheduler and etcd.
+// Package manifest patches the pods of a control plane: kube-apiserver,
+// kube-controller-manager, kube-scheduler and etcd, as static pods or in workloads.
 //
-// The kubelet restarts such a pod whenever its manifest changes, and removes it if
+// The kubelet restarts a static pod whenever its manifest changes, and removes it if
 // the manifest is invalid. So make all changes in one [Edit], which writes once,
 // atomically, and only if something changed:
 //
@@ -10,16 +10,13 @@
 //	})
 //
 // Comments, order and layout stay, and new text is what kubeadm would have written.
-// A result that [File.Check] knows would stop the program, fail its probes or make
-// the kubelet drop the pod is refused. That is judged at the end, so the order of
-// calls does not matter.
+// A result that would stop the program, fail its probes, open a door or make the
+// kubelet drop the pod is refused. That is judged at the end, so the order of calls
+// does not matter, and [File.Allow] is the way out.
 //
-// # Flags
-//
-// Flags are named without their dashes and found as the program finds them: in
-// command or args, behind a wrapper, repeated, with underscores, or with the value
-// in an item of its own. Values are text, so $(X) reaches the program as $(X). In a
-// pod with sidecars, calls go to the control-plane container.
+// The verbs for flags, mounts and variables are those of [controlplane.Command]. They
+// find the flags in command or args, also behind a wrapper. In a pod with sidecars,
+// calls go to the control-plane container.
 //
 // # Identity
 //
@@ -27,7 +24,14 @@
 // replaces it with that of the default route unless it is told otherwise. No
 // ordinary edit can change the address, the port or etcd's member name.
 // [File.SetIdentity] moves them on purpose. [File.Replace] and [File.KeepIdentity]
-// carry them into a regenerated manifest before that is written.
+// carry them, and etcd's data directory, into a regenerated manifest before that is
+// written.
+//
+// # Workloads
+//
+// A file may instead hold Deployments, StatefulSets and DaemonSets, among any other
+// objects. If several containers run a part of the control plane, [File.Select]
+// chooses one. They have no identity, and a file flag must lie in one of their mounts.
 //
 // # Upgrades
 //

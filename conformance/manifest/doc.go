@@ -1,3 +1,3 @@
-// Package manifest tests packages manifest and kubeadm against the real kubeadm and
-// kube-apiserver, and times them beside their peers.
+// Package manifest tests packages controlplane and manifest against the real kubeadm
+// and the programs of the control plane, and times them beside their peers.
 package manifest

@@ -61,7 +61,7 @@ func TestDoorsOfTheAPIServer(t *testing.T) {
 		want string
 	}{
 		{"no authorization", controlplane.ErrOpenAccess, removing("authorization-mode"), "kubelet 200"},
-		{"no client CA", controlplane.ErrLockOut, removing("client-ca-file"), "admin 401, kubelet 401"},
+		{"no client CA", controlplane.ErrLockOut, removing("client-ca-file"), "admin 403, kubelet 403, its node 403"},
 		{"no Node mode", controlplane.ErrLockOut, func(f *manifest.File) error { return f.RemoveFlagItem("authorization-mode", "Node") }, "its node 403"},
 		{"no names for the proxy", controlplane.ErrOpenAccess, func(f *manifest.File) error {
 			return f.RemoveFlagItem("requestheader-allowed-names", "front-proxy-client")

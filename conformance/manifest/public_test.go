@@ -54,8 +54,10 @@ func TestPublicManifests(t *testing.T) {
 func TestPublicConfigurations(t *testing.T) {
 	test := func(t *testing.T, before string) {
 		config := parseConfig(t, before)
-		if errs := errorsIn(config.Check()); len(errs) > 0 {
-			t.Error(errs)
+		for _, p := range errorsIn(config.Check()) {
+			if p.Code != controlplane.ErrUnknownFlag && p.Code != controlplane.ErrFlagVersion { // minikube's sample makes flags up
+				t.Error(p)
+			}
 		}
 		want := cpuset.MustParse("0,20")
 		must(t, config.SetReservedSystemCPUs(want))
