@@ -20,8 +20,8 @@ func KubeadmVersions() []string {
 }
 
 // Program returns the path of kubeadm, kubectl, kube-apiserver (or another part
-// of Kubernetes), oc, helm, yq, etcd, ruby or python3. Only Kubernetes comes in
-// several versions; an empty version means the newest.
+// of Kubernetes), oc, helm, yq, etcd, ruby or python3. The version is a directory
+// that conformance/install makes, or "" for the usual one.
 func Program(tb testing.TB, name, version string) string {
 	tb.Helper()
 	path, err := locate(name, version)
@@ -35,15 +35,16 @@ func locate(name, version string) (string, error) {
 	if err := checkIsolated(); err != nil {
 		return "", err
 	}
-	root, folder := os.Getenv("SAFECFG_TOOLS"), Kubernetes
+	root, directory := os.Getenv("SAFECFG_TOOLS"), Kubernetes
 	switch name {
 	case "etcd", "ruby", "python3":
-		// Debian's own: one found on PATH may lack Puppet or PyYAML.
-		root, folder = "/", "usr"
+		if version == "" { // Debian's own: one found on PATH may lack Puppet or PyYAML
+			root, directory = "/", "usr"
+		}
 	case "oc", "helm", "yq":
-		folder = name
+		directory = name
 	}
-	return exec.LookPath(filepath.Join(root, cmp.Or(version, folder), "bin", name))
+	return exec.LookPath(filepath.Join(root, cmp.Or(version, directory), "bin", name))
 }
 
 // checkIsolated fails unless this process has left the network namespace in

@@ -113,6 +113,7 @@ hierarchy:
 		{"a.yaml", service + "  name: <service name>", skipped},
 		{"a.yaml", service + "  name: a-%s", skipped},
 		{"a.yaml", service + "  name: '@NAME@'", skipped},
+		{"a.yaml", service + "  name: SERVICE_NAME", skipped},
 		{"Makefile", "#!/bin/bash\nall:\n\tkubectl get pods", skipped},
 		{"tasks/checks/a.yml", "- fail: {msg: no}", Ansible},
 		{"a.json", "{\n  \"apiVersion\":\"v1\",\n  \"kind\": \"Service\"\n}", Service},

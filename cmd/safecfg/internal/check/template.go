@@ -22,7 +22,7 @@ var (
 	// placeholder matches what template engines, format strings, envsubst, sed and
 	// people fill in.
 	placeholder = lazy.Regexp(`\{\{|\{%[-+ ]|<%|\$\{\w+[.:}-]|\$[A-Z][A-Z0-9_]+\b|__\w+__|` +
-		`(?:^|[^%])\{\w+\}|<[\w. /-]+>|@+[A-Z]\w*@|%%?[A-Z]\w*%|(?:^|[^%])%(?:\(\w+\))?[sdv]\b|\b(?:CHANGE|REPLACE)_?(?:ME|WITH)`)
+		`(?:^|[^%])\{\w+\}|<[\w. /-]+>|@+[A-Z]\w*@|%%?[A-Z]\w*%|(?:^|[^%])%(?:\(\w+\))?[sdv]\b|\b(?:CHANGE|REPLACE)_?(?:ME|WITH)|: ["']?[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+["']?\s*$`)
 
 	// barePlaceholder matches one that stands where YAML has its syntax.
 	barePlaceholder = lazy.Regexp(`(?m)^[^"'#\n]*(\{\{|\{%[-+ ]|<%)|^\s*\$\{\w+`)

@@ -147,7 +147,10 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func isFile(path string) bool { return path != "" && exists(path) && !isDir(path) }
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
 
 func exists(path ...string) bool {
 	_, err := os.Lstat(filepath.Join(path...))
