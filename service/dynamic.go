@@ -166,19 +166,25 @@ func (b *Dynamic) finish(svc *corev1.Service, warnings problem.List) (*corev1.Se
 }
 
 // checkSettings finds the mistakes that do not show in the draft.
-func (b *Dynamic) checkSettings() (problems problem.List) {
-	add := func(path, cause, remedy string) {
-		problems.Add(problem.New(safecfg.ErrInvalidValue, path, cause, remedy))
-	}
-	for key, text := range b.Meta.Annotations {
-		if key == rangesAnnotation {
-			add(annotationPath(key), "this annotation is a second allow-list", "give its ranges to Access instead")
-		} else if !utf8.ValidString(text) {
-			add(annotationPath(key), "the value is not UTF-8, and would be altered on its way to the server", "encode it, as with base64")
-		}
+func (b *Dynamic) checkSettings() problem.List {
+	problems := checkUTF8(b.Meta.Annotations)
+	if _, ok := b.Meta.Annotations[rangesAnnotation]; ok {
+		problems.Add(problem.New(safecfg.ErrInvalidValue, annotationPath(rangesAnnotation),
+			"this annotation is a second allow-list", "give its ranges to Access instead"))
 	}
 	if idle := b.Routing.ClientIPAffinity; idle%time.Second != 0 {
-		add("spec.sessionAffinityConfig.clientIP.timeoutSeconds", idle.String()+" is not a whole number of seconds", "write a duration such as 3*time.Hour")
+		problems.Add(problem.New(safecfg.ErrInvalidValue, "spec.sessionAffinityConfig.clientIP.timeoutSeconds",
+			idle.String()+" is not a whole number of seconds", "write a duration such as 3*time.Hour"))
+	}
+	return problems
+}
+
+func checkUTF8(annotations map[string]string) (problems problem.List) {
+	for key, text := range annotations {
+		if !utf8.ValidString(text) {
+			problems.Add(problem.New(safecfg.ErrInvalidValue, annotationPath(key),
+				"the value is not UTF-8, and would be altered on its way to the server", "encode it, as with base64"))
+		}
 	}
 	slices.SortFunc(problems, func(a, b safecfg.Problem) int { return cmp.Compare(a.Path, b.Path) })
 	return problems

@@ -1,12 +1,15 @@
 package service_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log"
 	"net/netip"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/safecfg/safecfg/service"
 )
@@ -114,7 +117,8 @@ func ExampleMutator() {
 	mutator := service.Mutator{Validator: service.Validator{Release: "1.37"}}
 	mutator.Allow(service.ErrWidensAccess)
 	changes, err := mutator.Mutate(live, desired)
-	fmt.Println(changes, len(mutator.Warnings()), err)
+	warnings := mutator.Warnings()
+	fmt.Println(changes, len(warnings), err)
 	// Output:
 	// true
 	// [- metadata.annotations[networking.gke.io/load-balancer-type]: Internal (widens access)] 1 <nil>
@@ -141,4 +145,32 @@ func ExampleMutate() {
 	// Output:
 	// [~ spec.ports: 6443:31000/TCP to 6443 -> https 6443:31000/TCP to 6443] <nil>
 	// [] <nil>
+}
+
+// printer stands where client-go's CoreV1().Services(namespace) would.
+type printer struct{}
+
+func (printer) Patch(_ context.Context, name string, kind types.PatchType, _ []byte, options metav1.PatchOptions) (*corev1.Service, error) {
+	fmt.Println(name, kind, options.FieldManager)
+	return &corev1.Service{}, nil
+}
+
+func ExampleMarshal_serverSideApply() {
+	var services printer
+	apply := func(ctx context.Context, desired *corev1.Service) (*corev1.Service, error) {
+		manifest, err := service.Marshal(desired)
+		if err != nil {
+			return nil, err
+		}
+		return services.Patch(ctx, desired.Name, types.ApplyPatchType, manifest, metav1.PatchOptions{FieldManager: "operator"})
+	}
+
+	desired, err := service.ClusterIP{Meta: service.Meta{Name: "api"}, Ports: []service.Port{{Port: 6443}}}.Build()
+	if err == nil {
+		_, err = apply(context.Background(), desired)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	// Output: api application/apply-patch+yaml operator
 }

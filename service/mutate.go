@@ -125,6 +125,7 @@ func (m *merge) judge(next *corev1.Service, changed bool) (immutable field.Error
 	m.problems.Add(m.gaps(next)...)
 	if changed {
 		m.problems.Add(problemsOf(safecfg.ErrInvalidValue, errs...)...)
+		m.problems.Add(checkUTF8(m.desired.Annotations)...)
 		m.problems.Add(m.unaskedWidenings(next)...)
 	}
 	return nil

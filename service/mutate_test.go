@@ -230,6 +230,10 @@ func TestMutateCreates(t *testing.T) {
 	if diff := cmp.Diff(want, live, cmpopts.EquateEmpty()); diff != "" {
 		t.Error(diff)
 	}
+	desired.Annotations, desired.Spec = map[string]string{"a": "\xff"}, want.Spec
+	if _, err := mutate(t, live, desired); !errors.Is(err, safecfg.ErrInvalidValue) {
+		t.Errorf("an annotation that is not UTF-8 gave %v", err)
+	}
 	if _, err := service.Mutate(nil, desired); !errors.Is(err, safecfg.ErrInvalidValue) {
 		t.Errorf("a nil Service gave %v", err)
 	}

@@ -73,8 +73,8 @@ type review struct {
 	svc, old      *corev1.Service // as given and never written; old is nil on create
 	spec, oldSpec *spec           // working copies, which the server's steps fill in
 
-	errs       field.ErrorList // what the stated release refuses, or else every release
-	outOfRange field.ErrorList // node ports that a dry run lets through
+	errs        field.ErrorList // what the stated release refuses, or else every release
+	afterDryRun field.ErrorList // what only a real write is refused for
 
 	// With no stated release:
 	newerOnly field.ErrorList // what only releases from 1.36 refuse
@@ -110,7 +110,7 @@ func (v Validator) review(svc, old *corev1.Service) *review {
 	r.checkMeta()
 	r.checkSpec()
 	if len(r.errs) == 0 {
-		r.errs = r.outOfRange
+		r.errs = r.afterDryRun
 	}
 	return r
 }

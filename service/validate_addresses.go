@@ -45,11 +45,15 @@ func (r *review) checkClusterIPs() {
 		return
 	}
 
-	if dual, _ := netutils.IsDualStackIPStrings(ips); len(ips) > 1 && !dual {
+	dual, err := netutils.IsDualStackIPStrings(ips)
+	if err != nil { // a stored None has moved to the second place
+		r.add(field.InternalError(clusterIPsPath, err))
+	}
+	if len(ips) > 1 && !dual {
 		r.add(field.Invalid(clusterIPsPath, ips, "has addresses of the same family; give one for each IP family"))
 	}
 	for i, ip := range ips[:min(len(ips), len(s.IPFamilies))] {
-		if want := s.IPFamilies[i]; want == otherFamily(familyOf(ip)) {
+		if want := s.IPFamilies[i]; want == otherFamily(familyOf(ip)) || ip == corev1.ClusterIPNone {
 			r.add(field.Invalid(clusterIPsPath.Index(i), ip, fmt.Sprintf("`ipFamilies[%d]` is %s; make the two agree", i, want)))
 		}
 	}
@@ -93,7 +97,7 @@ func (r *review) checkSourceRanges() {
 
 // stored returns the values that an update may keep, however they are spelled.
 func (r *review) stored(values func(old *corev1.Service) []string) sets.Set[string] {
-	if r.old == nil {
+	if r.old == nil || r.isBefore(33) {
 		return nil
 	}
 	set := sets.New[string]()

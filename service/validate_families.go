@@ -91,23 +91,21 @@ func (r *review) allocateClusterIPs() bool {
 	}
 	for _, text := range s.ClusterIPs[min(held, len(s.ClusterIPs)):] {
 		ip, _ := netip.AddrFromSlice(netutils.ParseIPSloppy(text))
-		if ip.IsValid() && hasFamily(r.ServiceRanges, familyOf(text)) && !r.canAllocate(ip.Unmap()) {
+		switch ip = ip.Unmap(); {
+		case !ip.IsValid() || !hasFamily(r.ServiceRanges, familyOf(text)):
+		case !slices.ContainsFunc(r.ServiceRanges, func(p netip.Prefix) bool { return canAllocate(p, ip) }):
 			r.add(field.Invalid(clusterIPsPath, s.ClusterIPs,
-				fmt.Sprintf("%s is not among the addresses that the cluster gives out from %v; use one that is, or leave the choice to the server", text, r.ServiceRanges)))
+				fmt.Sprintf("%s is not an address that the cluster gives out; use one inside %v, or leave the choice to the server", text, r.ServiceRanges)))
+		case ip.Prev() == r.ServiceRanges[0].Masked().Addr() && r.svc.Name != "kubernetes":
+			r.afterDryRun = append(r.afterDryRun, field.Invalid(clusterIPsPath, s.ClusterIPs, text+" belongs to the API server's own Service; use another"))
 		}
 	}
 	return len(r.errs) == 0
 }
 
-// canAllocate rules out a range's first address and, for IPv4, its last. The next
-// after the very first belongs to the API server's own Service.
-func (r *review) canAllocate(ip netip.Addr) bool {
-	if ip.Prev() == r.ServiceRanges[0].Masked().Addr() && r.svc.Name != "kubernetes" {
-		return false
-	}
-	return slices.ContainsFunc(r.ServiceRanges, func(p netip.Prefix) bool {
-		return p.Contains(ip) && p.Contains(ip.Prev()) && (ip.Is6() || p.Contains(ip.Next()))
-	})
+// canAllocate rules out a range's first address and, for IPv4, its last.
+func canAllocate(p netip.Prefix, ip netip.Addr) bool {
+	return p.Contains(ip) && p.Contains(ip.Prev()) && (ip.Is6() || p.Contains(ip.Next()))
 }
 
 func (r *review) checkFamilyPolicy() {

@@ -49,7 +49,9 @@ func (r *review) allocateNodePorts() bool {
 	if err != nil {
 		r.add(err)
 	}
-	r.outOfRange = pool.outside
+	if len(r.afterDryRun) == 0 {
+		r.afterDryRun = pool.outside
+	}
 	return err == nil
 }
 

@@ -138,6 +138,7 @@ func TestValidate(t *testing.T) {
 		{name: "nor can it be the other", validator: cluster{IPFamilies: []corev1.IPFamily{"IPv6"}}, next: spec(port + "ipFamilies: [IPv4]"), want: "spec.ipFamilies[0]"},
 		{name: "except with no address and no pods", validator: ipv4, next: spec("clusterIP: None, ipFamilies: [IPv6]")},
 		{name: "a cluster IP is in a range", validator: ipv4, next: spec(port + "clusterIP: 10.97.0.5"), want: "spec.clusterIPs"},
+		{name: "and not the API server's", validator: ipv4, next: spec(port + "clusterIP: 10.96.0.1"), want: "spec.clusterIPs"},
 		{name: "and not at its end", validator: ipv4, next: spec(port + "clusterIP: 10.96.255.255"), want: "spec.clusterIPs"},
 		{name: "an update may keep one from outside", validator: ipv4, old: spec(port + "clusterIP: 10.97.0.5"), next: plain},
 		{name: "a name may be generated", next: "metadata: {name: '', generateName: a-}, " + plain},
