@@ -74,7 +74,8 @@ func TestDoors(t *testing.T) {
 		{"a log directory", etcd, "", "file wal-dir=/srv/wal", stranded},
 		{"a new cluster", etcd, "", "set force-new-cluster=true", stranded},
 
-		{"a log on a device", api, "", audit + "file audit-log-path=/dev/stderr", open},
+		{"a log on a device", api, "", audit + "file audit-log-path=/dev/shm/audit.log", open},
+		{"on the container's own", api, "", audit + "file audit-log-path=/dev/stderr", ""},
 		{"a log beside the kubeconfigs", api, "", audit + "file audit-log-path=/etc/kubernetes/audit.log", open},
 		{"beside a key", api, "", audit + "file token-auth-file=/srv/k8s/t; file audit-log-path=/srv/k8s/audit.log", open},
 		{"in a directory of its own", api, "", audit + "file audit-log-path=/etc/kubernetes/audit/audit.log", ""},
@@ -83,6 +84,8 @@ func TestDoors(t *testing.T) {
 		{"the whole host", scheduler, "", "writable host=/|/host", open},
 		{"etcd's data", api, "", "writable lib=/var/lib", open},
 		{"read-only", api, "", "read-only host=/|/host", ""},
+		{"settings that are no keys", api, "", "writable dex=/etc/dex; set oidc-ca-file=/etc/dex/ca.crt", ""},
+		{"a key that comes into etcd's directory", etcd, "", "set key-file=/var/lib/etcd/server.key", open},
 		{"a socket's directory", api, "", "writable kms=/run/kms", ""},
 	} {
 		t.Run(tc.rule, func(t *testing.T) {

@@ -21,6 +21,14 @@ const (
 	Etcd              Program = "etcd"
 )
 
+// version reads a release of p. A tag such as 1.2 is the number of someone's own build.
+func (p Program) version(name string) release.Version {
+	if v := release.ParseVersion(name); v.Major == 1 && v.Minor >= 10 || v.Major == 3 && p == Etcd {
+		return v
+	}
+	return release.Version{}
+}
+
 // A Command is a program's release, arguments, mounts and environment, and the
 // edits made to them. A call that fails leaves it as it was. Many goroutines may
 // read a Command, or one may edit it.
@@ -91,10 +99,7 @@ func FromContainer(container Container) *Command {
 }
 
 func read(container Container) *Command {
-	c := &Command{base: container, version: release.ParseVersion(container.Release)}
-	if c.version.Major != 1 && container.Program != Etcd {
-		c.version = release.Version{}
-	}
+	c := &Command{base: container, version: container.Program.version(container.Release)}
 	c.line, c.mounts, c.env = c.readLine(container.Args), newMountList(container.Mounts), newVariableList(container.Env)
 	return c
 }
@@ -147,8 +152,8 @@ func (c *Command) SetRelease(name string) error {
 	if err := c.ready(); err != nil {
 		return err
 	}
-	version := release.ParseVersion(name)
-	if !version.Known() || version.Major != 1 && c.base.Program != Etcd {
+	version := c.base.Program.version(name)
+	if !version.Known() {
 		return c.invalidRelease(name)
 	}
 	c.base.Release, c.version = name, version

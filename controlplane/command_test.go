@@ -155,7 +155,7 @@ func TestRelease(t *testing.T) {
 			t.Errorf("%s: got %v", c.Release(), c.Check())
 		}
 	}
-	for _, release := range []string{"latest", "3.6"} {
+	for _, release := range []string{"latest", "3.6", "1.2.0"} {
 		wantCode(t, c.SetRelease(release), safecfg.ErrInvalidValue)
 		_, err := controlplane.New(api, release, nil).Args()
 		wantCode(t, err, safecfg.ErrInvalidValue)

@@ -55,7 +55,7 @@ func (c *Command) SetFileFlag(name, file string) error {
 			file = "-" // which the API server does not try to rotate
 		}
 		switch {
-		case file == "-" && c.access(name) == writesFile:
+		case c.access(name) == writesFile && (file == "-" || file == "/dev/stderr" || file == "/dev/null"): // the container's own
 			return c.repoint(name, file)
 		case !isWholePath(file):
 			return c.invalid("the path for --"+name+" is not absolute, or holds ..", "give the file's whole path")

@@ -1,44 +1,70 @@
 package controlplane
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
 )
 
-// hostInternals returns the directories in which any write gives control of the node.
-func hostInternals() []string {
-	return []string{
-		"/dev", "/proc", "/sys", "/boot", "/root/.ssh", "/root/.kube", "/etc/ssh", "/etc/ssl", "/etc/pki", "/etc/systemd",
-		"/etc/kubernetes/pki", "/etc/kubernetes/manifests", "/var/lib/kubelet/pki", "/var/lib/kubelet/pods",
-		"/run/containerd", "/run/crio", "/var/run/containerd", "/var/run/crio",
-	}
-}
-
 // checkWritableMounts refuses to let the container write to keys or devices that it
 // could not write to before.
 func (ch *change) checkWritableMounts() {
-	writable := func(m *Mount) bool { return m.HostPath != "" && !m.ReadOnly }
+	now := ch.after.exposingMounts()
+	if len(now) == 0 {
+		return
+	}
 	had := map[string]bool{}
-	for _, m := range ch.before.mounts.all {
-		if writable(m) {
-			had[resolve("", m.HostPath)] = true
-		}
+	for _, m := range ch.before.exposingMounts() {
+		had[resolve("", m.HostPath)] = true
 	}
-	var guarded map[string]bool
-	for _, m := range ch.after.mounts.all {
-		top := resolve("", m.HostPath)
-		if !writable(m) || hasAncestor(had, top) {
-			continue
-		}
-		if guarded == nil {
-			guarded = ch.after.guardedPaths()
-		}
-		if guarded[top] || slices.ContainsFunc(hostInternals(), func(dir string) bool { return within(top, dir) }) {
+	for _, m := range now {
+		if !hasAncestor(had, resolve("", m.HostPath)) {
 			ch.refuse("", ErrOpenAccess, "the mount "+m.Name+" would let the container write to keys or devices of the host",
-				"make it read-only or choose a directory of its own, such as /var/log/kubernetes")
+				"make it read-only, and give a log a directory of its own such as /var/log/kubernetes")
 		}
 	}
+}
+
+// exposingMounts returns the writable mounts that hold keys or devices of the host.
+func (p *process) exposingMounts() []*Mount {
+	writable := slices.DeleteFunc(slices.Clone(p.mounts.all), func(m *Mount) bool { return m.HostPath == "" || m.ReadOnly })
+	if len(writable) == 0 {
+		return nil
+	}
+	// All that is inside these is guarded.
+	trees := map[string]bool{
+		"/dev": true, "/proc": true, "/sys": true, "/root/.ssh": true, "/etc/ssl/private": true, "/etc/pki/tls/private": true,
+		"/etc/kubernetes/pki": true, "/etc/kubernetes/manifests": true, "/var/lib/kubelet/pki": true, "/var/lib/kubelet/pods": true,
+	}
+	if p.base.Program != Etcd {
+		trees["/var/lib/etcd"] = true
+	}
+	above := map[string]bool{}
+	for _, file := range slices.AppendSeq(p.keyFiles(), maps.Keys(trees)) {
+		for top := range ancestors(file) {
+			above[top] = true
+		}
+	}
+	return slices.DeleteFunc(writable, func(m *Mount) bool {
+		top := resolve("", m.HostPath)
+		return !above[top] && !hasAncestor(trees, top)
+	})
+}
+
+// keyFiles returns where on the host kubeadm's credentials are, and the program's own.
+func (p *process) keyFiles() []string {
+	var files []string
+	for _, name := range [...]string{"admin", "super-admin", "kubelet", "controller-manager", "scheduler"} {
+		files = append(files, "/etc/kubernetes/"+name+".conf")
+	}
+	for _, f := range p.files() {
+		isSecret := func(word string) bool { return strings.Contains(f.Flag, word) }
+		if path.IsAbs(f.HostPath) && slices.ContainsFunc([]string{"key", "kubeconfig", "token-auth", "encryption"}, isSecret) {
+			files = append(files, f.HostPath)
+		}
+	}
+	return files
 }
 
 func hasAncestor(set map[string]bool, p string) bool {
@@ -48,24 +74,4 @@ func hasAncestor(set map[string]bool, p string) bool {
 		}
 	}
 	return false
-}
-
-// guardedPaths returns the host's keys and devices, and every directory above one.
-func (p *process) guardedPaths() map[string]bool {
-	paths := append(hostInternals(), "/etc/kubernetes/admin.conf", "/etc/kubernetes/super-admin.conf", "/etc/kubernetes/kubelet.conf")
-	if p.base.Program != Etcd {
-		paths = append(paths, "/var/lib/etcd")
-	}
-	for _, f := range p.files() {
-		if f.Read && path.IsAbs(f.HostPath) && !strings.HasPrefix(f.Flag, "audit-") {
-			paths = append(paths, f.HostPath)
-		}
-	}
-	guarded := map[string]bool{}
-	for _, file := range paths {
-		for top := range ancestors(file) {
-			guarded[top] = true
-		}
-	}
-	return guarded
 }

@@ -26,7 +26,8 @@ const (
 )
 
 // Apply calls edit with the container's command, and writes the difference into the
-// manifest. If either fails, nothing changes. The command is not to be kept.
+// manifest. If either fails, nothing changes. Keep the command no longer than the call,
+// and make no other edit of f during it.
 //
 // A flag that is there keeps its place, and a new flag or mount goes where kubeadm
 // would put it. The call fails with [ErrIdentity] if it would change the node's

@@ -85,6 +85,9 @@ func (f *File) hold(file *configfile.File, err error) (*File, error) {
 
 // read makes f's pods anew from its document.
 func (f *File) read() {
+	for _, p := range f.pods {
+		p.stale = true
+	}
 	f.pods = f.readPods(f.file.Doc)
 	f.pod = f.choose()
 }

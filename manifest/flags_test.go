@@ -170,6 +170,27 @@ func TestARefusedCallLeavesLaterOnesInTheirPlaces(t *testing.T) {
 	wantText(t, f, sample(t, "1.34.3-ipv4/expected.yaml"))
 }
 
+func TestACommandThatWasKeptCannotEditBehindTheFilesBack(t *testing.T) {
+	f := parse(t, sample(t, apiServer))
+	var kept *controlplane.Command
+	must(t, errors.Join(f.Apply(func(c *controlplane.Command) error { kept = c; return nil }), f.SetIdentity(manifest.Identity{})))
+	wantCode(t, kept.RemoveFlag("authorization-mode"), safecfg.ErrInvalidValue)
+	wantText(t, f, sample(t, apiServer))
+}
+
+func TestAToolNamedAfterEtcdIsNotEtcd(t *testing.T) {
+	for container, want := range map[string]manifest.Program{
+		"name: etcd, image: 'r/etcd-manager:3.0.2', args: [--backup-store=a]": "",
+		"name: etcd, image: x, command: [/etcd-manager, --backup-store=a]":    "",
+		"name: etcd, image: r/etcd-fips, command: [etcd]":                     manifest.Etcd,
+		"name: c, image: r/etcd-amd64":                                        manifest.Etcd,
+	} {
+		if got := parse(t, podOf(container)).Program(); got != want {
+			t.Errorf("%s runs %q", container, got)
+		}
+	}
+}
+
 func TestCommandIsACopy(t *testing.T) {
 	f := parse(t, sample(t, apiServer))
 	must(t, f.SetFlag("v", "1"))

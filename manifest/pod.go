@@ -26,6 +26,7 @@ type pod struct {
 	noContainer, noFlags error
 
 	words  []*yamledit.Node // by the numbers that the command gives them
+	stale  bool             // the file has read its pods anew
 	moving bool             // the identity is being changed on purpose
 
 	variables, volumes, volumeMounts *podyaml.NamedList // indexed for the first such edit
@@ -93,6 +94,10 @@ func (p *pod) Locate(flag string, word int) safecfg.Problem {
 func (p *pod) Write(d controlplane.Difference) error {
 	if p.noContainer != nil {
 		return p.noContainer
+	}
+	if p.stale {
+		return p.container.Problem(safecfg.ErrInvalidValue, "the manifest was read anew after this Command was taken from it",
+			"use the Command only inside Apply, and the File only outside")
 	}
 	words, notes := len(p.words), len(p.owner.notes)
 	err := p.owner.file.Doc.Atomically(func() error { return p.write(d) })

@@ -31,7 +31,7 @@ func field(n *yamledit.Node, key string) *yamledit.Node { return cmp.Or(n.Get(ke
 
 // kubernetes returns the release of the kubelet, which is unknown for an etcd's tag.
 func (p *pod) kubernetes() release.Version {
-	if v := release.ParseVersion(p.release); v.Major == 1 && (p.program != "" || p.owner.release != "") {
+	if v := release.ParseVersion(p.command.Release()); v.Major == 1 && (p.program != "" || p.owner.release != "") {
 		return v
 	}
 	return release.Version{}

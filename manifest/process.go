@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -69,20 +70,28 @@ func wordText(word *yamledit.Node) string {
 	return word.Text()
 }
 
-func processOf(root, container *yamledit.Node) process {
-	p := process{container: container}
+// programByName returns the program that a container, its image or its pod is named
+// after. An image or an executable such as etcd-manager shows that it is another tool.
+func programByName(root, container *yamledit.Node) Program {
 	image, _ := splitImage(container.Get("image").Text())
-	named := programNamed(container.Get("name").Text())
-	if named == "" {
-		named = programNamed(strings.TrimSuffix(strings.TrimSuffix(path.Base(image), "-amd64"), "-arm64"))
-	}
+	image = strings.TrimSuffix(strings.TrimSuffix(path.Base(image), "-amd64"), "-arm64")
+	named := cmp.Or(programNamed(container.Get("name").Text()), programNamed(image))
 	if named == "" && root.Get("spec", "containers").Len() == 1 {
 		named = programNamed(root.Get("metadata", "name").Text())
 	}
+	if other := string(named) + "-"; strings.HasPrefix(image, other) || strings.HasPrefix(path.Base(container.Get("command").First().Text()), other) {
+		return ""
+	}
+	return named
+}
+
+func processOf(root, container *yamledit.Node) process {
+	p := process{container: container}
+	line, hasCommand := words(container), container.Get("command").Len() > 0
+	named := programByName(root, container)
 	if named != "" {
 		p.evidence = namedLikeProgram
 	}
-	line, hasCommand := words(container), container.Get("command").Len() > 0
 	for i, word := range line {
 		text := word.Text()
 		if strings.HasPrefix(text, "-") {
