@@ -141,10 +141,12 @@ func (c *Change) finish() (Result, error) {
 		changes, err := o.finish()
 		if err != nil {
 			errs = append(errs, err)
-		} else if diff := o.Diff(); diff != "" || len(changes) > 0 {
-			c.files = append(c.files, File{Path: o.path, Changes: changes, Diff: diff})
-			c.problems.Add(o.Warnings()...)
+			continue
 		}
+		if diff := o.Diff(); diff != "" || len(changes) > 0 {
+			c.files = append(c.files, File{Path: o.path, Changes: changes, Diff: diff})
+		}
+		c.problems.Add(o.Warnings()...)
 	}
 	c.open = nil
 	if err := errors.Join(errs...); err != nil {

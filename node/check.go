@@ -1,8 +1,11 @@
 package node
 
 import (
+	"bytes"
 	"context"
+	"encoding/csv"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg"
@@ -105,8 +108,20 @@ func (s *state) checkContent(p pod, flag, file string) {
 		s.checkDates(file)
 	case strings.HasSuffix(flag, "key-file") || strings.HasSuffix(flag, "keyfile") || strings.HasSuffix(flag, "client-key"):
 		s.checkKey(file)
+	case flag == "token-auth-file":
+		s.checkTokens(file)
 	default:
 		s.bytes(file)
+	}
+}
+
+func (s *state) checkTokens(file string) {
+	data, _ := s.bytes(file)
+	reader := csv.NewReader(bytes.NewReader(data))
+	reader.FieldsPerRecord = -1
+	if rows, err := reader.ReadAll(); err != nil || slices.ContainsFunc(rows, func(row []string) bool { return len(row) < 3 }) {
+		s.report(problemIn(file, "", safecfg.ErrSyntax, "the file is not CSV of three columns or more, so kube-apiserver would exit",
+			"make each line TOKEN,USER,UID"))
 	}
 }
 

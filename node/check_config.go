@@ -1,9 +1,11 @@
 package node
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/componentconfig"
@@ -20,6 +22,20 @@ func get[T any](f *componentconfig.File, path string) (value T) {
 	return value
 }
 
+// describeReader tells f the release and the flags of the program that reads it.
+func (s *state) describeReader(f *componentconfig.File) {
+	reader := s.pod(controlplane.APIServer)
+	if f.Kind() == componentconfig.Scheduler {
+		reader = s.pod(controlplane.Scheduler)
+	}
+	flags := map[string]string{"feature-gates": strings.Join(reader.items("feature-gates"), ",")}
+	if f.Kind() == componentconfig.Kubelet {
+		flags = s.kubeletFlags()
+	}
+	// Where these fail, the newest rules apply, to the file alone.
+	_, _ = f.SetRelease(cmp.Or(reader.Release(), s.cluster.Version)), f.AssumeFlags(flags)
+}
+
 func (s *state) checkConfig(p pod, flag, file string, kind componentconfig.Kind) {
 	f := parse(s, file, componentconfig.Parse)
 	if f == nil {
@@ -30,7 +46,7 @@ func (s *state) checkConfig(p pod, flag, file string, kind componentconfig.Kind)
 			"name the file that this flag is for"))
 		return
 	}
-	_ = f.SetRelease(p.Release()) // for one that is unknown, the newest rules apply
+	s.describeReader(f)
 	s.report(in(file, f.Check())...)
 
 	// The files that this one names in its turn.

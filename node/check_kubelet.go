@@ -1,7 +1,6 @@
 package node
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -96,8 +95,8 @@ func (s *state) kubelet() *componentconfig.File {
 func (s *state) checkKubelet() {
 	f, file, server := s.kubelet(), s.path(kubeletConfig), s.pod(controlplane.APIServer)
 	if f != nil {
-		_ = f.SetRelease(cmp.Or(server.Release(), s.cluster.Version)) // for one that is unknown, the newest rules apply
-		s.report(in(file, slices.Concat(problem.Of(f.AssumeFlags(s.kubeletFlags())), f.Check()))...)
+		s.describeReader(f)
+		s.report(in(file, f.Check())...)
 	}
 
 	// A cache of DNS on the node has a link-local address.

@@ -61,7 +61,11 @@ func TestCheck(t *testing.T) {
 			"kube-apiserver.yaml volumes[ca-certs] missing-file",
 		},
 		"a file of another kind": {func(f *fixture) { f.configure("audit-policy-file", "AuthenticationConfiguration", "") }, "kube-apiserver.yaml --audit-policy-file wrong-type"},
-		"an invalid file":        {func(f *fixture) { f.authenticate("jwts: []") }, "config.yaml unknown-field"},
+		"a token without a user": {func(f *fixture) {
+			f.write(pki+"tokens", "made-up\n")
+			f.addFlag(apiServer, "token-auth-file="+pki+"tokens")
+		}, "tokens syntax"},
+		"an invalid file": {func(f *fixture) { f.authenticate("jwts: []") }, "config.yaml unknown-field"},
 
 		"anonymous in the file alone": {func(f *fixture) { f.authenticate(probed) }, ""},
 		"anonymous in both": {

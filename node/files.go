@@ -37,15 +37,12 @@ func (c *Change) Kubelet() (*componentconfig.File, error) {
 	return c.Config(kubeletConfig, componentconfig.Kubelet)
 }
 
-// Config opens a configuration file, such as an audit policy, for the release of the
-// node's API server. A missing one is made.
+// Config opens a configuration file, such as an audit policy, which is judged by the
+// release and the flags of its reader. A missing one is made.
 func (c *Change) Config(path string, kind componentconfig.Kind) (*componentconfig.File, error) {
 	return open(c, at(path), func(ctx context.Context, path string, edit func(*componentconfig.File) error) ([]safecfg.Change, error) {
 		return componentconfig.EditOrCreate(ctx, path, kind, func(f *componentconfig.File) error {
-			if server, err := manifest.Load(c.manifest(controlplane.APIServer)); err == nil {
-				cmd, _ := server.Command()
-				_ = f.SetRelease(cmd.Release()) // for one that is unknown, the newest rules apply
-			}
+			c.read(c.batch.Writes()).describeReader(f)
 			return edit(f)
 		})
 	})

@@ -83,7 +83,7 @@ func (n Node) Edit(ctx context.Context, edit func(*Change) error) (Result, error
 	if len(r.Files) == 0 {
 		return result, c.forget()
 	}
-	verify, err := n.verification(c, result)
+	verify, err := n.verification(ctx, c, result)
 	if err == nil {
 		err = writeRecord(recordCtx, l.path(pendingPath), r)
 	}
@@ -91,7 +91,7 @@ func (n Node) Edit(ctx context.Context, edit func(*Change) error) (Result, error
 		err = recordBatch.Commit(ctx)
 	}
 	if err == nil {
-		err = c.commit(r, func() error { return verify(ctx) })
+		err = c.commit(r, verify)
 	}
 	if err != nil {
 		return Result{}, err
@@ -107,9 +107,12 @@ func writeRecord(ctx context.Context, path string, r *record) error {
 	return atomicfile.Update(ctx, path, recordOptions(), func(string, []byte, fs.FileInfo) ([]byte, error) { return json.Marshal(r) })
 }
 
-// verification returns the check to run after the write. It is called before, when
-// the old processes can still be told from the new.
-func (n Node) verification(c *Change, result Result) (func(context.Context) error, error) {
+// verification returns the check to run after the write, or nil. It is called before,
+// when the old processes can still be told from the new.
+func (n Node) verification(ctx context.Context, c *Change, result Result) (func() error, error) {
+	if !n.Wait && n.Verify == nil {
+		return nil, nil
+	}
 	var restarts []restart
 	if n.Wait {
 		for _, program := range result.Restarts {
@@ -120,7 +123,7 @@ func (n Node) verification(c *Change, result Result) (func(context.Context) erro
 			restarts = append(restarts, r)
 		}
 	}
-	return func(ctx context.Context) error {
+	return func() error {
 		ctx, cancel := context.WithTimeout(ctx, cmp.Or(n.Timeout, 5*time.Minute))
 		defer cancel()
 		for _, r := range restarts {
@@ -153,9 +156,15 @@ func (c *Change) commit(r *record, verify func() error) (err error) {
 	if err := c.batch.Commit(c.ctx); err != nil {
 		return err
 	}
-	if err := verify(); err != nil {
-		return causedProblem{problem.New(ErrRolledBack, "", "the change was taken back, as its check failed: "+err.Error(),
-			"read the program's log, then correct the change or give it more time"), err}
+	if verify != nil {
+		// The way back is written first, as a change that goes wrong may fill the disk.
+		if err := cmp.Or(c.stageRollBack(r), c.batch.Prepare(c.ctx)); err != nil {
+			return err
+		}
+		if err := verify(); err != nil {
+			return causedProblem{problem.New(ErrRolledBack, "", "the change was taken back, as its check failed: "+err.Error(),
+				"read the program's log, then correct the change or give it more time"), err}
+		}
 	}
 	if err := os.Rename(c.path(pendingPath), c.path(lastPath)); err != nil {
 		return err

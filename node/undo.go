@@ -90,8 +90,7 @@ func (c *Change) recover() error {
 
 // rollBack takes back the change that has just failed with cause.
 func (c *Change) rollBack(r *record, cause error) error {
-	c.ctx, c.problems = context.WithoutCancel(c.ctx), nil
-	err := c.restore(r, false)
+	err := c.stageRollBack(r)
 	if err == nil {
 		err = c.batch.Commit(c.ctx)
 	}
@@ -102,6 +101,15 @@ func (c *Change) rollBack(r *record, cause error) error {
 		return errors.Join(cause, err)
 	}
 	return cause
+}
+
+// stageRollBack stages the way back, once, and no longer lets the caller's context stop it.
+func (c *Change) stageRollBack(r *record) error {
+	if len(c.batch.Writes()) > 0 {
+		return nil
+	}
+	c.ctx, c.problems = context.WithoutCancel(c.ctx), nil
+	return c.restore(r, false)
 }
 
 // forget removes the pending record, once no file is left as its change made it.
