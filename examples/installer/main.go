@@ -1,13 +1,14 @@
 // Installer configures a control-plane node, and on the way avoids five faults
-// that have taken clusters down. The code to copy is in steps.go.
+// that have taken clusters down. The code to copy is in steps.go and
+// parameters.go.
 //
-// With no arguments it lays out a sample node in a temporary folder, configures
+// With no arguments it lays out a sample node in a temporary directory, configures
 // it, and configures it again to show that nothing changes:
 //
 //	go run ./examples/installer
 //
 // With -root it shows what it would do to a real node's files, and with -write
-// does it. It never connects to a cluster.
+// does it. It connects to nothing but, with -wait, the probes of what it restarts.
 //
 //	go run ./examples/installer -root / -reserved-cpus 0,32
 package main
@@ -33,8 +34,10 @@ func main() {
 func run(ctx context.Context, args []string, out io.Writer) error {
 	in := installer{out: out, reserved: cpuset.MustParse("0,20")}
 	flags := flag.NewFlagSet("installer", flag.ExitOnError)
-	flags.StringVar(&in.root, "root", "", "the node's root `folder`; by default a sample")
-	flags.BoolVar(&in.write, "write", false, "with -root, write the changes")
+	flags.StringVar(&in.node.Root, "root", "", "the node's root `directory`; by default a sample")
+	write := flags.Bool("write", false, "with -root, write the changes")
+	flags.DurationVar(&in.node.Timeout, "wait", 0, "roll the changes back unless what restarts is ready within this `time`")
+	parameters := flags.String("parameters", "", "with -root, only set the flags in this JSON `file`, and remove all others")
 	flags.Var(&in.reserved, "reserved-cpus", "the `CPUs` to keep from pods")
 	flags.StringVar(&in.issuer, "oidc-issuer", "https://198.51.100.165:30556/dex", "the OIDC provider's `URL`")
 	flags.StringVar(&in.clientID, "oidc-client-id", "stx-oidc-client-app", "the OIDC client's `ID`")
@@ -44,28 +47,31 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
+	in.node.DryRun, in.node.Wait = !*write, in.node.Timeout > 0
 	switch {
 	case flags.NArg() > 0:
-		return errors.New("no arguments are taken; name the node's folder with -root")
-	case in.root == "":
+		return errors.New("no arguments are taken; name the node's directory with -root")
+	case in.node.Root == "":
 		return demonstrate(ctx, in)
+	case *parameters != "":
+		return in.installParameters(ctx, *parameters)
 	}
 	return in.install(ctx)
 }
 
 // demonstrate installs twice on a sample node.
 func demonstrate(ctx context.Context, in installer) (err error) {
-	if in.root, err = os.MkdirTemp("", "node"); err != nil {
+	if in.node.Root, err = os.MkdirTemp("", "node"); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(in.root)) }()
-	if err := layOutSample(in.root); err != nil {
+	defer func() { err = errors.Join(err, os.RemoveAll(in.node.Root)) }()
+	if err := layOutSample(in.node.Root); err != nil {
 		return err
 	}
 	if err := os.Setenv("KUBECONFIG", in.path("root/.kube/another-cluster")); err != nil {
 		return err
 	}
-	in.write = true
+	in.node.DryRun, in.node.Wait = false, false
 	if err := in.install(ctx); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -46,14 +47,15 @@ func TestSampleIsConfiguredOnce(t *testing.T) {
 		`+platform::kubernetes::params::k8s_reserved_cpus: "0,20"`,
 		"+    - --oidc-client-id=stx-oidc-client-app",
 		"+    user: kubernetes-admin\n",
-		"+  type: ClusterIP",
+		"+++ etc/kubernetes/kubeadm.yaml",
+		"+++ etc/kubernetes/kube-apiserver-service.yaml",
 		"https://192.0.2.2:6443 as kubernetes-admin in namespace kube-system",
 	} {
 		if !strings.Contains(first, want) {
 			t.Errorf("the first run does not show %q", want)
 		}
 	}
-	if strings.Contains(first, "advertise") || strings.Contains(second, "+") || !strings.HasSuffix(second, "Nothing changed.\n") {
+	if strings.Contains(first, "+    - --advertise") || strings.Contains(second, "+") || !strings.HasSuffix(second, "Nothing changed.\n") {
 		t.Errorf("too much changed:\n%s", out)
 	}
 }
@@ -64,7 +66,7 @@ func TestRealNodeIsWrittenOnlyOnRequest(t *testing.T) {
 		t.Fatal(err)
 	}
 	before := contents(t, root)
-	if out, err := install(t, "-root", root); err != nil || !strings.Contains(out, "Files to change: 4") {
+	if out, err := install(t, "-root", root); err != nil || !strings.Contains(out, "Files to change: 5") {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	if _, err := install(t, "-root", root, "-write", "-service-type", "NodePort"); err == nil {
@@ -76,7 +78,7 @@ func TestRealNodeIsWrittenOnlyOnRequest(t *testing.T) {
 	if _, err := install(t, "-root", root, "-write", "-service-type", "LoadBalancer"); err != nil {
 		t.Fatal(err)
 	}
-	if after := contents(t, root); len(after) != len(before)+1 || !strings.Contains(after[apiService], "192.0.2.0/24") {
+	if after := contents(t, root); len(after) != len(before)+2 || !strings.Contains(after[apiService], "192.0.2.0/24") {
 		t.Errorf("the node holds %d files, and the Service is\n%s", len(after), after[apiService])
 	}
 }
@@ -91,6 +93,25 @@ func TestClusterMayHaveAnyName(t *testing.T) {
 		t.Fatal(err)
 	}
 	if out, err := install(t, "-root", root, "-write"); err != nil || !strings.Contains(out, "would go to https://192.0.2.2:6443") {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestParametersAreSetRemovedAndRolledBack(t *testing.T) {
+	root, file := t.TempDir(), filepath.Join(t.TempDir(), "parameters.json")
+	if err := errors.Join(layOutSample(root), os.WriteFile(file, []byte(`{"kube-apiserver": {"profiling": "false"}}`), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	before := contents(t, root)
+	// No kubelet restarts the sample's API server.
+	if _, err := install(t, "-root", root, "-write", "-parameters", file, "-wait", "1ms"); err == nil || !maps.Equal(before, contents(t, root)) {
+		t.Fatalf("the change was not rolled back: %v", err)
+	}
+	out, err := install(t, "-root", root, "-write", "-parameters", file)
+	if err != nil || !strings.Contains(out, "+    - --profiling=false") || !strings.Contains(out, "-    - --event-ttl=24h") {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	if out, err := install(t, "-root", root, "-write", "-parameters", file); out != "Nothing changed.\n" {
 		t.Errorf("%v\n%s", err, out)
 	}
 }

@@ -24,14 +24,14 @@ import (
 var sample embed.FS
 
 func layOutSample(root string) error {
-	node, err := fs.Sub(sample, "node")
+	files, err := fs.Sub(sample, "node")
 	if err != nil {
 		return err
 	}
-	if err := os.CopyFS(root, node); err != nil {
+	if err := os.CopyFS(root, files); err != nil {
 		return err
 	}
-	text, err := fs.ReadFile(node, adminConf)
+	text, err := fs.ReadFile(files, adminConf)
 	if err != nil {
 		return err
 	}
