@@ -77,7 +77,7 @@ func accept(doc *yamledit.Doc, want Kind) error {
 	switch kind := Kind(component.KindOf(doc.Root())); {
 	case want != "" && isEmpty(doc):
 	case kind == "":
-		return doc.Root().Problem(safecfg.ErrWrongType, "this is not the configuration of a Kubernetes component", "check its apiVersion and its kind")
+		return doc.Root().Problem(safecfg.ErrWrongType, "this is not the configuration of a part of Kubernetes", "check its apiVersion and its kind")
 	case want != "" && kind != want:
 		return doc.Root().Problem(safecfg.ErrWrongType, "the file is of kind "+string(kind)+", not "+string(want), "name another file")
 	}

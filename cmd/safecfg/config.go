@@ -92,27 +92,34 @@ func configDeleteCommand() *cobra.Command {
 	})
 }
 
-// parseConfig reads a file of either package.
-func parseConfig(data []byte) (configFile, error) {
-	f, err := componentconfig.Parse(data)
-	if !errors.Is(err, safecfg.ErrWrongType) {
-		return f, err
+// readConfig reads source with package componentconfig, or else kubeadm.
+func readConfig[S any](source S, first func(S) (*componentconfig.File, error), second func(S) (*kubeadm.File, error)) (configFile, error) {
+	f, err := first(source)
+	if errors.Is(err, safecfg.ErrWrongType) {
+		if f, err := second(source); !errors.Is(err, safecfg.ErrWrongType) {
+			return f, err
+		}
 	}
-	return kubeadm.Parse(data)
+	return f, err
+}
+
+func parseConfig(data []byte) (configFile, error) {
+	return readConfig(data, componentconfig.Parse, kubeadm.Parse)
 }
 
 // writeConfig edits a file of either package. With a kind, it must be of that one.
 func writeConfig(cmd *cobra.Command, path string, kind componentconfig.Kind, change func(configFile) error) error {
 	edit := func(ctx context.Context, path string, edit func(configFile) error) ([]safecfg.Change, error) {
-		accepted := false
-		changes, err := componentconfig.EditOrCreate(ctx, path, kind, func(f *componentconfig.File) error {
-			accepted = true
-			return edit(f)
-		})
-		if accepted || kind != "" || !errors.Is(err, safecfg.ErrWrongType) {
-			return changes, err
+		if kind == "" {
+			f, err := readConfig(path, componentconfig.Load, kubeadm.Load)
+			if err != nil {
+				return nil, err
+			}
+			if _, ok := f.(*kubeadm.File); ok {
+				return kubeadm.Edit(ctx, path, func(f *kubeadm.File) error { return edit(f) })
+			}
 		}
-		return kubeadm.Edit(ctx, path, func(f *kubeadm.File) error { return edit(f) })
+		return componentconfig.EditOrCreate(ctx, path, kind, func(f *componentconfig.File) error { return edit(f) })
 	}
 	return writeOrPipe(cmd, edit, parseConfig, path, func(f configFile) error {
 		if err := setConfigRelease(cmd, f); err != nil {
@@ -168,11 +175,7 @@ func loadConfig(cmd *cobra.Command, path string) (configFile, error) {
 		}
 		return parseConfig(data)
 	}
-	f, err := componentconfig.Load(path)
-	if !errors.Is(err, safecfg.ErrWrongType) {
-		return f, err
-	}
-	return kubeadm.Load(path)
+	return readConfig(path, componentconfig.Load, kubeadm.Load)
 }
 
 func redactSecrets(value any) {
