@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -100,5 +101,23 @@ func TestOnlyTheOwnerCanReadANewKey(t *testing.T) {
 	})
 	if !errors.Is(err, componentconfig.ErrExposed) {
 		t.Errorf("a key for a file that everyone reads gave %v", err)
+	}
+}
+
+func TestJudgingAChangeIsLinearInTheEntries(t *testing.T) {
+	allocations := func(entries int) float64 {
+		text := encryption + "resources:"
+		for i := range entries {
+			text += entry("secrets, r"+strconv.Itoa(i), keyA)
+		}
+		return testing.AllocsPerRun(1, func() {
+			f := parse(t, text)
+			if err := f.RotateKey("b", bytesB); err != nil || textOf(t, f) == text {
+				t.Fatal(err)
+			}
+		})
+	}
+	if small, large := allocations(50), allocations(500); large > 12*small {
+		t.Errorf("ten times the entries took %.0f allocations, against %.0f", large, small)
 	}
 }

@@ -32,7 +32,7 @@ const (
 	PodSecurity    Kind = component.PodSecurity // in a file of its own, which an Admission file names
 )
 
-const maxSize = 4 << 20
+const maxSize = 1 << 20 // as for a ConfigMap
 
 // A File is a configuration, and the edits made to it. A call that fails leaves it
 // as it was. Many goroutines may read a File, or one may edit it.
@@ -121,7 +121,7 @@ func New(kind Kind) (*File, error) {
 	return open(kind, func(format configfile.Format) (*configfile.File, error) { return configfile.Parse(format, nil) })
 }
 
-// Parse reads a configuration in YAML or JSON, of 4 MiB at most. If it is of none
+// Parse reads a configuration in YAML or JSON, of 1 MiB at most. If it is of none
 // of the kinds, the error is [safecfg.ErrWrongType].
 func Parse(data []byte) (*File, error) {
 	return open("", func(format configfile.Format) (*configfile.File, error) { return configfile.Parse(format, data) })

@@ -75,7 +75,7 @@ func TestParseRefuses(t *testing.T) {
 		"apiVersion: v1\nkind: Policy": safecfg.ErrWrongType,
 		kubelet + "---\napiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration": safecfg.ErrWrongType,
 		kubelet + "a: [":                       safecfg.ErrSyntax,
-		kubelet + strings.Repeat("#\n", 2<<20): safecfg.ErrLimit,
+		kubelet + strings.Repeat("#\n", 1<<19): safecfg.ErrLimit,
 	} {
 		if _, err := componentconfig.Parse([]byte(text)); !errors.Is(err, code) {
 			t.Errorf("%.80q: got %v, want %s", text, err, code)

@@ -95,7 +95,7 @@ func configDeleteCommand() *cobra.Command {
 // readConfig reads source with package componentconfig, or else kubeadm.
 func readConfig[S any](source S, first func(S) (*componentconfig.File, error), second func(S) (*kubeadm.File, error)) (configFile, error) {
 	f, err := first(source)
-	if errors.Is(err, safecfg.ErrWrongType) {
+	if errors.Is(err, safecfg.ErrWrongType) || errors.Is(err, safecfg.ErrLimit) { // kubeadm's file may be larger
 		if f, err := second(source); !errors.Is(err, safecfg.ErrWrongType) {
 			return f, err
 		}

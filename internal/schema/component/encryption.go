@@ -1,6 +1,7 @@
 package component
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"slices"
@@ -70,32 +71,38 @@ type chain struct {
 
 const plainText = "identity"
 
-// chains gives the entries that name each resource.
-type chains map[string][]field
+// chains gives the lists of providers of each resource and wildcard, in the order of their entries.
+type chains map[string]*lists
+
+// lists are shared by the resources that stand in the same entries.
+type lists struct {
+	last    field
+	earlier *lists
+}
 
 func readChains(root field) chains {
 	c := chains{}
 	for entry := range root.at("resources").items() {
+		extended := map[*lists]*lists{}
 		for resource := range entry.at("resources").items() {
 			name := wildcards(resource.Text())[0]
-			c[name] = append(c[name], entry.at("providers"))
+			if extended[c[name]] == nil {
+				extended[c[name]] = &lists{entry.at("providers"), c[name]}
+			}
+			c[name] = extended[c[name]]
 		}
 	}
 	return c
 }
 
-// providers returns the lists of providers that serve a resource. With none, it is plain text.
-func (c chains) providers(resource string) []field {
-	for _, name := range wildcards(resource) {
-		if c[name] != nil {
-			return c[name]
-		}
-	}
-	return nil
+// providers returns the lists that serve a resource. With none, it is plain text.
+func (c chains) providers(resource string) *lists {
+	names := wildcards(resource)
+	return cmp.Or(c[names[0]], c[names[1]], c[names[2]])
 }
 
 // readChain leaves out the keys that no server can have used.
-func readChain(lists []field) chain {
+func readChain(l *lists) chain {
 	c := chain{secrets: map[string]string{}}
 	add := func(prefix, secret string) {
 		if _, shadowed := c.secrets[prefix]; !shadowed {
@@ -105,10 +112,14 @@ func readChain(lists []field) chain {
 			c.writes = prefix
 		}
 	}
-	if len(lists) == 0 {
+	if l == nil {
 		add(plainText, "")
 	}
-	for _, list := range lists {
+	var all []field
+	for ; l != nil; l = l.earlier {
+		all = append(all, l.last)
+	}
+	for _, list := range slices.Backward(all) {
 		list.each("[].{value}", func(provider field) {
 			switch name := provider.Key().Text(); {
 			case provider.IsNull():
@@ -132,24 +143,25 @@ func readChain(lists []field) chain {
 // and whether that encrypts it.
 func Storage(root *yamledit.Node, resource string) (covered, encrypted bool) {
 	_, f := read(root, Options{})
-	lists := readChains(f).providers(resource)
-	return len(lists) > 0, readChain(lists).writes != plainText
+	l := readChains(f).providers(resource)
+	return l != nil, readChain(l).writes != plainText
 }
 
 func guardEncryption(before, after field) {
 	old, now := readChains(before), readChains(after)
-	judged := map[string]bool{} // resources share their lists
+	judged := map[[2]*lists]bool{}
 	for _, root := range []field{before, after} {
 		root.each("resources[].resources[]", func(resource field) {
 			was, is := old.providers(resource.Text()), now.providers(resource.Text())
-			var id []byte
-			for _, list := range slices.Concat(was, is) {
-				id = fmt.Appendf(id, "%p", list.place)
+			if judged[[2]*lists{was, is}] {
+				return
 			}
-			if !judged[string(id)] {
-				judged[string(id)] = true
-				append(is, after.at("resources"))[0].guardChain(readChain(was), readChain(is), len(old) == 0)
+			judged[[2]*lists{was, is}] = true
+			at := after.at("resources")
+			if is != nil {
+				at = is.last
 			}
+			at.guardChain(readChain(was), readChain(is), len(old) == 0)
 		})
 	}
 }

@@ -153,7 +153,11 @@ func (f field) checkChoices(rule string) {
 	for i, choice := range choices {
 		choices[i] = describe(choice)
 	}
-	f.fail("this must be "+strings.Join(choices, ", or "), remedy)
+	want := choices[len(choices)-1]
+	if len(choices) > 1 {
+		want = strings.Join(choices[:len(choices)-1], ", ") + " or " + want
+	}
+	f.fail("this must be "+want, remedy)
 }
 
 func (f field) matches(choice string) bool {
