@@ -142,22 +142,17 @@ func didYouMean(name string, candidates []string, otherwise string) string {
 // checkAPIVersion reports whether the fields of a kubeadm document can be judged.
 func (c *checker) checkAPIVersion(root *yamledit.Node) bool {
 	n, api := root.Get("apiVersion"), apiVersion(root)
-	before := len(c.List)
 	if strings.HasPrefix(api, "v1alpha") && !c.version.Known() { // of releases before the table
 		c.Warn(n.Problem(ErrUnsupported, "only releases before 1.15 read this version", migrateRemedy))
 	} else {
 		c.expectKnown(facts.APIVersions, n, api, "API version", ErrUnsupported, migrateRemedy)
 	}
 	_, _, hasSchema := schema.Releases(kubeadmGroup+api, clusterKind)
-	switch err := understood(root); {
-	case err == nil || hasSchema && !isOurs(root):
-		return true
-	case hasSchema:
+	if hasSchema && isOurs(root) && understood(root) != nil {
 		c.Add(n.Problem(ErrUnsupported, api+" has no "+kindOf(root), "use a later version"))
-	case len(c.List) == before:
-		c.Warn(problem.Of(err)...)
+		return false
 	}
-	return false
+	return hasSchema
 }
 
 // expectKnown checks a name that only some releases of kubeadm know.

@@ -97,7 +97,7 @@ func (c *checker) checkProbes(s *section, a arg) {
 	probedPort := map[controlplane.Program]uint16{controlplane.APIServer: s.node.Port, controlplane.ControllerManager: 10257, controlplane.Scheduler: 10259}[s.program]
 	switch allowed, err := strconv.ParseBool(a.value); {
 	case s.program == controlplane.APIServer && a.flag() == "anonymous-auth" && err == nil && !allowed:
-		c.Add(a.node.Problem(manifest.ErrProbeDenied, "the probes carry no credentials, so they would get 401 and the kubelet would keep restarting the API server",
+		c.hazard(a.node.Problem(manifest.ErrProbeDenied, "the probes carry no credentials, so they would get 401 and the kubelet would keep restarting the API server",
 			"allow anonymous requests to /livez and /readyz alone, through --authentication-config"))
 	case a.flag() == "secure-port" && probedPort != 0 && a.value != strconv.Itoa(int(probedPort)),
 		s.program == controlplane.APIServer && a.flag() == "bind-address" && s.node.Address.IsValid() && s.isPerNode(a.flag(), a.value) && grammar.ParseAddress(a.value) != s.node.Address:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"net/netip"
+	"strings"
 
 	"github.com/safecfg/safecfg/cpuset"
 	"github.com/safecfg/safecfg/manifest"
@@ -67,6 +68,17 @@ func ExampleCluster_Init() {
 	// apiVersion: kubelet.config.k8s.io/v1beta1
 	// kind: KubeletConfiguration
 	// maxPods: 200
+}
+
+func ExampleFile_Set() {
+	f, err := kubeadm.Load("testdata/configmap.yaml")
+	check(err)
+	check(f.Set("apiServer.certSANs[+]", "api.example"))
+	check(f.APIServer().AddFlagItem("enable-admission-plugins", "AlwaysPullImages"))
+	data, err := f.Bytes() // the ConfigMap, ready for kubectl replace
+	check(err)
+	fmt.Println(len(f.Changes()), strings.Contains(string(data), "kind: ConfigMap"))
+	// Output: 2 true
 }
 
 func ExampleComponent_AddFlagItem() {
