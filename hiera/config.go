@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
@@ -39,6 +40,8 @@ var (
 	hierarchyFields = []string{"hierarchy", "default_hierarchy", "plan_hierarchy"}
 	functionFields  = []string{"data_hash", "lookup_key", "data_dig", "hiera3_backend", "v4_data_hash"}
 	locationFields  = []string{"path", "paths", "glob", "globs", "uri", "uris", "mapped_paths"}
+
+	optionName = lazy.Regexp(`^[A-Za-z](:?[\w-]*[A-Za-z\d])?$`)
 )
 
 func loadConfig(path string, reader Reader) (*config, error) {
@@ -93,7 +96,7 @@ func (c *config) readLevel(n, defaults, defaultFunction *yamledit.Node) levelSpe
 		l.locations = append(l.locations, location)
 	}
 	for _, text := range append([]*yamledit.Node{datadir}, l.locations...) {
-		if slices.ContainsFunc(slices.Collect(pieces(text.Text())), func(p piece) bool { return p.function != "" && p.function != "literal" }) {
+		if slices.ContainsFunc(slices.Collect(pieces(text.Text())), func(p piece) bool { return p.function != "" && p.argument != "" && !p.isPlain() }) {
 			c.refuse(text, "Puppet allows no function in the paths of hiera.yaml", "use only variables, as in %{facts.os.family}")
 		}
 	}
@@ -143,7 +146,11 @@ func wantedShape(name string, value *yamledit.Node) string {
 	case "hierarchy", "default_hierarchy", "plan_hierarchy":
 		ok, want = value.Kind() == yamledit.Sequence || name == "hierarchy" && value.IsNull(), "a list of levels"
 	case "options":
-		ok, want = value.Kind() == yamledit.Mapping && value.Get("path") == nil && value.Get("uri") == nil, "a mapping without path and uri"
+		ok, want = value.Kind() == yamledit.Mapping, "a mapping of names that begin with a letter, and are not path or uri"
+		for key := range value.Entries() {
+			name, _ := key.Name()
+			ok = ok && name != "path" && name != "uri" && optionName().MatchString(name)
+		}
 	case "paths", "globs", "uris":
 		ok, want = len(items) > 0 && !slices.ContainsFunc(items, noText), "a list of one or more strings"
 	case "mapped_paths":

@@ -64,17 +64,18 @@ func checkSize(path string, characters int) problem.List {
 
 var (
 	tabsAfterPlain = lazy.Regexp(`\x00[ \t]*`)
+	quotedOrEmpty  = lazy.Regexp(`^([&!]\S*\s*)*(["'|>]|$)`)
 	refusedScalar  = lazy.Regexp(`^([&!]\S* *)*([|>][-+\d]* *)?\t|^"([^\\]|\\[^LP\t])*\\[LP\t]|^[^"'|>&!](?s:.*)\n *\t`)
 )
 
 // maskHarmlessTabs leaves a scalar's line breaks, a tab if JRuby refuses it, and a
 // NUL where tabs may follow.
-func maskHarmlessTabs(n *yamledit.Node, written string) string {
+func maskHarmlessTabs(_ *yamledit.Node, written string) string {
 	masked := strings.Repeat("\n", strings.Count(written, "\n"))
 	switch {
 	case refusedScalar().MatchString(written):
 		return "x\t" + masked
-	case n.IsPlain() && written != "":
+	case !quotedOrEmpty().MatchString(written):
 		return masked + "\x00"
 	}
 	return masked + "x"

@@ -120,6 +120,8 @@ func (h *Hierarchy) optionsOf(id optionsID, layers [][]*level) (*optionSet, erro
 			for _, all := range slices.Backward(found) {
 				if all.IsNull() && len(found) > 1 {
 					return nil, all.Problem(ErrMerge, "lookup_options is empty here and set in another file, which fails every lookup", "remove it here")
+				} else if all.IsNull() && i == len(layers)-1 { // in a module, it cancels the environment's
+					return new(optionSet), nil
 				}
 				if err := set.add(all, s.interpolate); err != nil {
 					return nil, err

@@ -69,6 +69,8 @@ func normal(value any) any {
 			entries[name] = normal(v[key])
 		}
 		return entries
+	case hiera.Sensitive:
+		return map[string]any{"<Sensitive>": normal(v.Unwrap())}
 	case int, *big.Int:
 		return json.Number(fmt.Sprint(v))
 	case float64:

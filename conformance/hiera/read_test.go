@@ -151,7 +151,7 @@ func TestGetAndCheckAgreeOnOddFiles(t *testing.T) {
 	}
 }
 
-func hasError(f *hiera.File) bool {
+func hasError(f interface{ Check() []safecfg.Problem }) bool {
 	return slices.ContainsFunc(f.Check(), func(p safecfg.Problem) bool { return p.Severity == safecfg.Error })
 }
 

@@ -51,6 +51,8 @@ func (d *Deep) merge(high, low any, id identity) any {
 		if len(high.Keys) == 0 {
 			return low
 		}
+		// Its first entry puts the hash in low's place, so the rest meet themselves.
+		return d.mergeHashes(&Hash{high.Keys[1:], high.Values}, high, same)
 	case []any:
 		return d.mergeLists(slices.Clone(high), low, id)
 	}
