@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -43,12 +44,12 @@ func strictly(problems problem.List) problem.List {
 }
 
 func (r Reader) checkData(doc *yamledit.Doc) problem.List {
-	problems := checkLookupOptions(doc.Root().Get(lookupOptionsKey))
-	for n, f := range faultsIn(doc.Root()) {
-		if r.Puppet == 7 && f.code == ErrBadVariable {
-			problems.Warn(f.at(n))
-		} else if r.Puppet != 7 || f.code != ErrLegacyFact {
-			problems.Add(f.at(n))
+	problems := rules.CheckLookupOptions(doc.Root().Get(rules.LookupOptionsKey))
+	for n, f := range rules.FaultsIn(doc.Root()) {
+		if r.Puppet == 7 && f.Code == ErrBadVariable {
+			problems.Warn(f.At(n))
+		} else if r.Puppet != 7 || f.Code != ErrLegacyFact {
+			problems.Add(f.At(n))
 		}
 	}
 	for _, root := range doc.Roots()[1:] {
@@ -56,13 +57,13 @@ func (r Reader) checkData(doc *yamledit.Doc) problem.List {
 			problems.Add(root.Problem(safecfg.ErrExtraDocument, "Puppet reads only the first document of a file", "remove the --- above this line"))
 		}
 	}
-	if e := r.encodingFault(doc); e.cause != "" {
-		problems.Add(e.in(doc))
+	if e := rules.CheckEncoding(doc, r.Backend == JSON); e.Cause != "" {
+		problems.Add(e.In(doc))
 	}
 	if r.Backend == JSON {
-		problems.Add(checkJSON(doc)...)
+		problems.Add(rules.CheckJSON(doc)...)
 	} else if r.Puppet != 7 {
-		problems.Add(checkJRuby(doc)...)
+		problems.Add(rules.CheckJRuby(doc)...)
 	}
 	return problems
 }
@@ -72,8 +73,8 @@ func (r Reader) checkData(doc *yamledit.Doc) problem.List {
 // leaves a key that would then duplicate another.
 func (f *File) Repair() error {
 	return f.edit(func() error {
-		for n, fault := range faultsIn(f.root()) {
-			if fault.code == safecfg.ErrRetyped && n.Target() == nil && !wouldDuplicate(n) {
+		for n, fault := range rules.FaultsIn(f.root()) {
+			if fault.Code == safecfg.ErrRetyped && n.Target() == nil && !wouldDuplicate(n) {
 				f.soundOptions.Store(false)
 				n.Quote()
 			}

@@ -47,6 +47,18 @@ func TestCheckFindsEachFaultAtItsPlace(t *testing.T) {
 		"lookup_options: {a: x}":   "1:21 warning lookup-options",
 		"lookup_options: {^(: {}}": "1:18 error lookup-options",
 
+		`a: ${lookup('a')}`:           "1:4 warning bad-interpolation",
+		`a: "%{lookup('a').1/24"`:     "1:4 warning bad-interpolation",
+		`a: "%(lookup('a'))"`:         "1:4 warning bad-interpolation",
+		`a: "%{}{x} ${facts.os}"`:     "1:4 warning bad-interpolation",
+		`a: "%{lookup(a)}"`:           "1:4 error bad-variable",
+		`a: "%h %{User-Agent}i"`:      "1:4 error bad-variable",
+		`a: "%{::osfamily}"`:          "1:4 error legacy-fact",
+		`a: "%{facts.ipaddress_em1}"`: "1:4 error legacy-fact",
+		"ntp:::servers: 1":            "1:1 warning bad-key",
+		"ntp::config:mode: 1":         "1:1 warning bad-key",
+		"a: 1\nb:\t2":                 "2 error jruby",
+
 		"lookup_options: {a: {merg: deep}}":                                  "1:22 warning lookup-options",
 		"lookup_options: {a: {merge: dep}}":                                  "1:29 error lookup-options",
 		"lookup_options: {a: {merge: {knockout_prefix: x}}}":                 "1:29 error lookup-options",
@@ -64,6 +76,7 @@ func TestCheckIsQuietOnWhatPeopleMean(t *testing.T) {
 	f := parse(t, `---
 words: [true, no, ~, 8080, 0644, 0x1F, 1_000, 1.5, 1.2.3, 0-3, 192.0.2.1, 'a', "0,20", "'a' or 'b'"]
 list: 0-3,8
+escaped: "%{literal('%')}{lookup('a')} ${HOME} %{::role} %{my::class::port} %{network_zone}"
 mac: 12:34:56:10:20:30
 url: https://example.com:8443/x
 base: &base {a.b: 1}
@@ -77,6 +90,13 @@ lookup_options:
 `)
 	if got := findings(f); got != "" {
 		t.Error(f.Check())
+	}
+}
+
+func TestPuppet7HasLegacyFactsAndForgivesMore(t *testing.T) {
+	f, err := Reader{Puppet: 7}.Parse([]byte("a:\t'%{::fqdn}'\nb: '%{Referer}'"))
+	if got := findings(f); err != nil || got != "2:4 warning bad-variable" {
+		t.Error(got, err)
 	}
 }
 

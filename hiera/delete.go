@@ -1,5 +1,7 @@
 package hiera
 
+import "github.com/safecfg/safecfg/hiera/internal/rules"
+
 // Delete removes the entries and list items at the keys, where there are any. Each
 // key is as for [File.Get], and means what it did before the call: l.0 and l.1 are
 // the first two items.
@@ -12,16 +14,16 @@ func (f *File) Delete(keys ...string) error {
 				return err
 			}
 			last := segments[len(segments)-1]
-			parent, missing := descend(f.root(), segments[:len(segments)-1])
-			n := last.in(parent)
+			parent, missing := rules.Descend(f.root(), segments[:len(segments)-1])
+			n := last.In(parent)
 			removals = append(removals, func() error {
 				switch {
 				case len(missing) > 0 || !n.InFile() || !parent.InFile():
 					return nil
-				case last.number:
+				case last.Number:
 					return n.Remove()
 				}
-				return parent.Delete(last.name)
+				return parent.Delete(last.Name)
 			})
 		}
 		for _, remove := range removals {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/psych"
 	"github.com/safecfg/safecfg/internal/scalar"
@@ -27,23 +28,23 @@ type encoder struct {
 type refusal struct {
 	code          safecfg.Code
 	cause, remedy string
-	outward       []segment // from the value to the top
+	outward       []rules.Segment // from the value to the top
 }
 
 func refuse(code safecfg.Code, cause, remedy string) *refusal {
 	return &refusal{code: code, cause: cause, remedy: remedy}
 }
 
-func (r *refusal) under(s segment) *refusal {
+func (r *refusal) under(s rules.Segment) *refusal {
 	r.outward = append(r.outward, s)
 	return r
 }
 
 // at returns r as a problem with a value that was to be written at key in a file.
-func (r *refusal) at(file string, key []segment) safecfg.Problem {
+func (r *refusal) at(file string, key []rules.Segment) safecfg.Problem {
 	slices.Reverse(r.outward)
 	p := problem.InFile(file, r.code, r.cause, r.remedy)
-	p.Path = pathOf(slices.Concat(key, r.outward))
+	p.Path = rules.PathOf(slices.Concat(key, r.outward))
 	return p
 }
 
@@ -62,7 +63,7 @@ func (e *encoder) encode(value any) (yamledit.Value, *refusal) {
 }
 
 func (e *encoder) text(s string) (yamledit.Value, *refusal) {
-	return yamledit.String(escape(s)), e.grow(len(s))
+	return yamledit.String(rules.Escape(s)), e.grow(len(s))
 }
 
 func (e *encoder) reflected(v reflect.Value) (yamledit.Value, *refusal) {
@@ -107,7 +108,7 @@ func (e *encoder) reflected(v reflect.Value) (yamledit.Value, *refusal) {
 
 // number encodes the text of a JSON number, or of any Go float.
 func number(text string) (yamledit.Value, *refusal) {
-	if isNumber(text) {
+	if rules.IsNumber(text) {
 		return integer(text)
 	}
 	f, err := strconv.ParseFloat(text, 64)
@@ -119,13 +120,11 @@ func number(text string) (yamledit.Value, *refusal) {
 
 func integer(digits string) (yamledit.Value, *refusal) {
 	if len(digits) > psych.MaxDigits {
-		return yamledit.Value{}, refuse(safecfg.ErrLimit, hugeInteger, "give it as a string")
+		return yamledit.Value{}, refuse(safecfg.ErrLimit, rules.HugeInteger, "give it as a string")
 	}
 	i, _ := new(big.Int).SetString(digits, 10) // the callers give nothing else
 	return yamledit.FromScalar(scalar.Value{Type: scalar.Int, Text: i.String()}), nil
 }
-
-const hugeInteger = "the integer has more than 4,096 digits"
 
 func tooDeep() *refusal {
 	return refuse(safecfg.ErrLimit, fmt.Sprintf("the value nests more than %d levels deep, or holds itself", yamledit.MaxDepth), "flatten it")
@@ -164,7 +163,7 @@ func (e *encoder) sequence(v reflect.Value) (yamledit.Value, *refusal) {
 	for i := range items {
 		var r *refusal
 		if items[i], r = e.reflected(v.Index(i)); r != nil {
-			return yamledit.Value{}, r.under(segment{name: strconv.Itoa(i), number: true})
+			return yamledit.Value{}, r.under(rules.Segment{Name: strconv.Itoa(i), Number: true})
 		}
 	}
 	return yamledit.Seq(items...), nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -15,20 +16,20 @@ func (s *search) interpolate(n *yamledit.Node, text string) (any, error) {
 	if !strings.Contains(text, "%{") {
 		return text, nil
 	}
-	if f := interpolationFault(text); f.reach != harmless {
-		return nil, f.at(n)
+	if _, err := rules.CheckText(n, text); err != nil {
+		return nil, err
 	}
 	var out strings.Builder
-	for p := range pieces(text) {
-		if p.function == "literal" {
-			out.WriteString(p.argument)
+	for p := range rules.Pieces(text) {
+		if p.Function == "literal" {
+			out.WriteString(p.Argument)
 			continue
 		}
 		value, err := s.evaluate(n, p)
-		if err != nil || p.function == "alias" {
+		if err != nil || p.Function == "alias" {
 			return value, err
 		}
-		if err := s.enter(n, p.written); err != nil {
+		if err := s.enter(n, p.Written); err != nil {
 			return nil, err
 		}
 		again, err := s.text(n, ruby.String(value))
@@ -45,16 +46,16 @@ func (s *search) text(n *yamledit.Node, text string) (string, error) {
 	return ruby.String(value), err
 }
 
-func (s *search) evaluate(n *yamledit.Node, p piece) (value any, err error) {
+func (s *search) evaluate(n *yamledit.Node, p rules.Piece) (value any, err error) {
 	switch {
-	case p.isVariable():
-		value, err = s.variable(n, p.argument)
+	case p.IsVariable():
+		value, err = s.variable(n, p.Argument)
 	case !s.lookups:
 		return nil, n.Problem(ErrLoop, "the value makes a lookup, and is needed for every lookup", "use only variables here")
 	default:
-		key, _ := splitKey(p.argument) // interpolationFault has seen that it splits
+		key, _ := rules.SplitKey(p.Argument) // interpolationFault has seen that it splits
 		var found result
-		if found, err = s.lookup(n, key); errors.Is(err, errAbsent) {
+		if found, err = s.lookup(n, key); errors.Is(err, rules.ErrAbsent) {
 			found.value, err = "", nil
 		}
 		value = found.value
@@ -67,16 +68,16 @@ func (s *search) evaluate(n *yamledit.Node, p piece) (value any, err error) {
 }
 
 func (s *search) variable(n *yamledit.Node, key string) (any, error) {
-	segments, ok := splitKey(key)
+	segments, ok := rules.SplitKey(key)
 	if !ok {
 		return nil, n.Problem(ErrBadInterpolation, "the variable's name has a stray dot or quote", "correct it")
 	}
-	name := segments[0].name
+	name := segments[0].Name
 	value, defined := s.local[name]
 	if !defined {
 		value, defined = s.h.variables[strings.TrimPrefix(name, "::")]
 	}
-	if !defined && !isNumber(name) { // a number is a group of the last match
+	if !defined && !rules.IsNumber(name) { // a number is a group of the last match
 		if s.lookups {
 			name = "in %{...}" // the text may be a part of a secret
 		}
@@ -86,8 +87,8 @@ func (s *search) variable(n *yamledit.Node, key string) (any, error) {
 		}
 		s.warn(p)
 	}
-	value, err := dig(n, value, segments[1:])
-	if errors.Is(err, errAbsent) {
+	value, err := rules.Dig(n, value, segments[1:])
+	if errors.Is(err, rules.ErrAbsent) {
 		return nil, nil
 	}
 	return value, err
@@ -113,8 +114,8 @@ func (s *search) convert(n *yamledit.Node, value any) (any, error) {
 	if n.IsNull() {
 		return value, nil
 	}
-	conversion, err := decode(n, s.interpolate)
-	if err = cmp.Or(err, checkConversion(n).Err()); err != nil {
+	conversion, err := rules.Decode(n, s.interpolate)
+	if err = cmp.Or(err, rules.CheckConversion(n).Err()); err != nil {
 		return nil, err
 	}
 	parts := ruby.Flatten(nil, conversion) // the type, and then its arguments

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -39,7 +40,7 @@ func (e *encoder) structEntries(v reflect.Value, l nesting) ([]yamledit.Entry, *
 		default:
 			encoded, r := e.reflected(value)
 			if r != nil {
-				return nil, r.under(segment{name: f.name})
+				return nil, r.under(rules.Segment{Name: f.name})
 			}
 			entries = append(entries, yamledit.Entry{Key: l.spell(f.name), Value: encoded})
 		}

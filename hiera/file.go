@@ -1,11 +1,13 @@
 package hiera
 
 import (
+	"bytes"
 	"cmp"
 	"sync"
 	"sync/atomic"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -25,9 +27,9 @@ type File struct {
 	level    *levelEdit // set during [Hierarchy.Edit]
 
 	// What is known of the document, so that many calls take linear time.
-	encoding     encodingFault
+	encoding     rules.EncodingFault
 	mustMend     bool // the encoding hides a key that is being set
-	failures     func() *failures
+	failures     func() *rules.Failures
 	soundOptions atomic.Bool                 // its lookup_options fail no lookup
 	classes      map[string][]*yamledit.Node // the values of each class's keys; nil until needed
 }
@@ -47,8 +49,8 @@ func (f *File) open(file *configfile.File, err error) (*File, error) {
 // reset forgets what was known of the document before.
 func (f *File) reset() {
 	doc := f.file.Doc
-	f.encoding, f.classes = f.reader.encodingFault(doc), nil
-	f.failures = sync.OnceValue(func() *failures { return findFailures(doc.Root()) })
+	f.encoding, f.classes = rules.CheckEncoding(doc, f.reader.Backend == JSON), nil
+	f.failures = sync.OnceValue(func() *rules.Failures { return rules.FindFailures(doc.Root()) })
 	f.soundOptions.Store(false)
 }
 
@@ -68,7 +70,7 @@ func (f *File) config() *configfile.File {
 // elsewhere.
 func (f *File) Replace(other *File) error {
 	err := f.config().Replace(other.config(), func(next *configfile.File) error {
-		if f.reader.encodingFault(next.Doc).cause == "" {
+		if rules.CheckEncoding(next.Doc, f.reader.Backend == JSON).Cause == "" {
 			return nil
 		}
 		return f.reencode(next)
@@ -123,7 +125,7 @@ func (f *File) edit(change func() error) error {
 	doc := f.file.Doc
 	f.mustMend = false
 	return doc.Atomically(func() error {
-		if err := change(); err != nil || !f.encoding.harmful || !doc.Edited() && !f.mustMend {
+		if err := change(); err != nil || !f.encoding.Harmful || !doc.Edited() && !f.mustMend {
 			return err
 		}
 		return f.mendEncoding()
@@ -135,4 +137,25 @@ func (f *File) refuse(code safecfg.Code, path, cause, remedy string) error {
 	p := problem.New(code, path, cause, remedy)
 	p.File = f.config().Path
 	return p
+}
+
+func (f *File) mendEncoding() error {
+	defer f.reset()
+	return f.reencode(f.file)
+}
+
+// reencode makes file UTF-8 with no byte order mark.
+func (f *File) reencode(file *configfile.File) error {
+	data, err := file.Doc.Bytes()
+	if err != nil {
+		return err
+	}
+	if string(data) == file.Doc.Source() {
+		data = []byte(file.Doc.Text())
+	}
+	doc, err := yamledit.Parse(file.Path, bytes.TrimPrefix(data, []byte("\uFEFF")), f.dialect())
+	if err == nil {
+		file.Doc = doc
+	}
+	return err
 }

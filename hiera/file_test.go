@@ -69,6 +69,36 @@ func TestEditWritesOnlyAChangeThatSucceeded(t *testing.T) {
 	}
 }
 
+func TestAFileNamedAsJSONIsWrittenAndReadAsJSON(t *testing.T) {
+	inTree(t, files{"yaml.json": "a: 1\n", "marked.json": "\ufeff{\"a\": 1e3}"})
+	for path, want := range map[string]string{"new.json": "{\n  \"a\": 1000.0\n}\n", "marked.json": `{"a": 1e3}`} {
+		_, err := Edit(t.Context(), path, func(f *File) error { return f.Set("a", 1000.0) })
+		if got, _ := os.ReadFile(path); err != nil || string(got) != want {
+			t.Errorf("%s is %q, %v", path, got, err)
+		}
+	}
+	_, err := Load("yaml.json")
+	wantProblem(t, err, safecfg.ErrSyntax, "")
+	_, err = Edit(t.Context(), "other.json", func(f *File) error { return f.Replace(parse(t, "a: 1\n")) })
+	wantProblem(t, err, safecfg.ErrSyntax, "")
+}
+
+func TestANilFileGivesAnError(t *testing.T) {
+	var f *File
+	f.Reveal()
+	f.Allow(ErrBadKey)
+	_, get := f.Get("a")
+	_, bytes := f.Bytes()
+	for _, err := range []error{
+		get, bytes, f.Set("a", 1), f.SetClass("a", nil), f.SetLookupOptions("a", LookupOptions{}), f.Delete("a"), f.Repair(), f.Replace(New()), f.Check()[0],
+	} {
+		wantProblem(t, err, safecfg.ErrInvalidValue, "")
+	}
+	if len(f.Keys())+len(f.Changes())+len(f.Warnings())+len(f.Diff()) > 0 {
+		t.Error("a nil File holds something")
+	}
+}
+
 func TestReplace(t *testing.T) {
 	f := parse(t, "a: 2021-01-01\n")
 	if _, err := f.Get("a"); err == nil {
@@ -93,11 +123,13 @@ func TestReplace(t *testing.T) {
 // the file is written, and that a second Set or Repair changes nothing.
 func FuzzEdit(f *testing.F) {
 	f.Add("a: 0,20\n# c\nb: [1, ::1x]\n", "b.0", "%{x}")
+	f.Add("a:\t'%%{}{x}' # c\nc::d: {1: 'ENC[x]'}\n", "c::e", "")
 	f.Add("x: &x {b: 1}\na: {<<: *x}\n", "a.b", "yes")
 	f.Add("\ufeff:a:\r\n  on: 2021-01-01\r\n", `a."c.d"`, "<<")
 	f.Add(`{"lookup_options": {"^a": {"merge": "deep"}}}`, "a", "\n")
 	f.Fuzz(func(t *testing.T, text, key, s string) {
-		file, err := Parse([]byte(text))
+		reader := Reader{Backend: []Backend{YAML, JSON}[len(s)%2]}
+		file, err := reader.Parse([]byte(text))
 		if err != nil {
 			return
 		}
@@ -115,7 +147,10 @@ func FuzzEdit(f *testing.F) {
 		if err != nil {
 			return
 		}
-		again := parse(t, string(data))
+		again, err := reader.Parse(data)
+		if err != nil {
+			t.Fatal(err)
+		}
 		for _, file := range []*File{file, again} {
 			got, err := file.Get(key)
 			if errors.Is(err, ErrNotFound) || err != nil && len(file.Check()) == 0 || err == nil && !cmp.Equal(got, value) {

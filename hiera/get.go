@@ -1,13 +1,12 @@
 package hiera
 
 import (
-	"math/big"
 	"strconv"
 	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
-	"github.com/safecfg/safecfg/internal/scalar"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -39,26 +38,26 @@ func (f *File) Get(key string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.failure(segments[0].name); err != nil {
+	if err := f.failure(segments[0].Name); err != nil {
 		return nil, err
 	}
-	if err := f.optionsFailure(segments[0].name); err != nil {
+	if err := f.optionsFailure(segments[0].Name); err != nil {
 		return nil, err
 	}
-	n, missing := descend(f.root(), segments)
+	n, missing := rules.Descend(f.root(), segments)
 	switch {
 	case len(missing) == 0:
-		value, err := decode(n, readLiteral)
+		value, err := rules.Decode(n, readLiteral)
 		return export(value), err
 	case strings.HasPrefix(n.Text(), "%{alias("):
 		return nil, n.Problem(safecfg.ErrWrongType, "the value is an alias() of another key, which is not followed here", "look up that key")
-	case n.Kind() == yamledit.Scalar && !n.IsNull() || n.Kind() == yamledit.Sequence && !missing[0].number:
-		return nil, n.Problem(safecfg.ErrWrongType, "the value is "+n.Describe()+", which has no "+strconv.Quote(missing[0].name)+" in it",
+	case n.Kind() == yamledit.Scalar && !n.IsNull() || n.Kind() == yamledit.Sequence && !missing[0].Number:
+		return nil, n.Problem(safecfg.ErrWrongType, "the value is "+n.Describe()+", which has no "+strconv.Quote(missing[0].Name)+" in it",
 			"look up the value itself")
 	case f.root().Get(key) != nil:
-		return nil, f.refuse(ErrNotFound, pathOf(segments), lookalikeCause, "to mean that key, write it as "+Key(key))
+		return nil, f.refuse(ErrNotFound, rules.PathOf(segments), lookalikeCause, "to mean that key, write it as "+Key(key))
 	}
-	return nil, f.refuse(ErrNotFound, pathOf(segments), "there is no such key", "")
+	return nil, f.refuse(ErrNotFound, rules.PathOf(segments), "there is no such key", "")
 }
 
 // Keys returns the top-level keys in the order of the file, as [File.Get] takes them.
@@ -72,86 +71,6 @@ func (f *File) Keys() (keys []string) {
 		}
 	}
 	return keys
-}
-
-// A textReader returns the value that the string at n stands for.
-type textReader func(n *yamledit.Node, text string) (any, error)
-
-// readLiteral is the textReader for no node in particular.
-func readLiteral(n *yamledit.Node, text string) (any, error) {
-	if f := interpolationFault(text); f.reach != harmless {
-		return nil, f.at(n)
-	}
-	if literal, fixed := unescape(text); fixed {
-		return literal, nil
-	}
-	return Interpolated(text), nil
-}
-
-// decode returns the value at n as package ruby holds it, or why Puppet's lookup
-// would not.
-func decode(n *yamledit.Node, read textReader) (any, error) {
-	if n == nil {
-		return nil, nil
-	}
-	if f := faultOf(n); f.reach != harmless {
-		return nil, f.at(n)
-	}
-	switch n.Kind() {
-	case yamledit.Mapping:
-		return decodeMapping(n, read)
-	case yamledit.Sequence:
-		items := make([]any, 0, n.Len())
-		for item := range n.Items() {
-			value, err := decode(item, read)
-			if err != nil {
-				return nil, err
-			}
-			items = append(items, value)
-		}
-		return items, nil
-	}
-	if text, ok := textOf(n); ok {
-		return read(n, text)
-	}
-	return decodeScalar(n.Scalar()), nil
-}
-
-func decodeMapping(n *yamledit.Node, read textReader) (any, error) {
-	hash := ruby.NewHash(n.Len())
-	for keyNode, valueNode := range n.Entries() {
-		key, err := decode(keyNode, read)
-		if err != nil {
-			return nil, err
-		}
-		switch key.(type) {
-		case []any, *ruby.Hash, Sensitive:
-			return nil, keyNode.Problem(ErrBadKey, "the key is an alias() of a value that is not text", "use lookup() in a key")
-		}
-		value, err := decode(valueNode, read)
-		if err != nil {
-			return nil, err
-		}
-		hash.Put(key, value)
-	}
-	return hash, nil
-}
-
-func decodeScalar(v scalar.Value) any {
-	switch v.Type {
-	case scalar.Bool:
-		return v.Text == "true"
-	case scalar.Int:
-		if i, err := strconv.Atoi(v.Text); err == nil {
-			return i
-		}
-		i, _ := new(big.Int).SetString(v.Text, 10)
-		return i
-	case scalar.Float:
-		f, _ := strconv.ParseFloat(strings.NewReplacer(".inf", "inf", ".nan", "nan").Replace(v.Text), 64)
-		return f
-	}
-	return nil
 }
 
 // export returns a copy of a value in the types that callers get.
@@ -183,12 +102,11 @@ func exportHash[K comparable](hash *ruby.Hash) map[K]any {
 	return m
 }
 
-// textOf returns the string that Puppet has for n before it interpolates. For a
-// key, that may be the name of a symbol.
-func textOf(n *yamledit.Node) (string, bool) {
-	v := n.Scalar()
-	if n.IsKey() && v.Type == scalar.Other {
-		return n.Name()
+// failure returns why Puppet cannot take the top-level key name from the file. It
+// checks the whole value, whichever part of it is wanted.
+func (f *File) failure(name string) error {
+	if doc := f.config().Doc; f.encoding.Hides(doc, name) {
+		return f.encoding.In(doc)
 	}
-	return v.Text, v.Type == scalar.String
+	return f.failures().Of(f.root().Get(name))
 }

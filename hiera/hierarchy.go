@@ -13,6 +13,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/problem"
@@ -57,7 +58,7 @@ type Hierarchy struct {
 
 	files  *cache[fileID, *File]
 	layers *cache[layerID, []*level]
-	sets   *cache[optionsID, *optionSet]
+	sets   *cache[optionsID, *rules.OptionSet]
 	all    func() map[string]dataFile
 }
 
@@ -81,7 +82,7 @@ func LoadHierarchy(path string, options Options) (*Hierarchy, error) {
 
 func (h *Hierarchy) forget() {
 	h.files, h.all = new(cache[fileID, *File]), sync.OnceValue(h.findAll)
-	h.layers, h.sets = new(cache[layerID, []*level]), new(cache[optionsID, *optionSet])
+	h.layers, h.sets = new(cache[layerID, []*level]), new(cache[optionsID, *rules.OptionSet])
 }
 
 // with returns h as it would be if file were at path.
@@ -133,7 +134,7 @@ func addEntries(to *ruby.Hash) func(*File, error) error {
 			return err
 		}
 		for key, n := range f.root().Entries() {
-			value, err := decode(n, func(_ *yamledit.Node, text string) (any, error) { return text, nil })
+			value, err := rules.Decode(n, func(_ *yamledit.Node, text string) (any, error) { return text, nil })
 			if err != nil {
 				return err
 			}
@@ -173,7 +174,7 @@ func (h *Hierarchy) Keys() ([]string, error) {
 			keys[Key(name)] = true
 		}
 	}
-	delete(keys, lookupOptionsKey)
+	delete(keys, rules.LookupOptionsKey)
 	return slices.Sorted(maps.Keys(keys)), err
 }
 
@@ -186,4 +187,30 @@ func (c *cache[K, V]) get(key K, compute func() (V, error)) (V, error) {
 		entry, _ = c.entries.LoadOrStore(key, sync.OnceValues(compute))
 	}
 	return entry.(func() (V, error))()
+}
+
+const (
+	configName      = "hiera.yaml"
+	environmentName = "environment.conf"
+)
+
+// A config is one hiera.yaml.
+type config struct {
+	*rules.Settings
+	file *File
+	dir  string
+}
+
+func loadConfig(path string, reader Reader) (*config, error) {
+	reader.Backend = YAML
+	f, err := reader.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	f.Reveal() // its keys are no secret
+	s, err := rules.ReadSettings(f.root())
+	if err != nil {
+		return nil, err
+	}
+	return &config{s, f, filepath.Dir(path)}, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/problem"
@@ -18,7 +19,7 @@ import (
 
 // A dataFile is a file that some node may read.
 type dataFile struct {
-	levelSpec
+	rules.LevelSpec
 	path      string
 	hierarchy string
 	rank      int  // from the highest
@@ -32,13 +33,13 @@ var variables = lazy.Regexp(`(%\{[^}]*\}\**)+`)
 // to the one that spells most of its path.
 func (h *Hierarchy) findAll() map[string]dataFile {
 	all, rank := map[string]dataFile{}, 0
-	for _, hierarchy := range hierarchyFields {
-		for _, l := range h.config.levels[hierarchy] {
-			for i, n := range l.locations {
-				if l.kind == "mapped_paths" && i < 2 || strings.HasPrefix(l.kind, "uri") {
+	for _, hierarchy := range rules.HierarchyFields {
+		for _, l := range h.config.Levels[hierarchy] {
+			for i, n := range l.Locations {
+				if l.Kind == "mapped_paths" && i < 2 || strings.HasPrefix(l.Kind, "uri") {
 					continue
 				}
-				template := filepath.ToSlash(join(l.datadir, n.Text()))
+				template := filepath.ToSlash(join(l.Datadir, n.Text()))
 				pattern := variables().ReplaceAllString(template, "*")
 				paths, _ := ruby.Glob(h.config.dir, pattern) // past the limit, the level has no files to check
 				for _, path := range paths {
@@ -60,7 +61,7 @@ func (h *Hierarchy) Backend(path string) Backend {
 	if h.ready() != nil {
 		return ""
 	}
-	return h.all()[absolute(path)].backend
+	return Backend(h.all()[absolute(path)].Backend)
 }
 
 // Load is [Load] by the rules of the file's backend. Lookups and checks share the
@@ -70,7 +71,7 @@ func (h *Hierarchy) Load(path string) (*File, error) {
 		return nil, err
 	}
 	file := h.all()[absolute(path)]
-	return h.load(cmp.Or(file.path, path), file.backend)
+	return h.load(cmp.Or(file.path, path), file.Backend)
 }
 
 // Check returns the faults of hiera.yaml, and those that show only across levels:
@@ -83,9 +84,9 @@ func (h *Hierarchy) Check() []safecfg.Problem {
 		return problem.Of(err)
 	}
 	// An undefined variable only drops a level.
-	problems := append(problem.List(h.config.file.Check()).Allow([]safecfg.Code{ErrLegacyFact, ErrBadVariable}), h.config.problems...)
+	problems := append(problem.List(h.config.file.Check()).Allow([]safecfg.Code{ErrLegacyFact, ErrBadVariable}), h.config.Problems...)
 	if exists(filepath.Join(h.config.dir, environmentName)) {
-		problems.Add(h.config.checkOutsideModule()...)
+		problems.Add(h.config.CheckOutsideModule()...)
 	}
 	c := levelCheck{h: h.with("", nil), problems: problems}
 	c.h.lenient = true // there are no facts
@@ -105,7 +106,7 @@ type levelCheck struct {
 	h        *Hierarchy
 	levels   []*level // one for each file, or for the files of a level that every node reads
 	fixed    []int    // the indexes of the latter
-	options  optionSet
+	options  rules.OptionSet
 	merged   map[string]bool // the keys that manifests look up with a merge; nil until needed
 	problems problem.List
 }
@@ -113,19 +114,19 @@ type levelCheck struct {
 func (c *levelCheck) read() {
 	var last dataFile
 	for _, file := range slices.SortedFunc(maps.Values(c.h.all()), func(a, b dataFile) int { return a.rank - b.rank }) {
-		c.problems.Add(file.checkOptions()...)
-		f, err := c.h.load(file.path, file.backend)
-		if err != nil || file.hierarchy != "hierarchy" || f.failure(lookupOptionsKey) != nil {
+		c.problems.Add(file.CheckOptions()...)
+		f, err := c.h.load(file.path, file.Backend)
+		if err != nil || file.hierarchy != "hierarchy" || f.failure(rules.LookupOptionsKey) != nil {
 			continue // the file's own check reports it
 		}
-		if !file.fixed || !last.fixed || file.node != last.node {
-			if c.levels = append(c.levels, &level{levelSpec: file.levelSpec}); file.fixed {
+		if !file.fixed || !last.fixed || file.Node != last.Node {
+			if c.levels = append(c.levels, &level{LevelSpec: file.LevelSpec}); file.fixed {
 				c.fixed = append(c.fixed, len(c.levels)-1)
 			}
 		}
 		c.levels[len(c.levels)-1].add(f)
 		c.problems.Warn(undecrypted(f)...)
-		_ = c.options.add(f.root().Get(lookupOptionsKey), readLiteral) // likewise
+		_ = c.options.Add(f.root().Get(rules.LookupOptionsKey), readLiteral) // likewise
 		last = file
 	}
 }
@@ -136,8 +137,8 @@ func (c *levelCheck) check(index int) {
 	for _, i := range slices.Compact(slices.Sorted(slices.Values(append([]int{index}, c.fixed...)))) {
 		node.environment = append(node.environment, c.levels[i])
 	}
-	if own.byKey[lookupOptionsKey] != nil {
-		node.sets = new(cache[optionsID, *optionSet])
+	if own.byKey[rules.LookupOptionsKey] != nil {
+		node.sets = new(cache[optionsID, *rules.OptionSet])
 	}
 	for name, nodes := range own.byKey {
 		s := node.newSearch(withLookups)
@@ -164,11 +165,11 @@ var explicitMerge = lazy.Regexp(`hiera_hash\(\s*["']([\w:]+)|lookup\([\s{]*(?:["
 func (c *levelCheck) checkHiding(name string, high, low *yamledit.Node) {
 	lost := 0
 	for key := range low.Entries() {
-		if entryLike(key, high) == nil {
+		if rules.EntryLike(key, high) == nil {
 			lost++
 		}
 	}
-	if options, err := c.options.find(name); lost == 0 || err != nil || options.Get("merge") != nil {
+	if options, err := c.options.Find(name); lost == 0 || err != nil || options.Get("merge") != nil {
 		return
 	}
 	if c.merged == nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -50,33 +51,33 @@ func (h *Hierarchy) Path(level string) (string, error) {
 	return path, err
 }
 
-func (h *Hierarchy) target(name string) (string, Backend, error) {
+func (h *Hierarchy) target(name string) (path, backend string, _ error) {
 	if err := h.ready(); err != nil {
 		return "", "", err
 	}
-	if err := h.config.problems.Err(); err != nil {
+	if err := h.config.Problems.Err(); err != nil {
 		return "", "", err
 	}
 	var names []string
-	for _, spec := range h.config.levels["hierarchy"] {
-		l := &level{levelSpec: spec}
+	for _, spec := range h.config.Levels["hierarchy"] {
+		l := &level{LevelSpec: spec}
 		if err := h.locate(h.config.dir, l); err != nil {
 			return "", "", err
 		}
-		i := slices.IndexFunc(l.locations, func(at location) bool { return absolute(at.path) == absolute(name) })
-		switch names = append(names, strconv.Quote(l.name)); {
-		case i < 0 && l.name != name:
+		i := slices.IndexFunc(l.places, func(at location) bool { return absolute(at.path) == absolute(name) })
+		switch names = append(names, strconv.Quote(l.Name)); {
+		case i < 0 && l.Name != name:
 			continue
-		case l.backend.needsRuby():
-			return "", "", l.node.Problem(ErrBackend, "only Puppet can read this level", "choose another")
-		case i < 0 && len(l.locations) != 1 && !strings.HasPrefix(l.kind, "path"):
-			return "", "", l.node.Problem(safecfg.ErrInvalidValue, fmt.Sprintf("the level has %d files for this node", len(l.locations)),
+		case rules.NeedsRuby(l.Backend):
+			return "", "", l.Node.Problem(ErrBackend, "only Puppet can read this level", "choose another")
+		case i < 0 && len(l.places) != 1 && !strings.HasPrefix(l.Kind, "path"):
+			return "", "", l.Node.Problem(safecfg.ErrInvalidValue, fmt.Sprintf("the level has %d files for this node", len(l.places)),
 				"give the path of one in place of the level's name; for a glob, create the file first")
-		case !l.locations[max(i, 0)].complete:
-			return "", "", l.node.Problem(ErrBadVariable, "a variable in the level's path is not defined, is empty or has .. in it",
+		case !l.places[max(i, 0)].complete:
+			return "", "", l.Node.Problem(ErrBadVariable, "a variable in the level's path is not defined, is empty or has .. in it",
 				"give the fact or variable that the node has")
 		}
-		return l.locations[max(i, 0)].path, l.backend, nil
+		return l.places[max(i, 0)].path, l.Backend, nil
 	}
 	return "", "", h.config.file.refuse(ErrNotFound, "", "there is no level "+strconv.Quote(name), "give one of "+strings.Join(names, ", "))
 }
@@ -90,7 +91,7 @@ func absolute(path string) string {
 type levelEdit struct {
 	h    *Hierarchy
 	path string
-	set  [][]segment
+	set  [][]rules.Segment
 }
 
 // levelProblems judges the keys that were set, by lookups with and without the edits.
@@ -102,7 +103,7 @@ func (f *File) levelProblems() (problems problem.List) {
 	keys := slices.Clone(f.level.set)
 	for key, value := range f.root().Entries() { // by Replace
 		if name, _ := key.Name(); f.file.Doc.Source() != old.file.Doc.Source() && !old.root().Get(name).Equal(value.Value()) {
-			keys = append(keys, []segment{{name: name}})
+			keys = append(keys, []rules.Segment{{Name: name}})
 		}
 	}
 	search := func(file *File) *search {
@@ -113,8 +114,8 @@ func (f *File) levelProblems() (problems problem.List) {
 	c := comparison{after: search(f), before: search(old), without: search(New())}
 	judged := map[string]bool{}
 	for _, key := range keys {
-		name := key[0].name
-		if own := f.root().Get(name); own != nil && name != lookupOptionsKey {
+		name := key[0].Name
+		if own := f.root().Get(name); own != nil && name != rules.LookupOptionsKey {
 			problems.Add(c.hiddenValue(own, key)...)
 			if !judged[name] {
 				problems.Add(c.hiddenBelow(old.root().Get(name), own, name)...)
@@ -131,16 +132,16 @@ type comparison struct{ after, before, without *search }
 
 // hiddenValue finds out whether the value at key is in force: it is if merging the
 // file's value over the lookup's changes nothing there.
-func (c comparison) hiddenValue(n *yamledit.Node, key []segment) problem.List {
-	got := c.after.topLevel(nil, key[0].name, false)
-	own, err := decode(n, c.after.interpolate)
+func (c comparison) hiddenValue(n *yamledit.Node, key []rules.Segment) problem.List {
+	got := c.after.topLevel(nil, key[0].Name, false)
+	own, err := rules.Decode(n, c.after.interpolate)
 	if err = cmp.Or(got.err, err); err != nil {
 		return problem.Of(err)
 	}
 	path, merged := slices.Clone(key[1:]), own
 	for i := range path {
-		name, _ := c.after.text(n, path[i].name)
-		path[i].name = name
+		name, _ := c.after.text(n, path[i].Name)
+		path[i].Name = name
 	}
 	if got.merge == MergeUnique {
 		path = nil
@@ -149,17 +150,17 @@ func (c comparison) hiddenValue(n *yamledit.Node, key []segment) problem.List {
 	} else if len(got.nodes) > 1 {
 		merged, _ = got.apply(own, got.value)
 	}
-	wanted, _ := dig(n, own, path)
-	want, _ := dig(n, merged, path)
-	have, err := dig(n, got.value, path)
-	at, _ := descend(n, key[1:])
+	wanted, _ := rules.Dig(n, own, path)
+	want, _ := rules.Dig(n, merged, path)
+	have, err := rules.Dig(n, got.value, path)
+	at, _ := rules.Descend(n, key[1:])
 	switch {
 	case wanted == nil && have != nil && got.merge == MergeDeep:
 		return problem.List{at.Problem(ErrHiddenValue, "a deep merge ignores a null", "set another value")}
 	case got.nodes[0] == n, err == nil && ruby.Equal(want, have):
 		return nil
 	}
-	higher := got.nodes[max(0, slices.IndexFunc(got.nodes, func(n *yamledit.Node) bool { _, missing := descend(n, key[1:]); return len(missing) == 0 }))]
+	higher := got.nodes[max(0, slices.IndexFunc(got.nodes, func(n *yamledit.Node) bool { _, missing := rules.Descend(n, key[1:]); return len(missing) == 0 }))]
 	if higher == n {
 		higher = got.nodes[0]
 	}
@@ -170,7 +171,7 @@ func (c comparison) hiddenValue(n *yamledit.Node, key []segment) problem.List {
 // hiddenBelow finds what the value now hides of lower levels, and old did not.
 func (c comparison) hiddenBelow(old, now *yamledit.Node, name string) (problems problem.List) {
 	after, before, others := c.after.topLevel(nil, name, false), c.before.topLevel(nil, name, false), c.without.topLevel(nil, name, false)
-	if errors.Is(others.err, errAbsent) {
+	if errors.Is(others.err, rules.ErrAbsent) {
 		if others = c.without.topLevel(nil, name, true); old == nil {
 			before = others
 		}
@@ -183,7 +184,7 @@ func (c comparison) hiddenBelow(old, now *yamledit.Node, name string) (problems 
 	}
 	for _, lower := range others.nodes {
 		if i := slices.Index(after.nodes, lower); i < 0 || i > slices.Index(after.nodes, now) {
-			problems.Add(downgrades(lower, now).Since(downgrades(lower, old))...)
+			problems.Add(rules.Downgrades(lower, now).Since(rules.Downgrades(lower, old))...)
 		}
 	}
 	return problems

@@ -6,13 +6,14 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/safecfg/safecfg/cpuset"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 )
 
 func TestUnescapeUndoesEscape(t *testing.T) {
 	text := rapid.StringMatching(`(%|\{|\}|%\{|x|literal\('%'\))*`)
 	for seed := range 3000 {
 		s := text.Example(seed)
-		if got, fixed := unescape(escape(s)); got != s || !fixed {
+		if got, fixed := rules.Unescape(rules.Escape(s)); got != s || !fixed {
 			t.Fatalf("%q comes back as %q", s, got)
 		}
 	}

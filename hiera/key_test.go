@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 )
 
 func TestKeyQuotesOnlyWhatNeedsIt(t *testing.T) {
@@ -25,8 +27,8 @@ func TestKeyKeepsAnyNamesApart(t *testing.T) {
 	name := rapid.StringOf(rapid.RuneFrom([]rune("a1.'\": -\n\x00")))
 	for seed := range 3000 {
 		names := rapid.SliceOfN(name, 1, 3).Example(seed)
-		segments, ok := splitKey(Key(names...))
-		if !ok || !slices.EqualFunc(segments, names, func(s segment, name string) bool { return s == segment{name: name} }) {
+		segments, ok := rules.SplitKey(Key(names...))
+		if !ok || !slices.EqualFunc(segments, names, func(s rules.Segment, name string) bool { return s == rules.Segment{Name: name} }) {
 			t.Fatalf("%q joins to %s, which splits to %+v", names, Key(names...), segments)
 		}
 	}

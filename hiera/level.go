@@ -6,22 +6,24 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 // A level is a level of a hierarchy as one node has it.
 type level struct {
-	levelSpec
-	locations []location
-	byKey     map[string][]*yamledit.Node // the values of each top-level key, highest first
-	unread    bool                        // it may have data, which only Ruby can read
-	warnings  problem.List
+	rules.LevelSpec
+	places   []location
+	byKey    map[string][]*yamledit.Node // the values of each top-level key, highest first
+	unread   bool                        // it may have data, which only Ruby can read
+	warnings problem.List
 }
 
 type location struct {
@@ -82,11 +84,11 @@ func (h *Hierarchy) loadLayer(id layerID) (levels []*level, _ error) {
 	if c == nil {
 		return nil, err
 	}
-	if err = cmp.Or(c.file.failure("hierarchy"), c.problems.Err()); err == nil && !className().MatchString(id.owner) {
-		err = c.checkOutsideModule().Err()
+	if err = cmp.Or(c.file.failure("hierarchy"), c.Problems.Err()); err == nil && !className().MatchString(id.owner) {
+		err = c.CheckOutsideModule().Err()
 	}
-	for i := 0; i < len(c.levels[id.hierarchy]) && err == nil; i++ {
-		l := &level{levelSpec: c.levels[id.hierarchy][i]}
+	for i := 0; i < len(c.Levels[id.hierarchy]) && err == nil; i++ {
+		l := &level{LevelSpec: c.Levels[id.hierarchy][i]}
 		if err = h.locate(c.dir, l); err == nil {
 			err = h.read(l)
 		}
@@ -100,13 +102,13 @@ func (h *Hierarchy) loadLayer(id layerID) (levels []*level, _ error) {
 func (h *Hierarchy) locate(dir string, l *level) error {
 	s := h.newSearch(withoutLookups)
 	defer func() { l.warnings = s.warnings }()
-	datadir, err := s.text(l.node, join(dir, l.datadir))
-	if _, optionsErr := decode(l.options, s.interpolate); err != nil || optionsErr != nil {
+	datadir, err := s.text(l.Node, join(dir, l.Datadir))
+	if _, optionsErr := rules.Decode(l.Options, s.interpolate); err != nil || optionsErr != nil {
 		return cmp.Or(err, optionsErr)
 	}
 	s.lenient = true
-	incomplete, templates, items := s.incomplete, l.levelSpec.locations, []any{nil}
-	if l.kind == "mapped_paths" {
+	incomplete, templates, items := s.incomplete, l.Locations, []any{nil}
+	if l.Kind == "mapped_paths" {
 		if items, err = s.mappedItems(templates[0]); err != nil {
 			return err
 		}
@@ -114,21 +116,25 @@ func (h *Hierarchy) locate(dir string, l *level) error {
 	}
 	for _, item := range items {
 		for _, template := range templates {
-			if s.incomplete = incomplete; l.kind == "mapped_paths" {
-				s.local = map[string]any{l.levelSpec.locations[1].Text(): item}
+			if s.incomplete = incomplete; l.Kind == "mapped_paths" {
+				s.local = map[string]any{l.Locations[1].Text(): item}
 			}
 			text, err := s.text(template, template.Text())
 			if err != nil {
 				return err
 			}
 			paths := []string{join(datadir, text)}
-			if strings.HasPrefix(l.kind, "glob") {
+			if strings.HasPrefix(l.Kind, "glob") {
 				if paths, err = ruby.Glob(datadir, text); err != nil {
 					return template.Problem(safecfg.ErrLimit, err.Error(), "make it narrower")
 				}
+				if strings.Contains(text, "**/") && !strings.Contains(text, "{") && !slices.IsSorted(paths) {
+					s.warn(template.Problem(ErrJRuby, "Puppet Server puts these files in another order: a.yaml before a/b.yaml",
+						"give no directory the first letters of a file beside it"))
+				}
 			}
 			for _, path := range paths {
-				l.locations = append(l.locations, location{path, !s.incomplete && strings.Count(text, "..") <= strings.Count(template.Text(), "..")})
+				l.places = append(l.places, location{path, !s.incomplete && strings.Count(text, "..") <= strings.Count(template.Text(), "..")})
 			}
 		}
 	}
@@ -154,25 +160,25 @@ func (s *search) mappedItems(n *yamledit.Node) ([]any, error) {
 // read loads a level's files. Puppet reads them all for their lookup_options, so one
 // that it refuses fails every lookup.
 func (h *Hierarchy) read(l *level) error {
-	l.unread = l.kind == "" || strings.HasPrefix(l.kind, "uri")
-	for _, at := range l.locations {
+	l.unread = l.Kind == "" || strings.HasPrefix(l.Kind, "uri")
+	for _, at := range l.places {
 		if h.replaced[at.path] == nil && !exists(at.path) {
 			continue
 		}
-		if l.unread = l.backend.needsRuby(); l.unread {
+		if l.unread = rules.NeedsRuby(l.Backend); l.unread {
 			break
 		}
-		f, err := h.load(at.path, l.backend)
-		if errors.Is(err, safecfg.ErrWrongType) && h.options.Reader.Puppet == 7 && l.backend != JSON {
+		f, err := h.load(at.path, l.Backend)
+		if errors.Is(err, safecfg.ErrWrongType) && h.options.Reader.Puppet == 7 && Backend(l.Backend) != JSON {
 			continue // it takes a file that is no mapping for an empty one
 		}
-		if err == nil && l.backend == JSON && h.replaced[at.path] == nil {
-			err = checkJSON(f.file.Doc).Err()
+		if err == nil && f.reader.Backend == JSON && h.replaced[at.path] == nil {
+			err = rules.CheckJSON(f.file.Doc).Err()
 		}
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(f.failure(lookupOptionsKey), l.checkOptions().Err()); err != nil {
+		if err := cmp.Or(f.failure(rules.LookupOptionsKey), l.CheckOptions().Err()); err != nil {
 			return err
 		}
 		l.add(f)
@@ -194,26 +200,25 @@ func (l *level) add(f *File) {
 	}
 }
 
-func (l levelSpec) unreadProblem() safecfg.Problem {
-	return l.node.Problem(ErrBackend, "the level "+strconv.Quote(l.name)+" has the backend "+string(l.backend)+", which only Puppet can run",
+func (l *level) unreadProblem() safecfg.Problem {
+	return l.Node.Problem(ErrBackend, "the level "+strconv.Quote(l.Name)+" has the backend "+l.Backend+", which only Puppet can run",
 		"ask puppet lookup or, to go on as if the level were empty, allow "+string(ErrBackend))
 }
 
 type fileID struct {
-	path    string
-	backend Backend
+	path, backend string
 }
 
-func (h *Hierarchy) load(path string, backend Backend) (*File, error) {
+func (h *Hierarchy) load(path, backend string) (*File, error) {
 	if f := h.replaced[path]; f != nil {
 		return f, nil
 	}
 	return h.files.get(fileID{path, backend}, func() (*File, error) { return h.reader(backend).Load(path) })
 }
 
-func (h *Hierarchy) reader(backend Backend) Reader {
+func (h *Hierarchy) reader(backend string) Reader {
 	r := h.options.Reader
-	r.Backend = backend
+	r.Backend = Backend(backend)
 	return r
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
@@ -57,13 +58,13 @@ func (h *Hierarchy) LookupMerged(key string, merge LookupOptions) (Answer, error
 		if err := stated.SetLookupOptions("key", merge); err != nil {
 			return Answer{}, err
 		}
-		s.stated = stated.root().Get(lookupOptionsKey, "key")
+		s.stated = stated.root().Get(rules.LookupOptionsKey, "key")
 	}
 	found, err := s.lookup(nil, segments)
-	if errors.Is(err, errAbsent) {
-		err = h.config.file.refuse(ErrNotFound, pathOf(segments), "no level has this key", "")
+	if errors.Is(err, rules.ErrAbsent) {
+		err = h.config.file.refuse(ErrNotFound, rules.PathOf(segments), "no level has this key", "")
 		if found.merge == MergeFirst && len(found.nodes) > 0 {
-			err = found.nodes[0].Problem(ErrNotFound, "the value has no "+pathOf(segments[1:])+", and Puppet looks no further down", "")
+			err = found.nodes[0].Problem(ErrNotFound, "the value has no "+rules.PathOf(segments[1:])+", and Puppet looks no further down", "")
 		}
 	}
 	if err != nil {
@@ -71,9 +72,6 @@ func (h *Hierarchy) LookupMerged(key string, merge LookupOptions) (Answer, error
 	}
 	return Answer{export(found.value), found.merge, s.sourcesOf(segments), s.warnings}, nil
 }
-
-// errAbsent is the error for a key that is not there.
-var errAbsent = errors.New("absent")
 
 // A search is one lookup, with those that its interpolations make.
 type search struct {
@@ -112,12 +110,12 @@ type source struct {
 }
 
 // lookup finds a key for the interpolation at n, or for the caller if that is nil.
-func (s *search) lookup(n *yamledit.Node, key []segment) (result, error) {
-	found := s.topLevel(n, key[0].name, false)
+func (s *search) lookup(n *yamledit.Node, key []rules.Segment) (result, error) {
+	found := s.topLevel(n, key[0].Name, false)
 	conversion := found.conversion
 	value, err := found.dig(key[1:])
-	if errors.Is(err, errAbsent) {
-		if fallback := s.topLevel(n, key[0].name, true); !errors.Is(fallback.err, errAbsent) {
+	if errors.Is(err, rules.ErrAbsent) {
+		if fallback := s.topLevel(n, key[0].Name, true); !errors.Is(fallback.err, rules.ErrAbsent) {
 			found = fallback
 			value, err = found.dig(key[1:])
 		}
@@ -128,32 +126,11 @@ func (s *search) lookup(n *yamledit.Node, key []segment) (result, error) {
 	return found, err
 }
 
-func (r result) dig(path []segment) (any, error) {
+func (r result) dig(path []rules.Segment) (any, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	return dig(r.nodes[0], r.value, path)
-}
-
-// dig follows a path into a value that came from n.
-func dig(n *yamledit.Node, value any, path []segment) (any, error) {
-	for _, step := range path {
-		var found bool
-		index, isIndex := step.key().(int)
-		if hash, ok := value.(*ruby.Hash); ok {
-			value, found = hash.Values[step.key()]
-		} else if list, ok := value.([]any); ok && isIndex {
-			if found = 0 <= index && index < len(list); found {
-				value = list[index]
-			}
-		} else if value != nil {
-			return nil, n.Problem(safecfg.ErrWrongType, "a dot leads into a value that has no such parts", "end the key before that dot")
-		}
-		if !found {
-			return nil, errAbsent
-		}
-	}
-	return value, nil
+	return rules.Dig(r.nodes[0], r.value, path)
 }
 
 // topLevel merges a top-level key from all layers, or from its module's
@@ -163,8 +140,8 @@ func (s *search) topLevel(n *yamledit.Node, name string, defaults bool) (r resul
 	if r, ok := s.done[id]; ok {
 		return r
 	}
-	if name == lookupOptionsKey {
-		return result{err: errAbsent}
+	if name == rules.LookupOptionsKey {
+		return result{err: rules.ErrAbsent}
 	}
 	if r.err = s.enter(n, id); r.err != nil {
 		return r
@@ -179,9 +156,9 @@ func (s *search) topLevel(n *yamledit.Node, name string, defaults bool) (r resul
 			if l.unread && !slices.Contains(s.h.options.Allow, ErrBackend) {
 				return nil, l.unreadProblem()
 			}
-			return combine(s, &r, len(l.locations), l.byKey[name], func(n *yamledit.Node) (any, error) {
-				r.nodes, s.sources = append(r.nodes, n), append(s.sources, source{name, l.name, n})
-				return decode(n, s.interpolate)
+			return combine(s, &r, len(l.places), l.byKey[name], func(n *yamledit.Node) (any, error) {
+				r.nodes, s.sources = append(r.nodes, n), append(s.sources, source{name, l.Name, n})
+				return rules.Decode(n, s.interpolate)
 			})
 		})
 	})
@@ -204,7 +181,7 @@ func (s *search) prepare(name string, defaults, outermost bool) (layers [][]*lev
 	if err != nil {
 		return nil, strategy{}, err
 	}
-	options, err := set.find(name)
+	options, err := set.Find(name)
 	merge := options
 	if s.stated != nil && outermost && !defaults {
 		merge = s.stated
@@ -251,13 +228,13 @@ func (s *search) warn(problems ...safecfg.Problem) {
 }
 
 // sourcesOf gives the key itself the lines of its last part, where files have that.
-func (s *search) sourcesOf(key []segment) (sources []Source) {
+func (s *search) sourcesOf(key []rules.Segment) (sources []Source) {
 	for _, from := range s.sources {
-		n, missing := from.node, []segment(nil)
-		if from.name == key[0].name {
-			n, missing = descend(n, key[1:])
+		n, missing := from.node, []rules.Segment(nil)
+		if from.name == key[0].Name {
+			n, missing = rules.Descend(n, key[1:])
 		}
-		if len(missing) == 0 || n.Kind() != yamledit.Mapping || strings.Contains(missing[0].name, "%{") {
+		if len(missing) == 0 || n.Kind() != yamledit.Mapping || strings.Contains(missing[0].Name, "%{") {
 			sources = append(sources, Source{from.name, from.level, n.Problem("", "", "").File, cmp.Or(n.Key(), n).Line()})
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/cpuset"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -26,7 +27,7 @@ const (
 // spell returns a key that Puppet reads as name.
 func (l nesting) spell(name string) string {
 	if l == nested {
-		return escape(name)
+		return rules.Escape(name)
 	}
 	return name
 }
@@ -55,7 +56,7 @@ func (e *encoder) entries(v reflect.Value, l nesting) ([]yamledit.Entry, *refusa
 			k, keyRefusal := e.reflected(key)
 			encoded, r := e.reflected(value)
 			if numbered[name] = yamledit.NumberEntry(k, encoded); keyRefusal != nil || r != nil {
-				return nil, cmp.Or(keyRefusal, r).under(segment{name: numbered[name].Key, number: true})
+				return nil, cmp.Or(keyRefusal, r).under(rules.Segment{Name: numbered[name].Key, Number: true})
 			}
 			continue
 		}
@@ -92,7 +93,7 @@ func sortedEntries[V any](e *encoder, m map[string]V, l nesting, encode func(V) 
 	for i, name := range names {
 		value, r := encode(m[name])
 		if r = cmp.Or(r, e.grow(len(name))); r != nil {
-			return nil, r.under(segment{name: name})
+			return nil, r.under(rules.Segment{Name: name})
 		}
 		entries[i] = yamledit.Entry{Key: l.spell(name), Value: value}
 	}
@@ -107,9 +108,9 @@ func (e *encoder) keyName(key reflect.Value, l nesting) (string, *refusal) {
 	switch k := key.Interface().(type) {
 	case Interpolated:
 		if l == topLevel {
-			return "", refuse(ErrBadKey, topKeysAreLiteral, "make the key a string")
+			return "", refuse(ErrBadKey, rules.TopKeysAreLiteral, "make the key a string")
 		}
-		return canonical(string(k)), e.interpolated(k)
+		return rules.Canonical(string(k)), e.interpolated(k)
 	case cpuset.Set:
 		return k.String(), nil
 	case encoding.TextMarshaler:
@@ -126,5 +127,5 @@ func (e *encoder) keyName(key reflect.Value, l nesting) (string, *refusal) {
 }
 
 func duplicate(name string) *refusal {
-	return refuse(safecfg.ErrDuplicateKey, "two fields or keys have this name", "rename one").under(segment{name: name})
+	return refuse(safecfg.ErrDuplicateKey, "two fields or keys have this name", "rename one").under(rules.Segment{Name: name})
 }

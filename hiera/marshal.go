@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/psych"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
@@ -19,13 +20,13 @@ func Marshal(v any) ([]byte, error) {
 	if r != nil {
 		return nil, r.at("", nil)
 	}
-	if i := slices.IndexFunc(entries, func(e yamledit.Entry) bool { return e.Key == lookupOptionsKey }); i >= 0 {
+	if i := slices.IndexFunc(entries, func(e yamledit.Entry) bool { return e.Key == rules.LookupOptionsKey }); i >= 0 {
 		if err := verifyLookupOptions(entries[i].Value).Err(); err != nil {
 			return nil, err
 		}
 	}
 	data, err := yamledit.Marshal(yamledit.Map(entries...), psych.Dialect())
-	if err = cmp.Or(err, checkSize("", utf8.RuneCount(data)).Err()); err != nil {
+	if err = cmp.Or(err, rules.CheckSize("", utf8.RuneCount(data)).Err()); err != nil {
 		return nil, err
 	}
 	return data, nil

@@ -1,8 +1,10 @@
 package hiera
 
-import "github.com/safecfg/safecfg/internal/yamledit"
-
-const lookupOptionsKey = "lookup_options"
+import (
+	"github.com/safecfg/safecfg/hiera/internal/rules"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
 
 // A Merge is how Puppet combines the values that a key has at several levels of
 // the hierarchy. The zero Merge leaves that unsaid.
@@ -34,7 +36,7 @@ type LookupOptions struct {
 // match it if it is a regular expression that begins with ^. To remove them, delete
 // Key("lookup_options", name).
 func (f *File) SetLookupOptions(name string, options LookupOptions) error {
-	key, err := f.parseKey(Key(lookupOptionsKey, name))
+	key, err := f.parseKey(Key(rules.LookupOptionsKey, name))
 	if err != nil {
 		return err
 	}
@@ -42,7 +44,7 @@ func (f *File) SetLookupOptions(name string, options LookupOptions) error {
 	if r != nil {
 		return r.at(f.file.Path, key)
 	}
-	problems := verifyLookupOptions(yamledit.Map(yamledit.Entry{Key: escape(name), Value: v}))
+	problems := verifyLookupOptions(yamledit.Map(yamledit.Entry{Key: rules.Escape(name), Value: v}))
 	if err := problems.Allow(f.file.Allowed()).Err(); err != nil {
 		return err
 	}
@@ -60,7 +62,7 @@ func (o LookupOptions) encode() (yamledit.Value, *refusal) {
 	}
 	strategy := yamledit.String(string(o.Merge))
 	add(&merge, true, "strategy", strategy)
-	add(&merge, o.KnockoutPrefix != "", "knockout_prefix", yamledit.String(escape(o.KnockoutPrefix)))
+	add(&merge, o.KnockoutPrefix != "", "knockout_prefix", yamledit.String(rules.Escape(o.KnockoutPrefix)))
 	add(&merge, o.SortMergedArrays, "sort_merged_arrays", yamledit.Bool(true))
 	add(&merge, o.MergeHashArrays, "merge_hash_arrays", yamledit.Bool(true))
 	if len(merge) > 1 {
@@ -70,6 +72,32 @@ func (o LookupOptions) encode() (yamledit.Value, *refusal) {
 		strategy = yamledit.Map(merge...)
 	}
 	add(&entries, o.Merge != "", "merge", strategy)
-	add(&entries, o.ConvertTo != "", "convert_to", yamledit.String(escape(o.ConvertTo)))
+	add(&entries, o.ConvertTo != "", "convert_to", yamledit.String(rules.Escape(o.ConvertTo)))
 	return yamledit.Map(entries...), nil
+}
+
+// verifyLookupOptions returns the problems that options would have in a file.
+func verifyLookupOptions(options yamledit.Value) problem.List {
+	f := New()
+	f.Reveal() // the caller has named each key
+	if err := f.root().Put(rules.LookupOptionsKey, options); err != nil {
+		return problem.Of(err)
+	}
+	return strictly(rules.CheckLookupOptions(f.root().Get(rules.LookupOptionsKey)))
+}
+
+// optionsFailure returns why the file's lookup_options would fail a lookup of the
+// top-level key name.
+func (f *File) optionsFailure(name string) error {
+	if f.soundOptions.Load() || name == rules.LookupOptionsKey {
+		return nil
+	}
+	all := f.root().Get(rules.LookupOptionsKey)
+	var set rules.OptionSet
+	if err := set.Add(all, readLiteral); err != nil {
+		return err
+	}
+	f.soundOptions.Store(rules.CheckLookupOptions(all).Err() == nil)
+	options, _ := set.Find(name) // a pattern that only Ruby can read is taken not to match
+	return rules.CheckOptions(options).Err()
 }

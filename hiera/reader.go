@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/psych"
@@ -23,8 +24,6 @@ const (
 	JSON  Backend = "json_data"
 	EYAML Backend = "eyaml_lookup_key" // read as YAML: ENC[...] stays encrypted
 )
-
-func (b Backend) needsRuby() bool { return b != YAML && b != JSON && b != EYAML }
 
 // A Reader describes the Puppet that will read a file. [Parse], [Load] and [Edit]
 // are the methods of the zero Reader.
@@ -90,7 +89,7 @@ func (r Reader) Edit(ctx context.Context, path string, edit func(*File) error) (
 }
 
 func (r Reader) validate() error {
-	if r.Puppet != 0 && r.Puppet != 7 && r.Puppet != 8 || r.Backend != "" && r.Backend.needsRuby() || r.Mode&^fs.ModePerm != 0 {
+	if r.Puppet != 0 && r.Puppet != 7 && r.Puppet != 8 || r.Backend != "" && rules.NeedsRuby(string(r.Backend)) || r.Mode&^fs.ModePerm != 0 {
 		return problem.New(safecfg.ErrInvalidValue, "", "the version of Puppet, the backend or the mode is not known",
 			"give Puppet 7 or 8; yaml_data, json_data or eyaml_lookup_key; and a mode up to 0777")
 	}
@@ -115,7 +114,7 @@ func (f *File) format(path string) configfile.Format {
 
 func (f *File) dialect() yamledit.Dialect {
 	dialect := psych.Dialect()
-	dialect.Canonical, dialect.HideKey = canonical, f.hideKey
+	dialect.Canonical, dialect.HideKey = rules.Canonical, f.hideKey
 	if f.reader.Backend == JSON {
 		dialect.Read, dialect.JSON = psych.ReadJSON, true
 	}

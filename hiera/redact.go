@@ -6,6 +6,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/cpuset"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/scalar"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -34,13 +35,13 @@ func hide(n *yamledit.Node) (shown string, hidden bool) {
 func (f *File) hideKey(key *yamledit.Node) bool {
 	name, _ := key.Name()
 	switch {
-	case f.revealed, f.named[name], key.IsMerge():
+	case f.revealed, f.named[name] && key.Tag() == "", key.IsMerge():
 		return false
-	case isTopLevel(key):
-		return key.Parent().IsFlow() && hasStrayColon(name)
+	case rules.IsTopLevel(key):
+		return key.Parent().IsFlow() && rules.HasStrayColon(name)
 	}
 	// The keys of lookup_options are names of top-level keys.
-	return !isOptionWord(key) && (key.Parent().Key().Text() != lookupOptionsKey || !isTopLevel(key.Parent()))
+	return !isOptionWord(key) && (key.Parent().Key().Text() != rules.LookupOptionsKey || !rules.IsTopLevel(key.Parent()))
 }
 
 func hideComment(string) bool { return true } // it may be the old password
@@ -50,7 +51,7 @@ func isOptionWord(n *yamledit.Node) bool {
 	for top.Parent().Parent() != nil {
 		top = top.Parent()
 	}
-	return top.Key().Text() == lookupOptionsKey && optionWord().MatchString(n.Text())
+	return top.Key().Text() == rules.LookupOptionsKey && optionWord().MatchString(n.Text())
 }
 
 // isCPUList reports whether text is a CPU list and unlikely to be anything else.

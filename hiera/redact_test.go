@@ -1,6 +1,7 @@
 package hiera
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -34,6 +35,9 @@ func TestSecretsAreHiddenUntilRevealed(t *testing.T) {
 		"a: !hunter2":                    "hunter2",
 		"a: &hunter2":                    "hunter2",
 		"password: {hunter2}":            "hunter2",
+		"mysql::rootpw: 4821":            "4821",
+		"x::apikey: '12,34'":             "12,34",
+		"api::tokens: {hunter2: admin}":  "hunter2",
 		"admin_pw: 4821":                 "4821",
 		"a: '4821'":                      "4821",
 		"a: 4821-7733":                   "4821",
@@ -69,5 +73,13 @@ func TestANumberDoesNotGiveAwayTheStringThatItBecomes(t *testing.T) {
 		if shown := fmt.Sprint(f.Changes()) + f.Diff(); strings.Contains(shown, "987654") || len(f.Changes()) != 1 {
 			t.Errorf("%q is shown as %s", text, shown)
 		}
+	}
+}
+
+func TestOnlyTheKeysThatTheCallerNamedAreShown(t *testing.T) {
+	f := New()
+	err := errors.Join(f.Set("api.tokens", map[string]bool{"hunter2": true}), f.SetLookupOptions("api", LookupOptions{Merge: MergeDeep}))
+	if got := fmt.Sprint(f.Changes()); err != nil || got != "[+ api.tokens.<redacted>: true + lookup_options.api.merge: deep]" {
+		t.Error(got, err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
@@ -62,9 +63,9 @@ func (f *File) SetClass(class string, parameters any) error {
 			return f.refuse(p.Code, strings.TrimSuffix(class+"::"+p.Path, "::"), p.Message, p.Remedy)
 		}
 		for _, e := range entries {
-			key := []segment{{name: class + "::" + e.Key}}
+			key := []rules.Segment{{Name: class + "::" + e.Key}}
 			if !parameterName().MatchString(e.Key) {
-				return f.refuse(ErrBadKey, pathOf(key), "no Puppet parameter can have this name",
+				return f.refuse(ErrBadKey, rules.PathOf(key), "no Puppet parameter can have this name",
 					"use letters, digits and underscores, with a lower-case letter first")
 			}
 			if err := f.put(key, e.Value); err != nil {
@@ -75,46 +76,19 @@ func (f *File) SetClass(class string, parameters any) error {
 	})
 }
 
-// parseTarget is parseKey for a key that is to be edited. It stops a.b from quietly
-// nesting, or missing, beside a top-level key that is spelled a.b.
-func (f *File) parseTarget(key string) ([]segment, error) {
-	segments, err := f.parseKey(key)
-	if err != nil {
-		return nil, err
-	}
-	if n := f.root().Get(key); n != nil && len(segments) > 1 {
-		if _, missing := descend(f.root(), segments); len(missing) > 0 {
-			return nil, n.Key().Problem(ErrBadKey, lookalikeCause, "to mean that key, write it as "+Key(key))
-		}
-	}
-	f.noteTarget(segments)
-	return segments, nil
-}
-
-const lookalikeCause = "the dots lead into nested values, past the top-level key that is spelled the same"
-
-func (f *File) noteTarget(key []segment) {
-	for _, s := range key[1:] {
-		f.named[s.name] = true
-	}
-	if key[0].name == lookupOptionsKey {
-		f.soundOptions.Store(false)
-	}
-}
-
-func (f *File) put(key []segment, v yamledit.Value) error {
+func (f *File) put(key []rules.Segment, v yamledit.Value) error {
 	if f.level != nil {
 		f.level.set = append(f.level.set, key)
 	}
 	// Even a value that the file has already is not set until Puppet can read it.
-	f.mustMend = f.mustMend || f.encoding.hides(f.file.Doc, key[0].name)
-	old, missing := descend(f.root(), key)
+	f.mustMend = f.mustMend || f.encoding.Hides(f.file.Doc, key[0].Name)
+	old, missing := rules.Descend(f.root(), key)
 	if len(key) == 1 && len(missing) == 1 {
-		return f.addKey(key[0].name, v)
+		return f.addKey(key[0].Name, v)
 	}
 	if len(missing) == 0 {
 		for kept := range old.Walk() { // it would pass for equal to the string, though Puppet refuses it
-			if !kept.IsKey() && endsInBareColon(kept) {
+			if !kept.IsKey() && rules.EndsInBareColon(kept) {
 				kept.Quote()
 			}
 		}
@@ -123,12 +97,12 @@ func (f *File) put(key []segment, v yamledit.Value) error {
 	// exist up to its last number.
 	n, names := f.root(), []string(nil)
 	for i, s := range key {
-		if names = append(names, s.name); !s.number {
+		if names = append(names, s.Name); !s.Number {
 			continue
 		}
-		if n, missing = descend(f.root(), key[:i+1]); len(missing) > 0 {
+		if n, missing = rules.Descend(f.root(), key[:i+1]); len(missing) > 0 {
 			p := n.Problem(ErrNotFound, "there is no such list item", "set the whole list, or put the number in quotes if it is the key of a mapping")
-			p.Path = pathOf(key[:i+1])
+			p.Path = rules.PathOf(key[:i+1])
 			return p
 		}
 		names = nil

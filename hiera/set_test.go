@@ -3,6 +3,7 @@ package hiera
 import (
 	"errors"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/safecfg/safecfg"
@@ -27,6 +28,8 @@ func TestSetChangesOnlyItsOwnText(t *testing.T) {
 		"a symbol is its name":     {":a:\n  :b: 1\n", "a.b", 2, ":a:\n  :b: 2\n"},
 		"a merged key is shadowed": {"x: &x {b: 1}\na:\n  <<: *x\n", "a.b", 2, "x: &x {b: 1}\na:\n  <<: *x\n  b: 2\n"},
 		"nested keys are escaped":  {"", "%{a}.%{b}", 1, "\"%{a}\":\n  \"%{literal('%')}{b}\": 1\n"},
+		"beside its class":         {"a::x: 1 # x\n\n# b\nb::x: 1\n", "a::z", 2, "a::x: 1 # x\na::z: 2\n\n# b\nb::x: 1\n"},
+		"not beside a subclass":    {"a::b::x: 1\nc: 1\n", "a::z", 2, "a::b::x: 1\nc: 1\na::z: 2\n"},
 		"an old fault stays":       {"a: 2021-01-01\n", "b", 1, "a: 2021-01-01\nb: 1\n"},
 		"eyaml is left alone":      {eyaml, "b", "ENC[PKCS7,a+/=]", eyaml + "b: \"ENC[PKCS7,a+/=]\"\n"},
 		"the same eyaml":           {eyaml, "a", "ENC[PKCS7,MIIB iQYJ]\n", same},
@@ -108,6 +111,18 @@ func TestDelete(t *testing.T) {
 	}
 	if err := parse(t, before).Delete("d.e"); !errors.Is(err, ErrBadKey) {
 		t.Errorf("d.e: error %v", err)
+	}
+}
+
+func TestKeysThatAreDeletedTogetherDoNotShiftEachOther(t *testing.T) {
+	for keys, after := range map[string]string{
+		"l.0 l.1": "l: [{x: 1}]\n", "l.1 l.0 l.0": "l: [{x: 1}]\n", "l.0 l.2.x": "l: [b, {}]\n", "l.2 l.2.x l.3": "l: [a, b]\n",
+	} {
+		f := parse(t, "l: [a, b, {x: 1}]\n")
+		if err := f.Delete(strings.Fields(keys)...); err != nil {
+			t.Errorf("%s: %v", keys, err)
+		}
+		wantText(t, f, after)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/cpuset"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -65,8 +66,8 @@ func (e *encoder) special(v reflect.Value) (result yamledit.Value, r *refusal, o
 }
 
 func (e *encoder) interpolated(text Interpolated) *refusal {
-	if f := interpolationFault(string(text)); f.reach != harmless || e.strict && f.severity == safecfg.Error {
-		return refuse(f.code, f.cause, f.remedy)
+	if f := rules.InterpolationFault(string(text)); f.Reach != rules.Harmless || e.strict && f.Severity == safecfg.Error {
+		return refuse(f.Code, f.Cause, f.Remedy)
 	}
 	return e.grow(len(text))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -21,8 +22,8 @@ type strategy struct {
 
 func (s *search) strategyOf(options *yamledit.Node) (strategy, error) {
 	n := options.Get("merge")
-	merge, err := decode(n, s.interpolate)
-	if err = cmp.Or(checkOptions(options).Err(), err); err != nil {
+	merge, err := rules.Decode(n, s.interpolate)
+	if err = cmp.Or(rules.CheckOptions(options).Err(), err); err != nil {
 		return strategy{}, err
 	}
 	var st strategy
@@ -58,13 +59,13 @@ func (st strategy) apply(high, low any) (any, bool) {
 // combine merges the values that get finds in some places: layers, levels or files.
 // Puppet treats a value differently if there was only one place to look in.
 func combine[T any](s *search, r *result, total int, places []T, get func(T) (any, error)) (merged any, err error) {
-	err = errAbsent
+	err = rules.ErrAbsent
 	for _, place := range places {
 		next := len(r.nodes)
 		value, getErr := get(place)
 		list, isList := value.([]any)
 		switch {
-		case errors.Is(getErr, errAbsent):
+		case errors.Is(getErr, rules.ErrAbsent):
 		case getErr != nil, r.merge == MergeFirst:
 			return value, getErr
 		case err == nil:
@@ -94,36 +95,24 @@ type optionsID struct {
 	defaults bool // only the module's default_hierarchy
 }
 
-// An optionSet is the lookup_options of some files. Of two entries for one key, the
-// higher wins whole.
-type optionSet struct {
-	byName   map[string]*yamledit.Node
-	patterns []optionPattern // those of lower levels first
-}
-
-type optionPattern struct {
-	text   string
-	regexp *regexp.Regexp // nil if only Ruby can read it
-}
-
-func (h *Hierarchy) optionsOf(id optionsID, layers [][]*level) (*optionSet, error) {
+func (h *Hierarchy) optionsOf(id optionsID, layers [][]*level) (*rules.OptionSet, error) {
 	if len(layers[len(layers)-1]) == 0 { // all keys without a module of their own share one set
 		id.module = ""
 	}
-	return h.sets.get(id, func() (*optionSet, error) {
-		set, s := new(optionSet), h.newSearch(withoutLookups)
+	return h.sets.get(id, func() (*rules.OptionSet, error) {
+		set, s := new(rules.OptionSet), h.newSearch(withoutLookups)
 		for i, levels := range slices.Backward(layers) {
 			var found []*yamledit.Node
 			for _, l := range levels {
-				found = append(found, l.byKey[lookupOptionsKey]...)
+				found = append(found, l.byKey[rules.LookupOptionsKey]...)
 			}
 			for _, all := range slices.Backward(found) {
 				if all.IsNull() && len(found) > 1 {
 					return nil, all.Problem(ErrMerge, "lookup_options is empty here and set in another file, which fails every lookup", "remove it here")
 				} else if all.IsNull() && i == len(layers)-1 { // in a module, it cancels the environment's
-					return new(optionSet), nil
+					return new(rules.OptionSet), nil
 				}
-				if err := set.add(all, s.interpolate); err != nil {
+				if err := set.Add(all, s.interpolate); err != nil {
 					return nil, err
 				}
 				for key := range all.Entries() {
@@ -135,47 +124,4 @@ func (h *Hierarchy) optionsOf(id optionsID, layers [][]*level) (*optionSet, erro
 		}
 		return set, nil
 	})
-}
-
-// add puts the lookup_options of a file over those added before.
-func (set *optionSet) add(all *yamledit.Node, read textReader) error {
-	if _, err := decode(all, read); err != nil || all.IsNull() {
-		return err
-	}
-	if set.byName == nil {
-		set.byName = map[string]*yamledit.Node{}
-	}
-	for key, options := range all.Entries() {
-		value, _ := decode(key, read)
-		name := ruby.String(value)
-		if set.byName[name] == nil && strings.HasPrefix(name, "^") {
-			compiled, _ := regexp.Compile(name)
-			set.patterns = append(set.patterns, optionPattern{name, compiled})
-		}
-		set.byName[name] = options
-	}
-	return checkOptionKeys(all).Err()
-}
-
-// find returns the options of a top-level key, or nil.
-func (set *optionSet) find(name string) (*yamledit.Node, error) {
-	if options := set.byName[name]; !options.IsNull() {
-		return options, nil
-	}
-	for _, p := range set.patterns {
-		switch options := set.byName[p.text]; {
-		case p.regexp != nil && p.regexp.MatchString(name):
-			return options, nil
-		case p.regexp == nil && mayMatch(p.text, name):
-			return nil, options.Problem(ErrUnsupported, "the pattern may match this key, and has syntax that only Ruby knows", "ask puppet lookup")
-		}
-	}
-	return nil, nil
-}
-
-// mayMatch compares only the plain start of a pattern, less its last character, which
-// may be optional.
-func mayMatch(pattern, name string) bool {
-	end := strings.IndexAny(pattern+".", `.\[(?*+{`)
-	return strings.Contains(pattern, "|") || strings.HasPrefix(name, pattern[1:max(end-1, 1)])
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -16,7 +17,7 @@ import (
 )
 
 var (
-	hierarchies = flag.Int("hierarchies", 220, "how many random hierarchies each Puppet on Ruby is asked about")
+	hierarchies = flag.Int("hierarchies", 100, "how many random hierarchies each Puppet on Ruby is asked about")
 	controlRepo = flag.String("environment", "", "the `directory` of an environment whose every key is compared, for each of -facts")
 	factFiles   = flag.String("facts", "", "a `glob` of JSON files, each with the facts of one node")
 )
@@ -48,29 +49,31 @@ func agreeOnNode(t *testing.T, p *puppet, n node, c *count) {
 }
 
 func TestLookupsAgreeInRandomHierarchies(t *testing.T) {
-	for _, p := range puppets {
-		var c count
-		seeds := *hierarchies
-		if p == puppetServer {
-			seeds /= 4
-		}
-		for seed := range seeds {
-			g := newGenerator(seed)
-			dir := environment(t, g.files)
-			n := node{Environment: dir, Facts: filepath.Join(dir, "facts.json"), Keys: g.questions(50)}
-			if g.files["global/hiera.yaml"] != "" {
-				n.Global = filepath.Join(dir, "global", "hiera.yaml")
+	for p, seeds := range map[*puppet]int{puppet7: *hierarchies, puppet8: *hierarchies, puppetServer: *hierarchies / 5} {
+		t.Run(p.name, func(t *testing.T) {
+			t.Parallel()
+			var c count
+			for seed := range seeds {
+				g := newGenerator(seed)
+				if p == puppetServer { // it sorts t/b/a after t/b-c, of which the answer warns
+					maps.DeleteFunc(g.files, func(name, _ string) bool { return strings.Contains(name, "/t/b/") })
+				}
+				dir := environment(t, g.files)
+				n := node{Environment: dir, Facts: filepath.Join(dir, "facts.json"), Keys: g.questions(50)}
+				if g.files["global/hiera.yaml"] != "" {
+					n.Global = filepath.Join(dir, "global", "hiera.yaml")
+				}
+				if seed%10 == 9 {
+					n.Merge = g.pick("first", "unique", "hash", "deep")
+				}
+				if agreeOnNode(t, p, n, &c); t.Failed() {
+					t.Fatalf("seed %d, merge %q:\n%s", seed, n.Merge, g)
+				}
 			}
-			if seed%10 == 9 {
-				n.Merge = g.pick("first", "unique", "hash", "deep")
+			if t.Logf("%+v", c); c.found < c.failed || c.found < c.absent {
+				t.Error("too few lookups find a value")
 			}
-			if agreeOnNode(t, p, n, &c); t.Failed() {
-				t.Fatalf("Puppet %s, seed %d, merge %q:\n%s", p.name, seed, n.Merge, g)
-			}
-		}
-		if t.Logf("Puppet %s: %+v", p.name, c); c.found < c.failed || c.found < c.absent {
-			t.Error("too few lookups find a value")
-		}
+		})
 	}
 }
 

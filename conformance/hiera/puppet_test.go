@@ -46,6 +46,10 @@ func normal(value any) any {
 		}
 		return items
 	case map[string]any:
+		if text, ok := v["<Float bits>"].(string); ok {
+			bits, _ := strconv.ParseUint(text, 10, 64)
+			return normal(math.Float64frombits(bits))
+		}
 		entries := map[string]any{}
 		for key := range v {
 			name := key

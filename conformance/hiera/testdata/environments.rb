@@ -7,13 +7,14 @@ require 'puppet'
 require 'tmpdir'
 
 # Makes what JSON cannot carry visible, so that a retyped value never compares equal.
+# JRuby does not print every float exactly.
 def plain(value)
   case value
   when Hash then value.to_h { |k, v| [k.is_a?(String) ? k : "<#{k.class} #{k.inspect}>", plain(v)] }
   when Array then value.map { |v| plain(v) }
   when String then value.dup.force_encoding('UTF-8').valid_encoding? ? value : "<bytes #{value.inspect}>"
   when Integer, true, false, nil then value
-  when Float then value.finite? ? value : "<Float #{value}>"
+  when Float then value.finite? ? { '<Float bits>' => [value].pack('G').unpack1('Q>').to_s } : "<Float #{value}>"
   when Puppet::Pops::Types::PSensitiveType::Sensitive then { '<Sensitive>' => plain(value.unwrap) }
   else "<#{value.class} #{value}>"
   end

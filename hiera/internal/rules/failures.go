@@ -1,4 +1,4 @@
-package hiera
+package rules
 
 import (
 	"sync"
@@ -7,44 +7,39 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// failures are the nodes of a file that make lookups fail. Edits can remove such
+// Failures are the nodes of a file that make lookups fail. Edits can remove such
 // nodes but never add one, so this outlives them.
-type failures struct {
+type Failures struct {
 	fatal    []*yamledit.Node // those that make Puppet refuse the file
 	mended   atomic.Int64     // how many of those, from the first on, are known to be gone
 	inValues bool             // some node fails the lookups that would return it
 	sound    sync.Map         // the top-level values known to hold no such node
 }
 
-func findFailures(root *yamledit.Node) *failures {
-	s := new(failures)
-	for n, f := range faultsIn(root) {
-		if s.inValues = s.inValues || f.reach == ownLookup; f.reach == everything {
+// FindFailures looks through a whole file.
+func FindFailures(root *yamledit.Node) *Failures {
+	s := new(Failures)
+	for n, f := range FaultsIn(root) {
+		if s.inValues = s.inValues || f.Reach == ownLookup; f.Reach == everything {
 			s.fatal = append(s.fatal, n)
 		}
 	}
 	return s
 }
 
-// failure returns why Puppet cannot take the top-level key name from the file. It
-// checks the whole value, whichever part of it is wanted.
-func (f *File) failure(name string) error {
-	if f.encoding.hides(f.file.Doc, name) {
-		return f.encoding.in(f.file.Doc)
-	}
-	s := f.failures()
+// Of returns why a lookup of the top-level value n fails, if it does.
+func (s *Failures) Of(n *yamledit.Node) error {
 	for i := s.mended.Load(); i < int64(len(s.fatal)); i++ {
 		n := s.fatal[i]
-		if f := faultOf(n); f.reach == everything && n.InFile() {
-			return f.at(n)
+		if f := faultOf(n); f.Reach == everything && n.InFile() {
+			return f.At(n)
 		}
 		s.mended.Store(i + 1)
 	}
-	n := f.root().Get(name)
 	if _, known := s.sound.Load(n); known || !s.inValues {
 		return nil
 	}
-	_, err := decode(n, readLiteral)
+	_, err := Decode(n, CheckText)
 	if err == nil {
 		s.sound.Store(n, true)
 	}

@@ -1,4 +1,4 @@
-package hiera
+package rules
 
 import (
 	"strings"
@@ -11,8 +11,8 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// checkJSON finds what Puppet refuses in valid JSON.
-func checkJSON(doc *yamledit.Doc) problem.List {
+// CheckJSON finds what Puppet refuses in valid JSON.
+func CheckJSON(doc *yamledit.Doc) problem.List {
 	const maxDepth = 100
 	if doc.Root().IsNull() {
 		return problem.List{doc.Root().Problem(safecfg.ErrWrongType, "Puppet refuses a JSON file that holds no object", "write {} in it")}
@@ -29,11 +29,11 @@ func checkJSON(doc *yamledit.Doc) problem.List {
 	return nil
 }
 
-// checkJRuby finds the YAML that only Puppet Server's parser refuses, in the text
+// CheckJRuby finds the YAML that only Puppet Server's parser refuses, in the text
 // with its edits: quotes around a value make the tab after it a fault.
-func checkJRuby(doc *yamledit.Doc) problem.List {
+func CheckJRuby(doc *yamledit.Doc) problem.List {
 	text, _ := doc.Result() // Bytes and Check report the error
-	problems := checkSize(doc.Name(), utf8.RuneCountInString(text))
+	problems := CheckSize(doc.Name(), utf8.RuneCountInString(text))
 	if !strings.Contains(text, "\t") && !strings.Contains(text, `\L`) && !strings.Contains(text, `\P`) {
 		return problems
 	}
@@ -54,7 +54,8 @@ func checkJRuby(doc *yamledit.Doc) problem.List {
 	return problems
 }
 
-func checkSize(path string, characters int) problem.List {
+// CheckSize finds whether JRuby refuses a YAML file for its length.
+func CheckSize(path string, characters int) problem.List {
 	if characters <= 3<<20 {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package hiera
+package rules
 
 import (
 	"errors"
@@ -11,36 +11,11 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// verifyLookupOptions returns the problems that options would have in a file.
-func verifyLookupOptions(options yamledit.Value) problem.List {
-	f := New()
-	f.Reveal() // the caller has named each key
-	if err := f.root().Put(lookupOptionsKey, options); err != nil {
-		return problem.Of(err)
-	}
-	return strictly(checkLookupOptions(f.root().Get(lookupOptionsKey)))
-}
-
-// optionsFailure returns why the file's lookup_options would fail a lookup of the
-// top-level key name.
-func (f *File) optionsFailure(name string) error {
-	if f.soundOptions.Load() || name == lookupOptionsKey {
-		return nil
-	}
-	all := f.root().Get(lookupOptionsKey)
-	var set optionSet
-	if err := set.add(all, readLiteral); err != nil {
-		return err
-	}
-	f.soundOptions.Store(checkLookupOptions(all).Err() == nil)
-	options, _ := set.find(name) // a pattern that only Ruby can read is taken not to match
-	return checkOptions(options).Err()
-}
-
-func checkLookupOptions(all *yamledit.Node) problem.List {
+// CheckLookupOptions finds the faults of a file's whole lookup_options.
+func CheckLookupOptions(all *yamledit.Node) problem.List {
 	problems := checkOptionKeys(all)
 	for _, options := range all.Entries() {
-		problems.Add(checkOptions(options)...)
+		problems.Add(CheckOptions(options)...)
 	}
 	return problems
 }
@@ -67,7 +42,8 @@ func isUnbalanced(pattern string) bool {
 	return errors.As(err, &e) && (e.Code == syntax.ErrMissingParen || e.Code == syntax.ErrUnexpectedParen || e.Code == syntax.ErrMissingBracket)
 }
 
-func checkOptions(options *yamledit.Node) (problems problem.List) {
+// CheckOptions finds the faults in the options of one key.
+func CheckOptions(options *yamledit.Node) (problems problem.List) {
 	const remedy = "give merge or convert_to, as in {merge: deep}"
 	switch {
 	case options.IsString():
@@ -80,7 +56,7 @@ func checkOptions(options *yamledit.Node) (problems problem.List) {
 		case "merge":
 			problems.Add(checkMerge(value)...)
 		case "convert_to":
-			problems.Add(checkConversion(value)...)
+			problems.Add(CheckConversion(value)...)
 		default:
 			problems.Add(key.Warning(ErrLookupOptions, "Puppet ignores this option",
 				"use merge or convert_to; a deep merge's options go under merge, beside strategy"))
@@ -100,7 +76,7 @@ func checkMerge(merge *yamledit.Node) (problems problem.List) {
 	case strategy.IsNull(), strategy.Scalar() == scalar.Value{Type: scalar.Bool, Text: "false"}, strings.Contains(name, "%{"),
 		name == "unconstrained_deep", name == "reverse_deep": // undocumented, and take any option
 		return nil
-	case !slices.Contains([]Merge{MergeFirst, MergeUnique, MergeHash, MergeDeep, "default"}, Merge(name)):
+	case !slices.Contains([]string{"first", "unique", "hash", "deep", "default"}, name):
 		return badOption(strategy, "Puppet has no such merge strategy, and the lookup fails", "use first, unique, hash or deep")
 	}
 	for key, value := range merge.Entries() {
@@ -108,7 +84,7 @@ func checkMerge(merge *yamledit.Node) (problems problem.List) {
 		want, known := deepOptionTypes[name]
 		switch {
 		case name == "strategy":
-		case !known || Merge(strategy.Text()) != MergeDeep:
+		case !known || strategy.Text() != "deep":
 			problems.Add(badOption(key, "the strategy has no such option, and the lookup fails",
 				"use knockout_prefix, sort_merged_arrays or merge_hash_arrays, with strategy deep")...)
 		case !value.IsNull() && value.Scalar().Type != want && !strings.HasPrefix(value.Text(), "%{alias("):
@@ -122,9 +98,9 @@ var deepOptionTypes = map[string]scalar.Type{
 	"knockout_prefix": scalar.String, "sort_merged_arrays": scalar.Bool, "merge_hash_arrays": scalar.Bool, "merge_debug": scalar.Bool,
 }
 
-// checkConversion cannot know a site's own types, so it looks only for what is no
+// CheckConversion cannot know a site's own types, so it looks only for what is no
 // type's name at all, and for a misspelt Sensitive, the one in common use.
-func checkConversion(conversion *yamledit.Node) problem.List {
+func CheckConversion(conversion *yamledit.Node) problem.List {
 	if conversion.IsNull() {
 		return nil
 	}

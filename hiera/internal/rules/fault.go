@@ -1,4 +1,4 @@
-package hiera
+package rules
 
 import (
 	"iter"
@@ -11,118 +11,120 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// A fault is what is wrong with one node. Its text never quotes the node, which
+// A Fault is what is wrong with one node. Its text never quotes the node, which
 // may be a secret. The zero fault is none.
-type fault struct {
-	code          safecfg.Code
-	severity      safecfg.Severity
-	reach         reach
-	cause, remedy string
+type Fault struct {
+	Code          safecfg.Code
+	Severity      safecfg.Severity
+	Reach         reach
+	Cause, Remedy string
 }
 
 // reach is which lookups a fault makes fail.
 type reach uint8
 
 const (
-	harmless   reach = iota // none, though one may return the wrong value
+	Harmless   reach = iota // none, though one may return the wrong value
 	ownLookup               // those that would return the node
 	everything              // Puppet refuses the file
 )
 
-func (f fault) at(n *yamledit.Node) safecfg.Problem {
-	p := n.Problem(f.code, f.cause, f.remedy)
-	p.Severity = f.severity
+// At returns the fault as a problem at n.
+func (f Fault) At(n *yamledit.Node) safecfg.Problem {
+	p := n.Problem(f.Code, f.Cause, f.Remedy)
+	p.Severity = f.Severity
 	return p
 }
 
-func retyped(r reach, cause string) fault {
-	return fault{safecfg.ErrRetyped, safecfg.Error, r, cause, "put it in quotes"}
+func retyped(r reach, cause string) Fault {
+	return Fault{safecfg.ErrRetyped, safecfg.Error, r, cause, "put it in quotes"}
 }
 
-func warning(code safecfg.Code, cause, remedy string) fault {
-	return fault{code, safecfg.Warning, harmless, cause, remedy}
+func warning(code safecfg.Code, cause, remedy string) Fault {
+	return Fault{code, safecfg.Warning, Harmless, cause, remedy}
 }
 
 // faultOf returns the worst fault of n's type, not of its text or of what is below
 // it. It is the one set of rules behind lookups, Check and Repair.
-func faultOf(n *yamledit.Node) fault {
+func faultOf(n *yamledit.Node) Fault {
 	if n.Kind() != yamledit.Scalar {
 		return collectionFault(n)
 	}
-	if endsInBareColon(n) {
+	if EndsInBareColon(n) {
 		f := retyped(everything, "Puppet refuses the file for unquoted text that ends in a colon inside brackets")
 		if n.IsKey() { // quotes would make the colon part of the key
-			f.code, f.remedy = safecfg.ErrSyntax, "put a space after the colon"
+			f.Code, f.Remedy = safecfg.ErrSyntax, "put a space after the colon"
 		}
 		return f
 	}
 	text, isText := textOf(n)
 	if !isText && !n.IsNull() {
-		if f := quirkFault(n); f.code != "" {
+		if f := quirkFault(n); f.Code != "" {
 			return f
 		}
 	}
 	switch {
-	case n.IsKey() && isTopLevel(n):
+	case n.IsKey() && IsTopLevel(n):
 		return topKeyFault(text, isText)
 	case n.IsKey() && !isText:
 		return nestedKeyFault(n.Scalar())
 	case n.IsNull() && n.Tag() != "" && !strings.HasPrefix(n.Tag(), "!!"):
 		return warning(ErrRubyTag, "Puppet takes text that begins with ! for a tag, and the value for null", "put it in quotes")
 	}
-	return fault{}
+	return Fault{}
 }
 
 // textFault returns the worst fault in the text of a string. Only Puppet's lookup
 // looks into that, and not in top-level keys.
-func textFault(n *yamledit.Node) fault {
+func textFault(n *yamledit.Node) Fault {
 	text := n.Text()
-	if n.IsKey() && isTopLevel(n) {
-		return fault{}
+	if n.IsKey() && IsTopLevel(n) {
+		return Fault{}
 	}
-	f := interpolationFault(text)
-	if f.code == "" && isQuoted(text) && !n.IsKey() {
+	f := InterpolationFault(text)
+	if f.Code == "" && isQuoted(text) && !n.IsKey() {
 		return warning(ErrQuotedTwice, "the value is quoted twice, so Puppet keeps the inner quotes as part of it", "remove one pair")
 	}
 	return f
 }
 
-// endsInBareColon finds [fd00::] and {a:}, which the parser here accepts and
+// EndsInBareColon finds [fd00::] and {a:}, which the parser here accepts and
 // Puppet's does not. In {a:: 1}, the colon is not the last.
-func endsInBareColon(n *yamledit.Node) bool {
+func EndsInBareColon(n *yamledit.Node) bool {
 	return n.Parent().IsFlow() && n.Target() == nil && n.IsPlain() && strings.HasSuffix(n.Text(), ":") &&
 		(!n.IsKey() || n.Parent().Get(n.Text()).IsNull())
 }
 
-func isTopLevel(key *yamledit.Node) bool { return key.Parent().Parent() == nil }
+// IsTopLevel reports whether a key or its value is at the top of the file.
+func IsTopLevel(key *yamledit.Node) bool { return key.Parent().Parent() == nil }
 
-func collectionFault(n *yamledit.Node) fault {
+func collectionFault(n *yamledit.Node) Fault {
 	const remedy = "remove the tag, and write a plain mapping or list"
 	tag := n.Tag()
 	switch ordered := tag == "!!omap" || tag == "!omap"; {
 	case ordered && n.Kind() == yamledit.Sequence:
-		return fault{ErrRubyTag, safecfg.Warning, ownLookup, "Puppet turns this list into a mapping, which is not done here", remedy}
+		return Fault{ErrRubyTag, safecfg.Warning, ownLookup, "Puppet turns this list into a mapping, which is not done here", remedy}
 	case n.Kind() == yamledit.Mapping && (ordered || tag == "!!set" || tag == "!set" || strings.HasPrefix(tag, "!ruby/")):
-		return fault{ErrRubyTag, safecfg.Error, everything, rubyObject, remedy}
+		return Fault{ErrRubyTag, safecfg.Error, everything, rubyObject, remedy}
 	case n.IsKey():
-		return fault{ErrBadKey, safecfg.Error, ownLookup, "the key is " + n.Describe() + ", which no lookup can return",
+		return Fault{ErrBadKey, safecfg.Error, ownLookup, "the key is " + n.Describe() + ", which no lookup can return",
 			"use a string; if this is a template's {{ ... }}, render it first"}
 	}
-	return fault{}
+	return Fault{}
 }
 
 const rubyObject = "Puppet refuses the file for a tag that asks for a Ruby object"
 
 // quirkFault is for a scalar that Puppet does not take for a string.
-func quirkFault(n *yamledit.Node) fault {
-	var f fault
+func quirkFault(n *yamledit.Node) Fault {
+	var f Fault
 	switch _, quirk := psych.Scan(n.Text(), true, n.Tag()); quirk {
 	case psych.None:
 		return f
 	case psych.Commas:
-		f = retyped(harmless, "Puppet drops the commas and reads one number, as it reads 0,20 as 16")
+		f = retyped(Harmless, "Puppet drops the commas and reads one number, as it reads 0,20 as 16")
 	case psych.Base60:
-		f = retyped(harmless, "Puppet reads digits with colons as one number in base 60")
+		f = retyped(Harmless, "Puppet reads digits with colons as one number in base 60")
 	case psych.Symbol:
 		f = retyped(ownLookup, "Puppet reads text after a colon as a Ruby symbol, and the lookup fails")
 	case psych.Date:
@@ -130,37 +132,38 @@ func quirkFault(n *yamledit.Node) fault {
 	case psych.Malformed:
 		f = retyped(everything, "Puppet takes the text for a number, fails to convert it and refuses the file")
 	case psych.Huge:
-		return fault{safecfg.ErrLimit, safecfg.Error, ownLookup, hugeInteger, "put it in quotes"}
+		return Fault{safecfg.ErrLimit, safecfg.Error, ownLookup, HugeInteger, "put it in quotes"}
 	case psych.Object:
-		f = fault{reach: everything, severity: safecfg.Error, cause: rubyObject}
+		f = Fault{Reach: everything, Severity: safecfg.Error, Cause: rubyObject}
 	}
 	if n.Tag() != "" {
-		f.code, f.remedy = ErrRubyTag, "remove the tag, and put the text in quotes"
+		f.Code, f.Remedy = ErrRubyTag, "remove the tag, and put the text in quotes"
 	}
 	return f
 }
 
-const topKeysAreLiteral = "Puppet does not interpolate top-level keys"
+// TopKeysAreLiteral is the cause for %{...} in a top-level key.
+const TopKeysAreLiteral = "Puppet does not interpolate top-level keys"
 
-func topKeyFault(name string, isText bool) fault {
+func topKeyFault(name string, isText bool) Fault {
 	switch {
 	case !isText:
 		return warning(safecfg.ErrRetyped, "Puppet does not read the key as a string, so no lookup finds it", "put it in quotes")
 	case strings.Contains(name, "%{"):
-		return warning(ErrBadKey, topKeysAreLiteral, "write the name out, or move it below another key")
+		return warning(ErrBadKey, TopKeysAreLiteral, "write the name out, or move it below another key")
 	case strings.ContainsAny(name, keySyntax):
 		return warning(ErrBadKey, "a lookup takes dots and quotes for a path, and finds this key only if it is quoted",
-			"rename it, or look it up as "+Key(name))
-	case strings.Contains(name, "::") && hasStrayColon(name):
+			"rename it, or look it up as "+JoinKey(name))
+	case strings.Contains(name, "::") && HasStrayColon(name):
 		return warning(ErrBadKey, "the key has a stray colon, so no class takes it for a parameter", "put exactly two colons between names")
-	case misspelt(name, lookupOptionsKey):
+	case misspelt(name, LookupOptionsKey):
 		return warning(ErrLookupOptions, "the key looks like lookup_options, but Puppet takes it for data", "correct the spelling")
 	}
-	return fault{}
+	return Fault{}
 }
 
-// hasStrayColon reports whether name has a colon that is not one of two between names.
-func hasStrayColon(name string) bool {
+// HasStrayColon reports whether name has a colon that is not one of two between names.
+func HasStrayColon(name string) bool {
 	return strings.Count(name, ":") != 2*strings.Count(name, "::") || strings.HasSuffix(name, ":") || strings.Contains(name, "::::")
 }
 
@@ -169,7 +172,7 @@ func misspelt(text, word string) bool {
 	return text != word && len(text) <= len(word)+2 && problem.Nearest(text, []string{word}) != ""
 }
 
-func nestedKeyFault(key scalar.Value) fault {
+func nestedKeyFault(key scalar.Value) Fault {
 	if key.Type == scalar.Int || key.Type == scalar.Float && key.Text != ".nan" {
 		return warning(ErrBadKey, "the key is a number, which fails a lookup that merges hashes", "put it in quotes")
 	}
@@ -182,21 +185,24 @@ func isQuoted(text string) bool {
 	return len(text) >= 2 && (text[0] == '"' || text[0] == '\'') && strings.IndexByte(text[1:], text[0]) == len(text)-2
 }
 
-// faultsIn yields each node below root that has a fault, once: at its anchor, not
+// FaultsIn yields each node below root that has a fault, once: at its anchor, not
 // at the aliases of it, unless one is a key.
-func faultsIn(root *yamledit.Node) iter.Seq2[*yamledit.Node, fault] {
-	return func(yield func(*yamledit.Node, fault) bool) {
+func FaultsIn(root *yamledit.Node) iter.Seq2[*yamledit.Node, Fault] {
+	return func(yield func(*yamledit.Node, Fault) bool) {
 		for n := range root.Walk() {
 			if target := n.Target(); target != nil && !n.IsKey() && !target.IsKey() {
 				continue
 			}
 			f := faultOf(n)
-			if f.code == "" {
+			if f.Code == "" {
 				f = textFault(n)
 			}
-			if f.code != "" && !yield(n, f) {
+			if f.Code != "" && !yield(n, f) {
 				return
 			}
 		}
 	}
 }
+
+// HugeInteger is the cause for an integer past [psych.MaxDigits].
+const HugeInteger = "the integer has more than 4,096 digits"

@@ -1,4 +1,4 @@
-package hiera
+package rules
 
 import (
 	"cmp"
@@ -11,35 +11,38 @@ import (
 
 const orEscape = "; for a literal %{, write %{literal('%')}{"
 
-// interpolationFault returns the worst fault of the expressions in text.
-func interpolationFault(text string) fault {
+// InterpolationFault returns the worst fault of the expressions in text.
+func InterpolationFault(text string) Fault {
 	if !strings.ContainsAny(text, "{(") {
-		return fault{}
+		return Fault{}
 	}
-	var failure, variable, slip fault
+	var failure, variable, slip Fault
 	fail := func(cause string) {
-		failure = fault{ErrBadInterpolation, safecfg.Error, ownLookup, cause, "use a variable, lookup(), alias(), literal() or scope()" + orEscape}
+		failure = Fault{ErrBadInterpolation, safecfg.Error, ownLookup, cause, "use a variable, lookup(), alias(), literal() or scope()" + orEscape}
 	}
-	previous := ""
-	for p := range pieces(text) {
+	escaped := false
+	for p := range Pieces(text) {
 		switch {
 		case p.isPlain():
-			if previous != "literal" && strings.ContainsAny(p.written, "{(") && nearMiss().MatchString(p.written) {
+			if escaped { // the brace after %{literal('%')} is meant as text
+				p.Written = strings.TrimPrefix(p.Written, "{")
+			}
+			if strings.ContainsAny(p.Written, "{(") && nearMiss().MatchString(p.Written) {
 				slip = warning(ErrBadInterpolation, "this looks like an interpolation, but Puppet leaves it as text", "begin it with %{ and end it with }")
 			}
-		case p.function == "literal":
-		case !slices.Contains([]string{"", "scope", "lookup", "hiera", "alias"}, p.function):
+		case p.Function == "literal":
+		case !slices.Contains([]string{"", "scope", "lookup", "hiera", "alias"}, p.Function):
 			fail("%{...} calls a function that Hiera does not have")
-		case p.function == "alias" && p.written != text:
+		case p.Function == "alias" && p.Written != text:
 			fail("alias() is not the whole of the string")
 		default:
-			if segments, ok := splitKey(p.argument); !ok {
+			if segments, ok := SplitKey(p.Argument); !ok {
 				fail("a name inside %{...} has a stray dot or quote")
-			} else if p.isVariable() {
+			} else if p.IsVariable() {
 				variable = cmp.Or(variable, variableFault(segments))
 			}
 		}
-		previous = p.function
+		escaped = p.Function == "literal"
 	}
 	return cmp.Or(failure, variable, slip)
 }
@@ -62,17 +65,17 @@ var (
 
 // variableFault is for a variable that is undefined on every node. Puppet 8 fails the
 // lookup then, and 7 puts nothing in its place.
-func variableFault(segments []segment) fault {
-	name := strings.TrimPrefix(segments[0].name, "::")
+func variableFault(segments []Segment) Fault {
+	name := strings.TrimPrefix(segments[0].Name, "::")
 	if name == "facts" && len(segments) > 1 {
-		name = segments[1].name
-	} else if !variableName().MatchString(segments[0].name) {
-		return fault{ErrBadVariable, safecfg.Error, harmless, "what stands in %{...} is neither a call nor a name that a variable can have",
+		name = segments[1].Name
+	} else if !variableName().MatchString(segments[0].Name) {
+		return Fault{ErrBadVariable, safecfg.Error, Harmless, "what stands in %{...} is neither a call nor a name that a variable can have",
 			"correct it, as in %{facts.os.family} or %{lookup('key')}" + orEscape}
 	}
 	if name != "networking" && name != "os" && legacyFact().MatchString(name) { // most are one of the two
-		return fault{ErrLegacyFact, safecfg.Error, harmless, name + " is a legacy fact, which Puppet 8 does not have by default",
+		return Fault{ErrLegacyFact, safecfg.Error, Harmless, name + " is a legacy fact, which Puppet 8 does not have by default",
 			"use the structured fact, such as facts.networking.fqdn or facts.os.family, or state Puppet 7"}
 	}
-	return fault{}
+	return Fault{}
 }

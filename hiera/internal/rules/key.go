@@ -1,0 +1,149 @@
+package rules
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+// JoinKey reverses [SplitKey].
+func JoinKey(names ...string) string {
+	parts := make([]string, len(names))
+	for i, name := range names {
+		switch {
+		case name != "" && !strings.ContainsAny(name, keySyntax) && name == strip(name) && !IsNumber(name) && !passesForNumber(name):
+			parts[i] = name
+		case strings.Contains(name, `"`) && !strings.Contains(name, "'"):
+			parts[i] = "'" + name + "'"
+		default:
+			parts[i] = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+		}
+	}
+	return strings.Join(parts, ".")
+}
+
+// keySyntax is the characters that make a key more than one name.
+const keySyntax = `."'`
+
+// A Segment is one step of a key.
+type Segment struct {
+	Name   string
+	Number bool // unquoted digits: a list's index or an integer key, never a string key
+}
+
+// Key returns what s is as the key of a hash.
+func (s Segment) key() any {
+	if !s.Number {
+		return s.Name
+	}
+	i, _ := strconv.Atoi(s.Name) // out of range, it is the largest or smallest
+	return i
+}
+
+// SplitKey takes a key apart as Puppet's lookup does. It also reads the empty and
+// doubled quotes of [JoinKey], which Puppet refuses.
+func SplitKey(key string) (segments []Segment, ok bool) {
+	if !strings.ContainsAny(key, keySyntax) {
+		return []Segment{{Name: key}}, true
+	}
+	for more := true; more; {
+		var s Segment
+		if rest := strings.TrimLeft(key, rubySpace); rest != "" && (rest[0] == '"' || rest[0] == '\'') {
+			if s.Name, key, ok = cutQuoted(rest); !ok {
+				return nil, false
+			}
+		} else {
+			end := strings.IndexAny(key, keySyntax)
+			if end < 0 {
+				end = len(key)
+			}
+			if end == 0 || passesForNumber(strip(key[:end])) {
+				return nil, false
+			}
+			s.Name, key = strip(key[:end]), key[end:]
+			s.Number = IsNumber(s.Name)
+		}
+		segments = append(segments, s)
+		if key, more = strings.CutPrefix(key, "."); !more && key != "" {
+			return nil, false
+		}
+	}
+	return segments, true
+}
+
+// cutQuoted reads the quoted name that s begins with.
+func cutQuoted(s string) (name, rest string, ok bool) {
+	quote := s[:1]
+	for end := 1; ; end++ {
+		i := strings.Index(s[end:], quote)
+		if i < 0 {
+			return "", "", false
+		}
+		if end += i + 1; !strings.HasPrefix(s[end:], quote) {
+			return strings.ReplaceAll(s[1:end-1], quote+quote, quote), strings.TrimLeft(s[end:], rubySpace), true
+		}
+	}
+}
+
+const rubySpace = " \t\n\v\f\r"
+
+// strip trims s as Ruby's method of that name does.
+func strip(s string) string { return strings.Trim(s, rubySpace+"\x00") }
+
+// IsNumber reports whether s is a decimal integer.
+func IsNumber(s string) bool {
+	if s != "" && (s[0] == '+' || s[0] == '-') {
+		s = s[1:]
+	}
+	return s != "" && strings.Trim(s, "0123456789") == ""
+}
+
+// passesForNumber reports whether Puppet takes an unquoted name for a number that
+// it is not: :80 is 0, and so is any text with a number on a line of its own.
+func passesForNumber(name string) bool {
+	for line := range strings.SplitSeq(name, "\n") {
+		if IsNumber(strings.TrimPrefix(line, ":")) {
+			return !IsNumber(name)
+		}
+	}
+	return false
+}
+
+// PathOf spells segments as problems and changes do.
+func PathOf(segments []Segment) string {
+	path := ""
+	for _, s := range segments {
+		if s.Number {
+			path = yamledit.ItemPath(path, s.Name)
+		} else {
+			path = yamledit.KeyPath(path, s.Name)
+		}
+	}
+	return path
+}
+
+// Descend follows segments from n as far as they lead, and returns the last node
+// and the segments that are left.
+func Descend(n *yamledit.Node, segments []Segment) (*yamledit.Node, []Segment) {
+	for ; len(segments) > 0; segments = segments[1:] {
+		next := segments[0].In(n)
+		if next == nil {
+			break
+		}
+		n = next
+	}
+	return n, segments
+}
+
+// In returns the item or value that s names in n, or nil.
+func (s Segment) In(n *yamledit.Node) *yamledit.Node {
+	index, isIndex := s.key().(int)
+	switch {
+	case !isIndex:
+		return n.Get(s.Name)
+	case n.Kind() == yamledit.Sequence:
+		return n.Item(index)
+	}
+	return n.GetInt(index)
+}
