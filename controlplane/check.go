@@ -28,12 +28,17 @@ func (c *Command) Check() []safecfg.Problem {
 	}
 	found.Add(c.checkWords()...)
 	found.Add(p.checkFlags()...)
-	found.Add(p.checkFiles()...)
-	if p.authorizesEverything() && !p.setting("authorization-mode").Unknown {
+	faults, _ := p.checkFiles()
+	found.Add(faults...)
+	if p.authorizesEverything() && !p.isOpenShift() && !p.setting("authorization-mode").Unknown {
 		found.Warn(c.problemAt("authorization-mode", ErrOpenAccess, allowsEverything, modeRemedy))
 	}
 	return found
 }
+
+// isOpenShift reports whether the program is that fork, which has flags of its own and
+// takes most of the others from a file.
+func (c *Command) isOpenShift() bool { return c.has("openshift-config") }
 
 // checkWords finds the words that are neither flags nor values.
 func (c *Command) checkWords() (found problem.List) {
@@ -72,12 +77,17 @@ func (p *process) checkFlags() (found problem.List) {
 		}
 	}
 	for _, f := range release.Check(started) {
+		if p.isOpenShift() && (f.Arg < 0 || f.Flag == "openshift-config") {
+			continue
+		}
 		word := -1
 		if f.Arg >= 0 {
 			word = args[f.Arg].word
 		}
 		placed := p.problem(f.Flag, word, f.Code, f.Message, f.Remedy)
-		placed.Severity = f.Severity
+		if f.Severity == safecfg.Warning || p.isOpenShift() {
+			placed.Severity = safecfg.Warning
+		}
 		found.Add(placed)
 	}
 	return found
@@ -90,24 +100,29 @@ const (
 	serviceAccount = "/var/run/secrets/kubernetes.io/serviceaccount"
 )
 
-// checkFiles finds the paths in flags that the mounts do not serve.
-func (p *process) checkFiles() (found problem.List) {
+// checkFiles finds the paths in flags that the mounts do not serve. Those that are no
+// certain fault are hazards: a log that is lost, or a file that may be in an image of
+// unknown release.
+func (p *process) checkFiles() (faults, hazards problem.List) {
 	for _, f := range p.files() {
-		message, remedy := "", mountRemedy
+		add := func(list *problem.List, message, remedy string) {
+			list.Add(p.problemAt(f.Flag, ErrNotMounted, message, remedy))
+		}
 		switch holdsData := f.Flag == "data-dir" || f.Flag == "wal-dir"; {
 		case f.Mount.ReadOnly && (holdsData || f.Flag == "audit-log-path"):
-			message, remedy = "--"+f.Flag+" lies in the read-only mount "+f.Mount.Name, "choose a path that has a writable mount of its own"
+			add(&faults, "--"+f.Flag+" lies in the read-only mount "+f.Mount.Name, "choose a path that has a writable mount of its own")
 		case f.Mount != Mount{}, p.partial, within(f.Path, "/dev") && !holdsData, within(f.Path, serviceAccount) && !p.base.Static:
+		case f.Read && !p.base.Static && !p.version.Known():
+			add(&hazards, "no mount covers the file of --"+f.Flag+", so it must be in the image", mountRemedy)
 		case f.Read:
-			message = "no mount covers the file of --" + f.Flag + ", so " + string(p.base.Program) + " would not find it"
+			add(&faults, "no mount covers the file of --"+f.Flag+", so "+string(p.base.Program)+" would not find it", mountRemedy)
 		case holdsData:
-			message = "no mount covers --" + f.Flag + ", so etcd would lose its data when it restarts"
-		}
-		if message != "" {
-			found.Add(p.problemAt(f.Flag, ErrNotMounted, message, remedy))
+			add(&faults, "no mount covers --"+f.Flag+", so etcd would lose its data when it restarts", mountRemedy)
+		case f.Flag == "audit-log-path":
+			add(&hazards, "no mount covers --audit-log-path, so the log is lost when the container restarts", mountRemedy)
 		}
 	}
-	return found
+	return faults, hazards
 }
 
 // hazards finds what no edit may bring in, though a command that has it may work.
@@ -117,16 +132,12 @@ func (p *process) hazards() (found problem.List) {
 			found.Add(p.swallowProblem(a))
 		}
 	}
-	if p.partial {
-		return found
-	}
-	if p.program() == release.Etcd && !p.isSet("data-dir") && !p.isSet("config-file") && p.base.WorkingDir == "" {
+	if p.program() == release.Etcd && !p.partial && !p.isSet("data-dir") && !p.isSet("config-file") && p.base.WorkingDir == "" {
 		found.Add(p.problemAt("data-dir", ErrNotMounted, "etcd has no --data-dir, so it would start empty and lose its data when it restarts", mountRemedy))
 	}
-	for _, file := range p.paths(p.setting("audit-log-path")) {
-		if m, _ := p.view.through(file); m == nil && !within(file, "/dev") {
-			found.Add(p.problemAt("audit-log-path", ErrNotMounted, "no mount covers --audit-log-path, so the log is lost when the container restarts", mountRemedy))
-		}
+	if p.has("audit-log-path") || !p.base.Static { // no other file is a hazard
+		_, files := p.checkFiles()
+		found.Add(files...)
 	}
 	return found
 }

@@ -60,6 +60,22 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestOpenShiftsSettingsAreInItsFile(t *testing.T) {
+	if problems := controlplane.New(api, "1.34", words("--openshift-config=/config.json -v=2")).Check(); len(problems) > 0 {
+		t.Error(problems)
+	}
+}
+
+func TestAnImageOfUnknownReleaseMayHoldAFile(t *testing.T) {
+	c := controlplane.FromContainer(controlplane.Container{Program: scheduler, Release: "latest", Args: words("--config=/config.yaml")})
+	if got := summary(c.Check()); got != "warning not-mounted" {
+		t.Error(c.Check())
+	}
+	must(t, c.SetFileFlag("kubeconfig", "/kubeconfig"))
+	_, err := c.Args()
+	wantCode(t, err, controlplane.ErrNotMounted)
+}
+
 func TestVariablesAreJudgedByTheirValues(t *testing.T) {
 	c := static(api, "")
 	must(t, script("env TTL=1d; from-env event-ttl=TTL")(c))

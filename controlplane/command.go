@@ -48,7 +48,7 @@ type Command struct {
 	faults  problem.List // in what it was made from
 	allowed []safecfg.Code
 	pending *transaction
-	next *Container // from a Reset during that
+	next    *Container // from a Reset during that
 }
 
 // A Container is all that a program is started with.

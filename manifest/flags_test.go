@@ -180,10 +180,11 @@ func TestACommandThatWasKeptCannotEditBehindTheFilesBack(t *testing.T) {
 
 func TestAToolNamedAfterEtcdIsNotEtcd(t *testing.T) {
 	for container, want := range map[string]manifest.Program{
-		"name: etcd, image: 'r/etcd-manager:3.0.2', args: [--backup-store=a]": "",
-		"name: etcd, image: x, command: [/etcd-manager, --backup-store=a]":    "",
-		"name: etcd, image: r/etcd-fips, command: [etcd]":                     manifest.Etcd,
-		"name: c, image: r/etcd-amd64":                                        manifest.Etcd,
+		"name: etcd, image: 'r/etcd-manager:3.0.2', args: [--backup-store=a]":                  "",
+		"name: etcd, image: x, command: [/etcd-manager, --backup-store=a]":                     "",
+		"name: etcd, image: r/etcd-fips, command: [etcd]":                                      manifest.Etcd,
+		"name: etcd-manager, image: r/etcd, command: [/go-runner], args: [--a, /etcd-manager]": "",
+		"name: c, image: r/etcd-amd64":                                                         manifest.Etcd,
 	} {
 		if got := parse(t, podOf(container)).Program(); got != want {
 			t.Errorf("%s runs %q", container, got)

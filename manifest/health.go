@@ -18,6 +18,9 @@ func (r *report) checkProbes() {
 		r.checkMemberProbes()
 		return
 	}
+	if r.raw("openshift-config") != nil { // which holds the address and the port
+		return
+	}
 	id := r.identity()
 	probes := r.serverProbes(id.Port)
 	for _, probe := range probes {

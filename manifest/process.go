@@ -72,14 +72,19 @@ func wordText(word *yamledit.Node) string {
 
 // programByName returns the program that a container, its image or its pod is named
 // after. An image or an executable such as etcd-manager shows that it is another tool.
-func programByName(root, container *yamledit.Node) Program {
+func programByName(root, container *yamledit.Node, line []*yamledit.Node) Program {
 	image, _ := splitImage(container.Get("image").Text())
 	image = strings.TrimSuffix(strings.TrimSuffix(path.Base(image), "-amd64"), "-arm64")
 	named := cmp.Or(programNamed(container.Get("name").Text()), programNamed(image))
 	if named == "" && root.Get("spec", "containers").Len() == 1 {
 		named = programNamed(root.Get("metadata", "name").Text())
 	}
-	if other := string(named) + "-"; strings.HasPrefix(image, other) || strings.HasPrefix(path.Base(container.Get("command").First().Text()), other) {
+	other := string(named) + "-"
+	runsOther := func(word *yamledit.Node) bool {
+		name := path.Base(word.Text())
+		return strings.HasPrefix(name, other) && (word == line[0] || name == container.Get("name").Text() && path.IsAbs(word.Text()))
+	}
+	if named == "" || strings.HasPrefix(image, other) || slices.ContainsFunc(line, runsOther) {
 		return ""
 	}
 	return named
@@ -88,7 +93,7 @@ func programByName(root, container *yamledit.Node) Program {
 func processOf(root, container *yamledit.Node) process {
 	p := process{container: container}
 	line, hasCommand := words(container), container.Get("command").Len() > 0
-	named := programByName(root, container)
+	named := programByName(root, container, line)
 	if named != "" {
 		p.evidence = namedLikeProgram
 	}
