@@ -43,6 +43,7 @@ type Command struct {
 	line   *line
 	mounts mountList
 	env    variableList
+	uses   fileUses // built for the first mount that may go, which keeps many edits linear
 
 	isNew   bool         // nothing runs yet, so no error is an old one
 	faults  problem.List // in what it was made from
@@ -191,11 +192,7 @@ func (c *Command) broughtIn() problem.List {
 	if !c.isNew {
 		found = found.Since(original.Check())
 	}
-	changed := problem.List(c.CheckChange(original)).Allow(c.allowed)
-	found = slices.DeleteFunc(found.Allow(c.allowed), func(p safecfg.Problem) bool {
-		return p.Severity == safecfg.Warning && slices.ContainsFunc(changed, func(q safecfg.Problem) bool { return p.Code == q.Code && p.Path == q.Path })
-	})
-	return append(found, changed...)
+	return found.Allow(c.allowed).With(problem.List(c.CheckChange(original)).Allow(c.allowed))
 }
 
 // Allow makes errors with these codes warnings, for the edits made to c and to the

@@ -8,39 +8,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg/internal/reference"
-	"github.com/safecfg/safecfg/internal/release"
 )
-
-// An access is what a program does with the path in a flag.
-type access uint8
-
-const (
-	notAPath        access = iota
-	readsFile              // and exits without it
-	writesFile             // and creates it
-	writesDirectory        // likewise
-)
-
-func (c *Command) access(flag string) access {
-	if c.program() == "" {
-		return notAPath
-	}
-	switch flag {
-	case "audit-log-path", "log-file":
-		return writesFile
-	case "data-dir", "wal-dir", "cert-dir", "log-dir", "flex-volume-plugin-dir":
-		return writesDirectory
-	case "config", "etcd-cafile", "etcd-certfile", "etcd-keyfile", "kubelet-certificate-authority",
-		"kubelet-client-certificate", "kubelet-client-key", "allow-metric-labels-manifest", "tls-sni-cert-key",
-		"pv-recycler-pod-template-filepath-hostpath", "pv-recycler-pod-template-filepath-nfs":
-		return readsFile
-	}
-	if strings.HasSuffix(flag, "-file") || strings.HasSuffix(flag, "-config") && flag != "runtime-config" ||
-		strings.HasSuffix(flag, "kubeconfig") {
-		return readsFile
-	}
-	return notAPath
-}
 
 // SetFileFlag points a flag at a file. In a static pod that is a path on the host:
 // unless the container can see it already, the call adds a mount named after the
@@ -69,66 +37,6 @@ func (c *Command) SetFileFlag(name, file string) error {
 // RemoveFileFlag undoes [Command.SetFileFlag]. The mount stays if another flag needs it.
 func (c *Command) RemoveFileFlag(name string) error {
 	return c.editFlag(name, func(name string) error { return c.repoint(name) })
-}
-
-// A FileFlag is a path that a flag points to.
-type FileFlag struct {
-	Flag     string
-	Path     string // in the container; absolute
-	HostPath string // empty if no host path is mounted there
-	Mount    Mount  // that covers Path; zero if none does
-	Read     bool   // the program needs the file to be there, unlike a log or its data
-}
-
-// Files returns the paths in the flags that the program heeds, in order. It leaves
-// out those that depend on a variable of unknown value.
-func (c *Command) Files() []FileFlag {
-	if c.flagsReady() != nil {
-		return nil
-	}
-	return c.process().files()
-}
-
-func (p *process) files() (files []FileFlag) {
-	add := func(a release.Arg) {
-		for _, file := range p.paths(a) {
-			f := FileFlag{Flag: a.Name, Path: file, Read: p.access(a.Name) == readsFile}
-			if m, hostPath := p.view.onHost(file); m != nil {
-				f.Mount, f.HostPath = *m, hostPath
-			}
-			files = append(files, f)
-		}
-	}
-	for a := range p.line.withValues {
-		if p.access(a.name) != notAPath && p.heeds(a) {
-			add(p.expand(a.name, a.value))
-		}
-	}
-	for _, v := range p.env.all {
-		if flag := strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(v.Name, "ETCD_"), "_", "-")); !p.has(flag) && p.program().Variable(flag) == v.Name {
-			add(p.setting(flag))
-		}
-	}
-	return files
-}
-
-// paths returns the absolute paths in a flag that is known to hold some.
-func (c *Command) paths(a release.Arg) []string {
-	access := c.access(a.Name)
-	if access == notAPath || a.Unknown || a.Value == "" || access == writesFile && a.Value == "-" {
-		return nil
-	}
-	return convert(filesIn(a.Name, a.Value), func(file string) string { return resolve(c.base.WorkingDir, file) })
-}
-
-// HostPath returns where on the host a path in the container is, or "" if no host
-// path is mounted there.
-func (c *Command) HostPath(file string) string {
-	if c == nil {
-		return ""
-	}
-	_, hostPath := newView(c.mounts.all).onHost(resolve(c.base.WorkingDir, file))
-	return hostPath
 }
 
 // file returns what to give SetFileFlag for a flag to stay as it is.
@@ -207,24 +115,10 @@ func (c *Command) repoint(name string, file ...string) error {
 	if made.Name = m.Name; made != *m {
 		return nil
 	}
-	for a := range c.line.withValues {
-		if !strings.Contains(a.value, reference.Escape(m.MountPath)) {
-			continue
-		}
-		for _, file := range filesIn(a.name, reference.Text(a.value)) {
-			if user, _ := mounts.onHost(file); user == m {
-				return nil
-			}
+	for file := range c.fileUses()[made.MountPath] {
+		if user, _ := mounts.through(file); user == m {
+			return nil
 		}
 	}
 	return c.RemoveMount(m.Name)
-}
-
-// filesIn returns the paths that a flag's value may hold.
-func filesIn(name, value string) []string {
-	if name != "tls-sni-cert-key" {
-		return []string{value}
-	}
-	files, _, _ := strings.Cut(value, ":") // cert,key:domains
-	return convert(strings.Split(files, ","), strings.TrimSpace)
 }

@@ -197,6 +197,8 @@ func (c *Command) write(name string, values []string) error {
 		return err
 	}
 	c.pending.Flags = append(c.pending.Flags, FlagChange{Name: name, Old: old})
+	c.uses.count(name, old, -1)
+	c.uses.count(name, values, 1)
 	for i, a := range have {
 		switch {
 		case len(values) > 0 && reference.Same(a.value, values[0]) && !a.unended:

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/safecfg/safecfg/internal/reference"
 )
 
 // A mountList holds the mounts in order. One that was removed is zero.
@@ -113,4 +115,40 @@ func ancestors(p string) iter.Seq2[string, string] {
 func within(p, top string) bool {
 	rest, ok := strings.CutPrefix(p, strings.TrimSuffix(top, "/"))
 	return ok && (rest == "" || rest[0] == '/')
+}
+
+// fileUses says, for each path and each directory above it, how many flags point to
+// which paths there.
+type fileUses map[string]map[string]int
+
+func (c *Command) fileUses() fileUses {
+	if c.uses == nil {
+		c.uses = fileUses{}
+		for a := range c.line.withValues {
+			if c.heeds(a) {
+				c.uses.count(a.name, []string{a.value}, 1)
+			}
+		}
+	}
+	return c.uses
+}
+
+// count adds n for the paths in a flag's values, unless u is nil.
+func (u fileUses) count(name string, values []string, n int) {
+	for i := 0; u != nil && i < len(values); i++ {
+		for _, file := range filesIn(name, reference.Text(values[i])) {
+			if !path.IsAbs(file) {
+				continue
+			}
+			file = path.Clean(file)
+			for top := range ancestors(file) {
+				if u[top] == nil {
+					u[top] = map[string]int{}
+				}
+				if u[top][file] += n; u[top][file] == 0 {
+					delete(u[top], file)
+				}
+			}
+		}
+	}
 }
