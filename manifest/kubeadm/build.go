@@ -91,8 +91,8 @@ func (c Cluster) JoinWorker(node Node, d Discovery) (*File, error) {
 	})
 }
 
-// build returns a file that begins with a document of a kind, as fill leaves it.
-func (c Cluster) build(kind string, fill func(f *File, root *yamledit.Node) error) (*File, error) {
+// build returns a file that begins with a document of a kind, as write leaves it.
+func (c Cluster) build(kind string, write func(f *File, root *yamledit.Node) error) (*File, error) {
 	version := release.ParseVersion(c.Version)
 	if !version.Known() || !version.AtLeast(facts.Measured()[0]) {
 		return nil, problem.New(safecfg.ErrInvalidValue, "kubernetesVersion", fmt.Sprintf("the builders need a release from 1.%d on", facts.Measured()[0]),
@@ -109,7 +109,7 @@ func (c Cluster) build(kind string, fill func(f *File, root *yamledit.Node) erro
 	if err != nil {
 		return nil, err
 	}
-	if err := fill(f, f.file.Doc.Root()); err != nil {
+	if err := write(f, f.file.Doc.Root()); err != nil {
 		return nil, err
 	}
 	errs := problem.List(how.verify(f.file)).Only(safecfg.Error)

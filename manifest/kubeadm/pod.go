@@ -2,6 +2,7 @@ package kubeadm
 
 import (
 	"cmp"
+	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -83,7 +84,8 @@ const (
 	unknown         = "$(" + unknownVariable + ")"
 )
 
-func (p pod) placeholders() *strings.Replacer {
+// placeholders returns what each ${name} in kubeadm's flags stands for.
+func (p pod) placeholders() map[string]string {
 	address, host, port, loopback := unknown, unknown, unknown, "127.0.0.1"
 	family := p.node.Address
 	if family.IsValid() {
@@ -98,13 +100,17 @@ func (p pod) placeholders() *strings.Replacer {
 		port = strconv.Itoa(int(p.node.Port))
 	}
 	s, networking := p.settings, p.cluster.Get("networking")
-	return strings.NewReplacer(
-		"{address}", address, "{host}", host, "{port}", port, "{loopback}", loopback, "{node}", cmp.Or(strings.ToLower(p.node.Member), unknown),
-		"{certificatesDir}", strings.TrimSuffix(path.Clean(s.CertificatesDir), "/"), "{dataDir}", s.LocalEtcd.DataDir, "{clusterName}", s.Name,
-		"{serviceSubnet}", cmp.Or(networking.Get("serviceSubnet").Text(), defaultServices), "{podSubnet}", networking.Get("podSubnet").Text(),
-		"{dnsDomain}", s.DNSDomain, "{endpoints}", strings.Join(s.ExternalEtcd.Endpoints, ","),
-		"{caFile}", s.ExternalEtcd.CAFile, "{certFile}", s.ExternalEtcd.CertFile, "{keyFile}", s.ExternalEtcd.KeyFile,
-	)
+	return map[string]string{
+		"address": address, "host": host, "port": port, "loopback": loopback, "node": cmp.Or(strings.ToLower(p.node.Member), unknown),
+		"certificatesDir": strings.TrimSuffix(path.Clean(s.CertificatesDir), "/"), "dataDir": s.LocalEtcd.DataDir, "clusterName": s.Name,
+		"serviceSubnet": cmp.Or(networking.Get("serviceSubnet").Text(), defaultServices), "podSubnet": networking.Get("podSubnet").Text(),
+		"dnsDomain": s.DNSDomain, "endpoints": strings.Join(s.ExternalEtcd.Endpoints, ","),
+		"caFile": s.ExternalEtcd.CAFile, "certFile": s.ExternalEtcd.CertFile, "keyFile": s.ExternalEtcd.KeyFile,
+	}
+}
+
+func fill(text string, placeholders map[string]string) string {
+	return os.Expand(text, func(name string) string { return placeholders[name] })
 }
 
 // The extra arguments that kubeadm reads to decide on its own flags and mounts.
@@ -119,7 +125,7 @@ func (p pod) ownArgs() []arg {
 	var args []arg
 	placeholders := p.placeholders()
 	for _, f := range p.defaults("flag") {
-		name, value, _ := strings.Cut(placeholders.Replace(f.Text), "=")
+		name, value, _ := strings.Cut(fill(f.Text, placeholders), "=")
 		switch {
 		case name == "etcd-servers":
 			value = cmp.Or(argValue(p.cluster.Get("etcd", "local", "extraArgs"), etcdClientURLs), value)
@@ -171,10 +177,10 @@ type mount struct {
 
 func (p pod) ownMounts() []mount {
 	var mounts []mount
-	placeholders := strings.NewReplacer("{certificatesDir}", p.settings.CertificatesDir, "{dataDir}", p.settings.LocalEtcd.DataDir)
+	placeholders := map[string]string{"certificatesDir": p.settings.CertificatesDir, "dataDir": p.settings.LocalEtcd.DataDir} // not cleaned here
 	for _, f := range p.defaults("mount") {
 		part := strings.Split(f.Text, ":")
-		name, dir := part[0], placeholders.Replace(part[1])
+		name, dir := part[0], fill(part[1], placeholders)
 		if name == "flexvolume-dir" {
 			dir = cmp.Or(argValue(p.get("extraArgs"), pluginDirectory), dir)
 		}

@@ -2,6 +2,7 @@ package kubeadm
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -28,10 +29,11 @@ func (f *File) UpgradeChanges(pod *manifest.File) ([]safecfg.Change, error) {
 		return nil, err
 	}
 	next := controlplane.FromContainer(r.container(r.args(), r.mounts()))
+	asItIs := func(_, value string) string { return value }
 	return slices.Concat(
-		changes("--", "", flagTexts(r.running), flagTexts(next)),
-		changes("mounts[", "]", mountTexts(r.running), mountTexts(next)),
-		changes("env[", "]", r.variableTexts(r.running), r.variableTexts(next)),
+		changes("--%s", flagTexts(r.running), flagTexts(next), podyaml.RedactFlag),
+		changes("mounts[%s]", mountTexts(r.running), mountTexts(next), asItIs),
+		changes("env[%s]", r.variableTexts(r.running), r.variableTexts(next), asItIs),
 	), nil
 }
 
@@ -120,17 +122,17 @@ func (r rewrite) inherits(name string) bool {
 }
 
 // A text is a flag, a mount or a variable, as it is compared and as it is shown.
-type text struct{ meaning, shown string }
+type text struct {
+	meaning string
+	shown   []string // once they are redacted
+}
 
 func flagTexts(c *controlplane.Command) map[string]text {
 	texts := map[string]text{}
 	flags, _ := c.Flags() // of a command whose identity could be read
 	for name, values := range flags {
 		items, _ := c.FlagItems(name)
-		for i, value := range values {
-			values[i] = podyaml.RedactFlag(name, value)
-		}
-		texts[name] = text{strings.Join(items, "\x00"), strings.Join(values, " ")}
+		texts[name] = text{strings.Join(items, "\x00"), values}
 	}
 	return texts
 }
@@ -146,7 +148,7 @@ func mountTexts(c *controlplane.Command) map[string]text {
 		if m.Type != "" {
 			s += " (" + string(m.Type) + ")"
 		}
-		texts[m.Name] = text{s, s}
+		texts[m.Name] = text{s, []string{s}}
 	}
 	return texts
 }
@@ -155,29 +157,35 @@ func (r rewrite) variableTexts(c *controlplane.Command) map[string]text {
 	texts := map[string]text{}
 	for _, v := range c.Env() {
 		if v.Name != "" && !r.inherits(v.Name) {
-			texts[v.Name] = text{v.Value, safecfg.Redacted}
+			texts[v.Name] = text{v.Value, []string{safecfg.Redacted}}
 		}
 	}
 	return texts
 }
 
-func changes(prefix, suffix string, before, after map[string]text) []safecfg.Change {
+func changes(pathFormat string, before, after map[string]text, redact func(name, value string) string) []safecfg.Change {
 	all := maps.Clone(before)
 	maps.Copy(all, after)
 	var found []safecfg.Change
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		old, had := before[name]
 		now, has := after[name]
-		c := safecfg.Change{Path: prefix + name + suffix, Op: safecfg.Modified, Old: old.shown, New: now.shown}
+		op := safecfg.Modified
 		switch {
 		case !had:
-			c.Op = safecfg.Added
+			op = safecfg.Added
 		case !has:
-			c.Op = safecfg.Removed
+			op = safecfg.Removed
 		case old.meaning == now.meaning:
 			continue
 		}
-		found = append(found, c)
+		show := func(t text) string {
+			for i, value := range t.shown {
+				t.shown[i] = redact(name, value)
+			}
+			return strings.Join(t.shown, " ")
+		}
+		found = append(found, safecfg.Change{Path: fmt.Sprintf(pathFormat, name), Op: op, Old: show(old), New: show(now)})
 	}
 	return found
 }

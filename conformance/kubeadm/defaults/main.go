@@ -108,10 +108,10 @@ networking:
 }
 
 var placeholders = strings.NewReplacer(
-	"[2001:db8::2]", "{host}", "2001:db8::2", "{address}", "[::1]", "{loopback}", "7443", "{port}", "the-node", "{node}",
-	"/the-pki", "{certificatesDir}", "the-cluster", "{clusterName}", "the-domain", "{dnsDomain}", "/var/lib/etcd", "{dataDir}",
-	"2001:db8:1::/112", "{serviceSubnet}", "2001:db8:2::/56", "{podSubnet}", "https://the-etcd", "{endpoints}",
-	"/etc/ssl/certs/the-ca", "{caFile}", "/etc/ssl/certs/the-cert", "{certFile}", "/etc/ssl/certs/the-key", "{keyFile}",
+	"[2001:db8::2]", "${host}", "2001:db8::2", "${address}", "[::1]", "${loopback}", "7443", "${port}", "the-node", "${node}",
+	"/the-pki", "${certificatesDir}", "the-cluster", "${clusterName}", "the-domain", "${dnsDomain}", "/var/lib/etcd", "${dataDir}",
+	"2001:db8:1::/112", "${serviceSubnet}", "2001:db8:2::/56", "${podSubnet}", "https://the-etcd", "${endpoints}",
+	"/etc/ssl/certs/the-ca", "${caFile}", "/etc/ssl/certs/the-cert", "${certFile}", "/etc/ssl/certs/the-key", "${keyFile}",
 )
 
 func (r *release) probeSettings(gates []string) {
