@@ -14,6 +14,7 @@ import (
 	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
+	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
@@ -26,9 +27,10 @@ import (
 // The pod keeps its identity as in [manifest.File.Replace], the proxy variables that
 // kubeadm gave it, and all that f does not speak of, such as comments and resources.
 //
-// It fails with [ErrUnsupported] if f names another minor release than pod runs,
-// which is a job for kubeadm upgrade, and if f has patches, which it does not read.
-// Allow that code on f to go on all the same.
+// It fails if f has an unknown field or a value of the wrong type. It fails with
+// [ErrUnsupported] if f names another minor release than pod runs, which is a job for
+// kubeadm upgrade, and if f has patches, which it does not read. Allow the code on f
+// to go on all the same.
 func (f *File) Sync(pod *manifest.File) error {
 	r, err := f.rewrite(pod)
 	if err != nil {
@@ -65,6 +67,9 @@ func (f *File) Sync(pod *manifest.File) error {
 }
 
 func (r rewrite) checkSyncable() (found problem.List) {
+	for _, root := range append(r.controlPlanes(), r.cluster) { // a misspelt extraArgs would take every flag away
+		found.Add(schema.Check(root, r.version)...)
+	}
 	if runs := release.ParseVersion(r.running.Release()); runs.Major == 1 && runs.Minor != r.version.Minor {
 		found.Add(r.cluster.Get("kubernetesVersion").Problem(ErrUnsupported, "the configuration is for "+r.version.String()+", but the node runs "+runs.String(),
 			"take the configuration from the kubeadm-config ConfigMap, or change the release with kubeadm upgrade"))
@@ -181,8 +186,8 @@ func serialized(n *yamledit.Node) yamledit.Value {
 // image returns the program's image. What neither the configuration nor the table
 // tells stays as it is in the running one.
 func (r rewrite) image(running string) string {
-	repo, tag, _ := strings.Cut(running, "/"+string(r.program)+":")
-	if r.minor >= 25 {
+	repo, tag, found := strings.Cut(running, "/"+string(r.program)+":")
+	if r.minor >= 25 || !found {
 		repo = "registry.k8s.io"
 	}
 	repo = cmp.Or(r.get("imageRepository").Text(), r.settings.ImageRepository, repo)

@@ -65,14 +65,18 @@ func TestSyncKeepsWhatTheConfigurationDoesNotSpeakOf(t *testing.T) {
 	}
 }
 
-func TestSyncIsNoUpgradeAndReadsNoPatches(t *testing.T) {
-	for _, text := range []string{strings.Replace(fromConfigMap, "v1.34.3", "v1.33.4", 1), pinned + "patches: {directory: /a}\n---\n" + fromConfigMap} {
+func TestSyncRefusesWhatItWouldGetWrong(t *testing.T) {
+	for text, code := range map[string]safecfg.Code{
+		strings.Replace(fromConfigMap, "v1.34.3", "v1.33.4", 1):     kubeadm.ErrUnsupported,
+		pinned + "patches: {directory: /a}\n---\n" + fromConfigMap:  kubeadm.ErrUnsupported,
+		strings.Replace(fromConfigMap, "extraArgs", "extraargs", 1): safecfg.ErrUnknownField,
+	} {
 		f, pod := parse(t, text), loadPod(t, "1.34.3-ipv4/audit.yaml")
-		wantCode(t, f.Sync(pod), kubeadm.ErrUnsupported)
+		wantCode(t, f.Sync(pod), code)
 		if len(pod.Changes()) > 0 {
 			t.Error(pod.Changes())
 		}
-		f.Allow(kubeadm.ErrUnsupported)
+		f.Allow(code)
 		must(t, f.Sync(pod))
 	}
 }
