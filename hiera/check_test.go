@@ -32,7 +32,6 @@ func TestCheckFindsEachFaultAtItsPlace(t *testing.T) {
 		"a: 1\n---\nb: 0,20":       "3:1 error extra-document",
 		"a.b: 1":                   "1:1 warning bad-key",
 		`"%{x}::a": 1`:             "1:1 warning bad-key",
-		"a: {80: x}":               "1:5 warning bad-key",
 		"a: {{ x }}":               "1:5 error bad-key",
 		`a: "%{lookp('x')}"`:       "1:4 error bad-interpolation",
 		"a: !ruby/regexp /x/":      "1:4 error ruby-tag",
@@ -77,6 +76,7 @@ func TestCheckIsQuietOnWhatPeopleMean(t *testing.T) {
 words: [true, no, ~, 8080, 0644, 0x1F, 1_000, 1.5, 1.2.3, 0-3, 192.0.2.1, 'a', "0,20", "'a' or 'b'"]
 list: 0-3,8
 escaped: "%{literal('%')}{lookup('a')} ${HOME} %{::role} %{my::class::port} %{network_zone}"
+ports: {80: '"round-robin 0"'}
 mac: 12:34:56:10:20:30
 url: https://example.com:8443/x
 base: &base {a.b: 1}

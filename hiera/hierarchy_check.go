@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
 	"github.com/safecfg/safecfg/hiera/internal/rules"
-	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -27,7 +27,12 @@ type dataFile struct {
 	literal   int  // how much of the level's path is no variable
 }
 
-var variables = lazy.Regexp(`(%\{[^}]*\}\**)+`)
+var (
+	variables = lazy.Regexp(`(%\{[^}]*\}\**)+`)
+
+	// deployed matches the directory that an environment has on its server.
+	deployed = lazy.Regexp(`^/etc/puppet.*/environments/%\{[^}]*environment\}/`)
+)
 
 // findAll takes each variable for a wildcard. A file that several levels match belongs
 // to the one that spells most of its path.
@@ -39,7 +44,7 @@ func (h *Hierarchy) findAll() map[string]dataFile {
 				if l.Kind == "mapped_paths" && i < 2 || strings.HasPrefix(l.Kind, "uri") {
 					continue
 				}
-				template := filepath.ToSlash(join(l.Datadir, n.Text()))
+				template := deployed().ReplaceAllString(filepath.ToSlash(join(l.Datadir, n.Text())), "")
 				pattern := variables().ReplaceAllString(template, "*")
 				paths, _ := ruby.Glob(h.config.dir, pattern) // past the limit, the level has no files to check
 				for _, path := range paths {
@@ -88,7 +93,7 @@ func (h *Hierarchy) Check() []safecfg.Problem {
 	if exists(filepath.Join(h.config.dir, environmentName)) {
 		problems.Add(h.config.CheckOutsideModule()...)
 	}
-	c := levelCheck{h: h.with("", nil), problems: problems}
+	c := levelCheck{h: h.with("", nil), problems: problems, manifests: sync.OnceValue(h.readManifests)}
 	c.h.lenient = true // there are no facts
 	c.read()
 	for i := range c.levels {
@@ -103,16 +108,17 @@ func (h *Hierarchy) Check() []safecfg.Problem {
 
 // A levelCheck finds the faults that show across levels.
 type levelCheck struct {
-	h        *Hierarchy
-	levels   []*level // one for each file, or for the files of a level that every node reads
-	fixed    []int    // the indexes of the latter
-	options  rules.OptionSet
-	merged   map[string]bool // the keys that manifests look up with a merge; nil until needed
-	problems problem.List
+	h         *Hierarchy
+	levels    []*level // one for each file, or for the files of a level that every node reads
+	fixed     []int    // the indexes of the latter
+	options   rules.OptionSet
+	manifests func() manifests
+	problems  problem.List
 }
 
 func (c *levelCheck) read() {
 	var last dataFile
+	decrypts := slices.ContainsFunc(c.h.config.Levels["hierarchy"], func(l rules.LevelSpec) bool { return Backend(l.Backend) == EYAML })
 	for _, file := range slices.SortedFunc(maps.Values(c.h.all()), func(a, b dataFile) int { return a.rank - b.rank }) {
 		c.problems.Add(file.CheckOptions()...)
 		f, err := c.h.load(file.path, file.Backend)
@@ -125,7 +131,9 @@ func (c *levelCheck) read() {
 			}
 		}
 		c.levels[len(c.levels)-1].add(f)
-		c.problems.Warn(undecrypted(f)...)
+		if decrypts { // or else the global layer may
+			c.problems.Warn(undecrypted(f)...)
+		}
 		_ = c.options.Add(f.root().Get(rules.LookupOptionsKey), readLiteral) // likewise
 		last = file
 	}
@@ -159,9 +167,7 @@ func (c *levelCheck) check(index int) {
 	}
 }
 
-var explicitMerge = lazy.Regexp(`hiera_hash\(\s*["']([\w:]+)|lookup\([\s{]*(?:["']?name["']?\s*=>\s*)?["']([\w:]+)[^)]*["'](?:deep|hash)["']`)
-
-// checkHiding is quiet if any file's lookup_options, or any manifest, name a merge.
+// checkHiding is quiet if any file's lookup_options name a merge, or a manifest may.
 func (c *levelCheck) checkHiding(name string, high, low *yamledit.Node) {
 	lost := 0
 	for key := range low.Entries() {
@@ -172,17 +178,8 @@ func (c *levelCheck) checkHiding(name string, high, low *yamledit.Node) {
 	if options, err := c.options.Find(name); lost == 0 || err != nil || options.Get("merge") != nil {
 		return
 	}
-	if c.merged == nil {
-		c.merged = map[string]bool{}
-		paths, _ := ruby.Glob(c.h.config.dir, "**/*.pp")
-		for _, path := range paths {
-			data, _, _ := atomicfile.Read(path, yamledit.MaxSize)
-			for _, m := range explicitMerge().FindAllSubmatch(data, -1) {
-				c.merged[string(m[1])+string(m[2])] = true
-			}
-		}
-	}
-	if !c.merged[name] {
+	// Data outside hiera.yaml's directory has its manifests elsewhere too.
+	if strings.HasPrefix(absolute(high.File()), absolute(c.h.config.dir)) && !c.manifests().mayMerge(name) {
 		p := hiddenEntries(high, low, lost)
 		p.Remedy += "; if that is meant, say so with merge: first"
 		c.problems.Warn(p)

@@ -214,7 +214,4 @@ func hiddenEntries(n, lower *yamledit.Node, count int) safecfg.Problem {
 		"give the key merge: deep in lookup_options, or repeat those entries here")
 }
 
-func positionOf(n *yamledit.Node) string {
-	p := n.Problem("", "", "")
-	return fmt.Sprint(p.File, ":", p.Line)
-}
+func positionOf(n *yamledit.Node) string { return fmt.Sprint(n.File(), ":", n.Line()) }

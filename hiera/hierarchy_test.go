@@ -269,6 +269,8 @@ func TestHierarchyCheck(t *testing.T) {
 		"a merge in the options":    {files{nodeFile: hides, commonFile: hidden + "lookup_options: {^a: {merge: hash}}"}, ""},
 		"first, as is meant":        {files{nodeFile: hides, commonFile: hidden + "lookup_options: {a: {merge: first}}"}, ""},
 		"a merge in a manifest":     {files{nodeFile: hides, commonFile: hidden, "site/p/manifests/a.pp": "$a = lookup('a', Hash, 'deep', {})"}, ""},
+		"a module from elsewhere":   {files{nodeFile: "m::" + hides, commonFile: "m::" + hidden, "Puppetfile": ""}, ""},
+		"a number in a hash merge":  {files{nodeFile: "a: {1: x}", commonFile: hidden + "lookup_options: {a: {merge: hash}}"}, "n1.yaml:1 error bad-merge"},
 		"a merge that fails":        {files{nodeFile: "a: x", commonFile: hidden + "lookup_options: {a: {merge: hash}}"}, "n1.yaml:1 error bad-merge"},
 		"an alias of who knows":     {files{nodeFile: `a: "%{alias('b')}"`, commonFile: hidden + "lookup_options: {a: {merge: hash}}"}, ""},
 		"a loop":                    {files{nodeFile: `a: "%{alias('b')}"`, commonFile: `b: "%{alias('a')}"`}, "common.yaml:1 error lookup-loop"},

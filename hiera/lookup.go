@@ -235,7 +235,7 @@ func (s *search) sourcesOf(key []rules.Segment) (sources []Source) {
 			n, missing = rules.Descend(n, key[1:])
 		}
 		if len(missing) == 0 || n.Kind() != yamledit.Mapping || strings.Contains(missing[0].Name, "%{") {
-			sources = append(sources, Source{from.name, from.level, n.Problem("", "", "").File, cmp.Or(n.Key(), n).Line()})
+			sources = append(sources, Source{from.name, from.level, n.File(), cmp.Or(n.Key(), n).Line()})
 		}
 	}
 	return sources

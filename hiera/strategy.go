@@ -74,8 +74,7 @@ func combine[T any](s *search, r *result, total int, places []T, get func(T) (an
 			}
 			var ok bool
 			if merged, ok = r.apply(merged, value); !ok {
-				low := r.nodes[next].Problem("", "", "").Position()
-				return nil, r.nodes[0].Problem(ErrMerge, fmt.Sprintf("a %s merge with the value at %s fails", r.merge, low),
+				return nil, r.nodes[0].Problem(ErrMerge, fmt.Sprintf("a %s merge with the value at %s fails", r.merge, positionOf(r.nodes[next])),
 					"a hash merge takes hashes with strings for keys, a unique merge no hash and no null, and a sorted list items of one type")
 			}
 		case r.merge == MergeUnique && total > 1:

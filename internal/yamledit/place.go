@@ -8,6 +8,9 @@ import (
 	"github.com/safecfg/safecfg/internal/scalar"
 )
 
+// File returns the name of the file that n is in.
+func (n *Node) File() string { return n.doc.name }
+
 // Line returns the line of the parsed text on which n begins, or for an added
 // node that of the nearest parsed one above it.
 func (n *Node) Line() int {

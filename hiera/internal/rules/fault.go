@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/psych"
 	"github.com/safecfg/safecfg/internal/scalar"
@@ -82,7 +83,7 @@ func textFault(n *yamledit.Node) Fault {
 		return Fault{}
 	}
 	f := InterpolationFault(text)
-	if f.Code == "" && isQuoted(text) && !n.IsKey() {
+	if f.Code == "" && strings.IndexAny(text, `"'`) == 0 && !n.IsKey() && quotedWord().MatchString(text) {
 		return warning(ErrQuotedTwice, "the value is quoted twice, so Puppet keeps the inner quotes as part of it", "remove one pair")
 	}
 	return f
@@ -174,16 +175,14 @@ func misspelt(text, word string) bool {
 
 func nestedKeyFault(key scalar.Value) Fault {
 	if key.Type == scalar.Int || key.Type == scalar.Float && key.Text != ".nan" {
-		return warning(ErrBadKey, "the key is a number, which fails a lookup that merges hashes", "put it in quotes")
+		return Fault{} // only a hash merge fails on it, which shows across levels
 	}
 	return retyped(ownLookup, "Puppet reads the key as "+key.Type.String()+", and the lookup fails")
 }
 
-// isQuoted reports whether text is one quoted word or phrase. Text such as
-// 'a' or 'b' only begins and ends with quotes.
-func isQuoted(text string) bool {
-	return len(text) >= 2 && (text[0] == '"' || text[0] == '\'') && strings.IndexByte(text[1:], text[0]) == len(text)-2
-}
+// quotedWord leaves out phrases and patterns, whose quotes are mostly meant for the
+// file that Puppet writes them into.
+var quotedWord = lazy.Regexp(`^("[\w,.:/-]*"|'[\w,.:/-]*')$`)
 
 // FaultsIn yields each node below root that has a fault, once: at its anchor, not
 // at the aliases of it, unless one is a key.
