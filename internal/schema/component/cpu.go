@@ -78,12 +78,13 @@ func guardCPU(before, after field) {
 	is, _ := parseCPUs(after.at("reservedSystemCPUs").Text())
 	grows := !is.IsSubsetOf(was) || is.IsEmpty() && (!was.IsEmpty() || reservedCPUCount(after) > reservedCPUCount(before))
 	changes := grows || is != was || is.IsEmpty() && reservedCPUCount(after) != reservedCPUCount(before)
+	mayBeStatic := isStatic(after) || after.Partial && after.at("cpuManagerPolicy").IsNull()
 
 	var cause string
 	switch {
 	case isStatic(before) != isStatic(after):
 		cause = "a kubelet that has run with the other CPU manager policy will not start"
-	case !isStatic(after) && !(after.Partial && after.at("cpuManagerPolicy").IsNull()):
+	case !mayBeStatic:
 		return
 	case isStrict(before) != isStrict(after), isStrict(after) && changes:
 		cause = "with strict-cpu-reservation, a kubelet that has run with the old settings will not start"

@@ -39,14 +39,15 @@ func (c *checker) add(problems ...safecfg.Problem) {
 
 // enabled reports whether a feature gate may be on.
 func (c *checker) enabled(gate string) bool {
-	if on, err := strconv.ParseBool(parsePairs(c.Flags["feature-gates"].Text())[gate]); err == nil {
+	flag := parsePairs(c.Flags["feature-gates"].Text())
+	if on, err := strconv.ParseBool(flag[gate]); err == nil {
 		return on
 	}
 	if on, stated := c.gates[gate]; stated {
 		return on
 	}
 	on, known := false, false
-	return on || !known || c.Partial
+	return on || !known || c.Partial || c.gates["AllAlpha"] || flag["AllAlpha"] == "true"
 }
 
 // A field is a place that a rule looks at. Its Node is nil if it is not there.
