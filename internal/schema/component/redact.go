@@ -27,17 +27,10 @@ func Redaction() configfile.Redaction {
 
 // Hide is the Hide of [Redaction].
 func Hide(n *yamledit.Node) (shown string, hidden bool) {
-	return safecfg.Redacted, IsSecret(n) || mayHoldSecret(n.Text()) || !schema.Describes(n)
-}
-
-// IsSecret reports whether n is in a field that holds a credential.
-func IsSecret(n *yamledit.Node) bool {
-	for ; n != nil; n = n.Parent() {
-		if IsSecretField(n.Key().Text()) {
-			return true
-		}
+	for at := n; at != nil && !hidden; at = at.Parent() {
+		hidden = IsSecretField(at.Key().Text())
 	}
-	return false
+	return safecfg.Redacted, hidden || mayHoldSecret(n.Text()) || !schema.Describes(n)
 }
 
 // IsSecretField reports whether a field of this name holds a credential, here or in kubeadm's documents.
