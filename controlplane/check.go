@@ -65,15 +65,15 @@ func (p *process) checkFlags() (found problem.List) {
 		if !p.heeds(a) {
 			found.Warn(p.problem(a.name, a.word, ErrRepeatedFlag, "--"+a.name+" is given again further on, and the last one wins", "remove one of them"))
 		}
-		if started.Args[i].Unknown && slices.ContainsFunc(reference.Names(a.value), func(name string) bool { return !p.mayDefine(name) }) {
+		if started.Args[i].Unknown && slices.ContainsFunc(reference.Names(a.value), func(name string) bool { return !p.mayDefine(name, p.defines) }) {
 			found.Add(p.problem(a.name, a.word, ErrUndefinedVariable,
 				"--"+a.name+" refers to a variable that the container does not define, so the kubelet would not expand it",
 				"define the variable, or write $$( for the text $("))
 		}
 	}
 	for _, v := range p.env.all {
-		if v.Name != "" {
-			started.Env = append(started.Env, p.variables[v.Name])
+		if p.program() == release.Etcd && v.Name != "" { // no other takes its flags from there
+			started.Env = append(started.Env, p.variables()[v.Name])
 		}
 	}
 	for _, f := range release.Check(started) {

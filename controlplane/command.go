@@ -101,7 +101,7 @@ func FromContainer(container Container) *Command {
 
 func read(container Container) *Command {
 	c := &Command{base: container, version: container.Program.version(container.Release)}
-	c.line, c.mounts, c.env = c.readLine(container.Args), newMountList(container.Mounts), newVariableList(container.Env)
+	c.line, c.mounts, c.env = c.readLine(container.Args), mountList{all: pointers(container.Mounts)}, variableList{all: pointers(container.Env)}
 	return c
 }
 

@@ -20,20 +20,20 @@ type Variable struct {
 
 // A variableList holds the variables in order. One that was removed is zero.
 type variableList struct {
-	all    []*Variable
-	byName map[string][]*Variable
+	all   []*Variable
+	index map[string][]*Variable // built for the first edit
 }
 
-func newVariableList(variables []Variable) variableList { return indexVariables(pointers(variables)) }
-
-func indexVariables(all []*Variable) variableList {
-	l := variableList{all, make(map[string][]*Variable, len(all))}
-	for _, v := range all {
-		if *v != (Variable{}) {
-			l.byName[v.Name] = append(l.byName[v.Name], v)
+func (l *variableList) named(name string) []*Variable {
+	if l.index == nil {
+		l.index = make(map[string][]*Variable, len(l.all))
+		for _, v := range l.all {
+			if *v != (Variable{}) {
+				l.index[v.Name] = append(l.index[v.Name], v)
+			}
 		}
 	}
-	return l
+	return l.index[name]
 }
 
 // pointers returns a pointer to a copy of each value.
@@ -65,7 +65,7 @@ func (c *Command) Env() []Variable {
 // an indirect variable empty, remove it first.
 func (c *Command) SetEnv(name, value string) error {
 	return c.Apply(func(*Command) error {
-		same := c.env.byName[name]
+		same := c.env.named(name)
 		if len(same) > 0 && reference.Text(same[len(same)-1].Value) == value {
 			return nil
 		}
@@ -76,7 +76,7 @@ func (c *Command) SetEnv(name, value string) error {
 		if len(same) == 0 {
 			same = []*Variable{{}}
 			save(c, &c.env.all)
-			c.env.all, c.env.byName[name] = append(c.env.all, same[0]), same
+			c.env.all, c.env.index[name] = append(c.env.all, same[0]), same
 		}
 		v := same[len(same)-1]
 		save(c, v)
@@ -89,21 +89,21 @@ func (c *Command) SetEnv(name, value string) error {
 // RemoveEnv removes an environment variable, if the container has it.
 func (c *Command) RemoveEnv(name string) error {
 	return c.Apply(func(*Command) error {
-		if name == "" || c.env.byName[name] == nil {
+		if name == "" || c.env.named(name) == nil {
 			return nil
 		}
-		for _, v := range c.env.byName[name] {
+		for _, v := range c.env.named(name) {
 			save(c, v)
 			*v = Variable{}
 		}
-		delete(c.env.byName, name)
+		delete(c.env.index, name)
 		c.pending.Env = append(c.pending.Env, VariableChange{Variable{Name: name}, true})
 		return nil
 	})
 }
 
-// mayDefine reports whether the container may have a variable. The kubelet defines
-// some for Services by itself.
-func (c *Command) mayDefine(name string) bool {
-	return c.partial || c.env.byName[name] != nil || c.env.byName[""] != nil || strings.Contains(name, "_SERVICE_")
+// mayDefine reports whether the container may have a variable, if has says which it
+// lists. The kubelet defines some for Services by itself.
+func (c *Command) mayDefine(name string, has func(name string) bool) bool {
+	return c.partial || has(name) || has("") || strings.Contains(name, "_SERVICE_")
 }

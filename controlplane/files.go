@@ -39,6 +39,9 @@ func (p *process) files() (files []FileFlag) {
 			add(p.expand(a.name, a.value))
 		}
 	}
+	if p.program() != release.Etcd {
+		return files
+	}
 	for _, v := range p.env.all {
 		if flag := strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(v.Name, "ETCD_"), "_", "-")); !p.has(flag) && p.program().Variable(flag) == v.Name {
 			add(p.setting(flag))

@@ -83,7 +83,7 @@ func (c *Command) SetFlagIfAbsent(name string, values ...string) error {
 // container must define the variable.
 func (c *Command) SetFlagFromEnv(name, variable string) error {
 	return c.editFlag(name, func(name string) error {
-		if !names.IsVariable(variable) || !c.mayDefine(variable) {
+		if !names.IsVariable(variable) || !c.mayDefine(variable, func(name string) bool { return c.env.named(name) != nil }) {
 			return c.problemAt(name, safecfg.ErrNotFound,
 				"the container does not define the variable for --"+name+", so the kubelet would not expand it", "set the variable first")
 		}

@@ -115,7 +115,7 @@ func (c *Command) Apply(edit func(*Command) error) error {
 			step()
 		}
 		c.line.reindex()
-		c.mounts.index, c.uses, c.env = nil, nil, indexVariables(c.env.all)
+		c.mounts.index, c.uses, c.env.index = nil, nil, nil
 	}
 	if err != nil {
 		*c.pending = before

@@ -11,29 +11,41 @@ import (
 // are known expanded, and the mounts laid over each other.
 type process struct {
 	*Command
-	variables map[string]release.Arg
-	view      view
-	expanded  int // how many bytes the references have stood for
+	values   map[string]release.Arg // of the variables, once one is needed
+	view     view
+	expanded int // how many bytes the references have stood for
 }
 
 // mostExpanded bounds the work on variables that double each other. Past it, a value
 // counts as unknown.
 const mostExpanded = 1 << 20
 
-func (c *Command) process() *process {
-	p := &process{Command: c, variables: make(map[string]release.Arg, len(c.env.all)), view: newView(c.mounts.all)}
-	for _, v := range c.env.all { // each can refer only to earlier ones
-		value := p.expand(v.Name, v.Value)
-		value.Unknown = value.Unknown || v.Indirect
-		p.variables[v.Name] = value
+func (c *Command) process() *process { return &process{Command: c, view: newView(c.mounts.all)} }
+
+func (p *process) variables() map[string]release.Arg {
+	if p.values != nil {
+		return p.values
 	}
-	return p
+	p.values = make(map[string]release.Arg, len(p.env.all))
+	for _, v := range p.env.all { // each can refer only to earlier ones
+		if *v != (Variable{}) {
+			value := p.expand(v.Name, v.Value)
+			value.Unknown = value.Unknown || v.Indirect
+			p.values[v.Name] = value
+		}
+	}
+	return p.values
+}
+
+func (p *process) defines(name string) bool {
+	_, defined := p.variables()[name]
+	return defined
 }
 
 func (p *process) expand(name, written string) release.Arg {
 	a := release.Arg{Name: name}
 	a.Value = reference.Expand(written, func(name string) string {
-		v, defined := p.variables[name]
+		v, defined := p.variables()[name]
 		if p.expanded += len(v.Value); !defined || v.Unknown || p.expanded > mostExpanded {
 			a.Unknown = true
 			return "$(" + name + ")"
@@ -52,7 +64,7 @@ func (p *process) setting(name string) release.Arg {
 	if p.program() != release.Etcd {
 		return release.Arg{}
 	}
-	a, defined := p.variables[release.Etcd.Variable(name)]
+	a, defined := p.variables()[release.Etcd.Variable(name)]
 	if defined {
 		a.Name = name
 	}

@@ -15,8 +15,6 @@ type mountList struct {
 	index *mountIndex // built for the first edit, which keeps many edits linear
 }
 
-func newMountList(mounts []Mount) mountList { return mountList{all: pointers(mounts)} }
-
 // A mountIndex finds mounts by their names and their clean paths.
 type mountIndex struct {
 	byName, byHostPath groups

@@ -23,8 +23,9 @@ const maxSize = 10 << 20
 // Get one from [Parse], [Load] or [Edit]. On the zero File every call fails.
 type File struct {
 	file     *configfile.File
-	release  string    // as the caller stated it
-	selected Container // likewise
+	original *yamledit.Doc // file holds this one until it is replaced
+	release  string        // as the caller stated it
+	selected Container     // likewise
 
 	pods   []*pod // one for each container that can be edited
 	pod    *pod   // the one that calls go to
@@ -77,7 +78,7 @@ func (f *File) hold(file *configfile.File, err error) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.file = file
+	f.file, f.original = file, file.Doc
 	f.read()
 	f.before = f.pods
 	return f, nil
