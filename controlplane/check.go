@@ -104,7 +104,7 @@ const (
 // certain fault are hazards: a log that is lost, or a file that may be in an image of
 // unknown release.
 func (p *process) checkFiles() (faults, hazards problem.List) {
-	for _, f := range p.files() {
+	for f := range p.files {
 		add := func(list *problem.List, message, remedy string) {
 			list.Add(p.problemAt(f.Flag, ErrNotMounted, message, remedy))
 		}

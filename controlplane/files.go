@@ -1,6 +1,8 @@
 package controlplane
 
 import (
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg/internal/release"
@@ -21,42 +23,41 @@ func (c *Command) Files() []FileFlag {
 	if c.flagsReady() != nil {
 		return nil
 	}
-	return c.process().files()
+	return slices.Collect(c.process().files)
 }
 
-func (p *process) files() (files []FileFlag) {
-	add := func(a release.Arg) {
-		for _, file := range p.paths(a) {
-			f := FileFlag{Flag: a.Name, Path: file, Read: p.access(a.Name) == readsFile}
-			if m, hostPath := p.view.onHost(file); m != nil {
-				f.Mount, f.HostPath = *m, hostPath
-			}
-			files = append(files, f)
-		}
-	}
+func (p *process) files(yield func(FileFlag) bool) {
 	for a := range p.line.withValues {
-		if p.access(a.name) != notAPath && p.heeds(a) {
-			add(p.expand(a.name, a.value))
+		if p.access(a.name) != notAPath && p.heeds(a) && !p.filesOf(p.expand(a.name, a.value), yield) {
+			return
 		}
 	}
 	if p.program() != release.Etcd {
-		return files
+		return
 	}
 	for _, v := range p.env.all {
-		if flag := strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(v.Name, "ETCD_"), "_", "-")); !p.has(flag) && p.program().Variable(flag) == v.Name {
-			add(p.setting(flag))
+		flag := strings.ToLower(release.Etcd.Canonical(strings.TrimPrefix(v.Name, "ETCD_")))
+		if !p.has(flag) && release.Etcd.Variable(flag) == v.Name && !p.filesOf(p.setting(flag), yield) {
+			return
 		}
 	}
-	return files
 }
 
-// paths returns the absolute paths in a flag that is known to hold some.
-func (c *Command) paths(a release.Arg) []string {
-	access := c.access(a.Name)
+func (p *process) filesOf(a release.Arg, yield func(FileFlag) bool) bool {
+	access := p.access(a.Name)
 	if access == notAPath || a.Unknown || a.Value == "" || access == writesFile && a.Value == "-" {
-		return nil
+		return true
 	}
-	return convert(filesIn(a.Name, a.Value), func(file string) string { return resolve(c.base.WorkingDir, file) })
+	for file := range filesIn(a.Name, a.Value) {
+		f := FileFlag{Flag: a.Name, Path: resolve(p.base.WorkingDir, file), Read: access == readsFile}
+		if m, rest := p.view.through(f.Path); m != nil {
+			f.Mount, f.HostPath = *m, m.onHost(f.Path, rest)
+		}
+		if !yield(f) {
+			return false
+		}
+	}
+	return true
 }
 
 // HostPath returns where on the host a path in the container is, or "" if no host
@@ -69,13 +70,17 @@ func (c *Command) HostPath(file string) string {
 	return hostPath
 }
 
-// filesIn returns the paths that a flag's value may hold.
-func filesIn(name, value string) []string {
-	if name != "tls-sni-cert-key" {
-		return []string{value}
+// filesIn yields the paths that a flag's value may hold.
+func filesIn(name, value string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if name != "tls-sni-cert-key" {
+			yield(value)
+			return
+		}
+		pair, _, _ := strings.Cut(value, ":") // cert,key:domains
+		cert, key, _ := strings.Cut(pair, ",")
+		_ = yield(strings.TrimSpace(cert)) && key != "" && yield(strings.TrimSpace(key))
 	}
-	files, _, _ := strings.Cut(value, ":") // cert,key:domains
-	return convert(strings.Split(files, ","), strings.TrimSpace)
 }
 
 // An access is what a program does with the path in a flag.

@@ -78,13 +78,19 @@ func (v view) through(p string) (m *Mount, rest string) {
 func (v view) onHost(p string) (m *Mount, hostPath string) {
 	p = resolve("", p)
 	m, rest := v.through(p)
-	if m == nil || m.HostPath == "" {
-		return m, ""
+	return m, m.onHost(p, rest)
+}
+
+// onHost returns where on the host p is, which lies at rest below m. It is empty if m
+// is nil, or has no host path.
+func (m *Mount) onHost(p, rest string) string {
+	switch {
+	case m == nil || m.HostPath == "":
+		return ""
+	case m.HostPath == m.MountPath && path.IsAbs(m.HostPath):
+		return p
 	}
-	if m.HostPath == m.MountPath { // as is usual
-		return m, p
-	}
-	return m, path.Join(m.HostPath, rest)
+	return path.Join(m.HostPath, rest)
 }
 
 // resolve returns the clean, absolute form of a path in the container.
@@ -134,7 +140,7 @@ func (c *Command) fileUses() fileUses {
 // count adds n for the paths in a flag's values, unless u is nil.
 func (u fileUses) count(name string, values []string, n int) {
 	for i := 0; u != nil && i < len(values); i++ {
-		for _, file := range filesIn(name, reference.Text(values[i])) {
+		for file := range filesIn(name, reference.Text(values[i])) {
 			if !path.IsAbs(file) {
 				continue
 			}

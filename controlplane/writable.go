@@ -58,7 +58,7 @@ func (p *process) keyFiles() []string {
 	for _, name := range [...]string{"admin", "super-admin", "kubelet", "controller-manager", "scheduler"} {
 		files = append(files, "/etc/kubernetes/"+name+".conf")
 	}
-	for _, f := range p.files() {
+	for f := range p.files {
 		isSecret := func(word string) bool { return strings.Contains(f.Flag, word) }
 		if path.IsAbs(f.HostPath) && slices.ContainsFunc([]string{"key", "kubeconfig", "token-auth", "encryption"}, isSecret) {
 			files = append(files, f.HostPath)

@@ -11,8 +11,10 @@ import (
 // that an edit need not read the whole list.
 type Index[T comparable] struct {
 	byName map[string][]T
-	sorted []named[T] // of the names that stand in order, the first item of each
-	sorts  bool
+
+	// order finds the sorted items when the first edit needs them.
+	order  func() []named[T]
+	sorted []named[T] // of the names that stand in order, the first item of each; nil if too few do
 }
 
 type named[T any] struct {
@@ -20,23 +22,28 @@ type named[T any] struct {
 	item T
 }
 
-// NewIndex indexes the items. If sorts is set and they are by and large in order
-// of name, as kubeadm writes them, new ones keep to that order.
+// NewIndex indexes the items, and keeps the slice. If sorts is set and they are by and
+// large in order of name, as kubeadm writes them, new ones keep to that order.
 func NewIndex[T comparable](items []T, name func(T) string, sorts bool) *Index[T] {
-	room := len(items) + len(items)/4
-	x := &Index[T]{byName: make(map[string][]T, room)}
-	all := make([]named[T], len(items), room)
+	const usual = 48
+	x := &Index[T]{byName: make(map[string][]T, min(len(items), usual))}
 	for i, item := range items {
-		all[i] = named[T]{name(item), item}
-		if same := x.byName[all[i].name]; same != nil {
-			x.byName[all[i].name] = append(same, item)
+		if key := name(item); x.byName[key] != nil {
+			x.byName[key] = append(x.byName[key], item)
 		} else {
-			x.byName[all[i].name] = items[i : i+1 : i+1]
+			x.byName[key] = items[i : i+1 : i+1]
 		}
 	}
 	if sorts {
-		if inOrder := longestSorted(all); 3*len(inOrder) >= 2*len(all) {
-			x.sorted, x.sorts = slices.CompactFunc(inOrder, func(a, b named[T]) bool { return a.name == b.name }), true
+		x.order = func() []named[T] {
+			all := make([]named[T], len(items), len(items)+len(items)/4)
+			for i, item := range items {
+				all[i] = named[T]{name(item), item}
+			}
+			if inOrder := longestSorted(all); 3*len(inOrder) >= 2*len(all) {
+				return slices.CompactFunc(inOrder, func(a, b named[T]) bool { return a.name == b.name })
+			}
+			return nil
 		}
 	}
 	return x
@@ -81,6 +88,9 @@ func (x *Index[T]) Last(name string) (item T) {
 }
 
 func (x *Index[T]) past(name string) int {
+	if x.order != nil {
+		x.sorted, x.order = x.order(), nil
+	}
 	return sort.Search(len(x.sorted), func(i int) bool { return x.sorted[i].name > name })
 }
 
@@ -96,8 +106,8 @@ func (x *Index[T]) Successor(name string) (item T) {
 // Add records an item that has been put after the last of its name, or where
 // Successor said.
 func (x *Index[T]) Add(name string, item T) {
-	if x.sorts && len(x.byName[name]) == 0 {
-		x.sorted = slices.Insert(x.sorted, x.past(name), named[T]{name, item})
+	if i := x.past(name); x.sorted != nil && len(x.byName[name]) == 0 {
+		x.sorted = slices.Insert(x.sorted, i, named[T]{name, item})
 	}
 	x.byName[name] = append(x.byName[name], item)
 }
