@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // maxWait is how long a writer waits for a lock if its context does not end first.
@@ -67,7 +68,7 @@ func gaveUp(name string, busy busyError, cause error) error {
 	if busy.foreign {
 		remedy = "try again, or remove the lock if no kubectl or other writer is running"
 	}
-	return causedProblem{problem(name, safecfg.ErrLocked, "gave up waiting for the lock "+busy.lock, remedy), cause}
+	return problem.Caused(problem.InFile(name, safecfg.ErrLocked, "gave up waiting for the lock "+busy.lock, remedy), cause)
 }
 
 func (b *Batch) tryAcquire(name string, opts Options) (file, error) {

@@ -8,26 +8,15 @@ import (
 	"syscall"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
-
-func problem(path string, code safecfg.Code, message, remedy string) safecfg.Problem {
-	return safecfg.Problem{File: path, Code: code, Severity: safecfg.Error, Message: message, Remedy: remedy}
-}
-
-// A causedProblem reads as its Problem, and also matches the error behind it.
-type causedProblem struct {
-	safecfg.Problem
-	cause error
-}
-
-func (p causedProblem) Unwrap() []error { return []error{p.Problem, p.cause} }
 
 func tooLarge(path, what string, maxSize int64) error {
 	limit := fmt.Sprintf("%d bytes", maxSize)
 	if maxSize > 0 && maxSize%(1<<20) == 0 {
 		limit = fmt.Sprintf("%d MiB", maxSize>>20)
 	}
-	return problem(path, safecfg.ErrLimit, what+" is past the limit of "+limit, "check that it is the right file, or make it smaller")
+	return problem.InFile(path, safecfg.ErrLimit, what+" is past the limit of "+limit, "check that it is the right file, or make it smaller")
 }
 
 func notRegular(path string, mode fs.FileMode) error {
@@ -42,13 +31,13 @@ func notRegular(path string, mode fs.FileMode) error {
 	case mode&fs.ModeDevice != 0:
 		kind = "a device"
 	}
-	return problem(path, safecfg.ErrNotRegular, "this is "+kind+", not a regular file", "name a regular file, or a link to one")
+	return problem.InFile(path, safecfg.ErrNotRegular, "this is "+kind+", not a regular file", "name a regular file, or a link to one")
 }
 
 // changedMeanwhile shares its code with a held lock, as both are cured by trying
 // again.
 func changedMeanwhile(path string) error {
-	return problem(path, safecfg.ErrLocked,
+	return problem.InFile(path, safecfg.ErrLocked,
 		"a writer that ignores the lock changed the file during the edit, so the edit was not written", "try again")
 }
 

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // A Write is the replacement of one file.
@@ -30,7 +31,7 @@ func (w *Write) prepare() error {
 		return nil
 	}
 	if w.OldInfo != nil && hardLinks(w.OldInfo) > 1 {
-		return problem(w.name, safecfg.ErrNotRegular,
+		return problem.InFile(w.name, safecfg.ErrNotRegular,
 			fmt.Sprintf("the file has %d hard links, and replacing this one would leave the others with the old content", hardLinks(w.OldInfo)),
 			"make the others symbolic links or copies")
 	}
@@ -112,9 +113,9 @@ func (w *Write) install() error {
 
 func (w *Write) notReplaced(err error) error {
 	if isAny(err, syscall.EBUSY, syscall.EXDEV) {
-		return causedProblem{problem(w.name, safecfg.ErrNotRegular,
+		return problem.Caused(problem.InFile(w.name, safecfg.ErrNotRegular,
 			"the file is a mount point, such as a bind mount, so a rename cannot replace it",
-			"mount its directory instead, or edit the file that is mounted here"), err}
+			"mount its directory instead, or edit the file that is mounted here"), err)
 	}
 	return failed(w.name, "replace the file", err)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // Options say how [Update] treats one kind of file.
@@ -90,7 +91,7 @@ func (b *Batch) update(ctx context.Context, path string, opts Options, edit Edit
 	}
 	f := files[0]
 	if slices.Contains(b.editing, f.target) {
-		return problem(path, safecfg.ErrInvalidValue, "the file is already being edited, perhaps under another name", "open it only once")
+		return problem.InFile(path, safecfg.ErrInvalidValue, "the file is already being edited, perhaps under another name", "open it only once")
 	}
 	b.editing = append(b.editing, f.target)
 	defer func() { b.editing = slices.DeleteFunc(b.editing, func(t string) bool { return t == f.target }) }()
