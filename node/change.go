@@ -131,7 +131,7 @@ func (c *Change) Warnings() []safecfg.Problem {
 }
 
 // finish lets every Edit verify and stage its file, and judges the node that results.
-func (c *Change) finish() (Result, error) {
+func (c *Change) finish(diff bool) (Result, error) {
 	if c.failure != nil {
 		return Result{}, c.failure
 	}
@@ -143,8 +143,13 @@ func (c *Change) finish() (Result, error) {
 			errs = append(errs, err)
 			continue
 		}
-		if diff := o.Diff(); diff != "" || len(changes) > 0 {
-			c.files = append(c.files, File{Path: o.path, Changes: changes, Diff: diff})
+		// A change of comments or layout alone has a diff, and no changes.
+		f := File{Path: o.path, Changes: changes}
+		if diff || len(changes) == 0 {
+			f.Diff = o.Diff()
+		}
+		if f.Diff != "" || len(changes) > 0 {
+			c.files = append(c.files, f)
 		}
 		c.problems.Add(o.Warnings()...)
 	}
@@ -154,9 +159,9 @@ func (c *Change) finish() (Result, error) {
 	}
 	result := Result{Files: c.files}
 	if len(c.files) > 0 {
-		after := c.read(c.batch.Writes())
+		before, after := c.compare(c.batch.Writes())
 		if found := after.check(); len(found) > 0 {
-			c.problems.Add(found.Since(c.read(nil).check())...)
+			c.problems.Add(found.Since(before.check())...)
 		}
 		result.Restarts, result.NeedRestart = after.restarts(c.files)
 	}

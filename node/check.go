@@ -55,7 +55,9 @@ func (s *state) check() problem.List {
 		s.checkKeyPairs(p)
 	}
 	for _, name := range kubeconfigs() {
-		s.checkKubeconfig(s.path(name), s.path)
+		if file := s.path(name); !s.unchanged(file) {
+			s.checkKubeconfig(file, s.path)
+		}
 	}
 	s.checkAuthentication()
 	s.checkAdmission()
@@ -74,8 +76,13 @@ func (s *state) check() problem.List {
 // each flag is the manifest's own rule.
 func (s *state) checkFiles(p pod) {
 	named := map[string]bool{}
-	for _, f := range p.Files() {
-		if named[f.HostPath] = true; f.Read && f.HostPath != "" && s.require(p, f.Flag, f.HostPath) {
+	for _, f := range p.files {
+		named[f.HostPath] = true
+		// The verdict on a configuration depends on its reader's other flags too.
+		if !f.Read || f.HostPath == "" || kindOf(p.Program(), f.Flag) == "" && s.sameFiles(p, f.Flag) {
+			continue
+		}
+		if s.require(p, f.Flag, f.HostPath) {
 			s.checkContent(p, f.Flag, s.path(f.HostPath))
 		}
 	}

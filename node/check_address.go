@@ -20,12 +20,14 @@ import (
 
 // The rules on the files outside the manifests that hold the node's address.
 
-// formerAddresses returns those that the node seems to have had: the one in kubeadm's
-// configuration, and the one for which kubeadm issued a certificate that lacks today's.
-// Any other address may be a second interface's, or a load balancer's.
-func (s *state) formerAddresses() []netip.Addr {
-	configured, _ := s.config.Identity()
-	former := []netip.Addr{configured.Address}
+// formerAddresses returns those that the node must have had: the one that kubeadm's
+// configuration has under the node's name, and the one for which kubeadm issued a
+// certificate that lacks today's. Any other may be that of a second interface, a load
+// balancer or another controller.
+func (s *state) formerAddresses() (former []netip.Addr) {
+	if configured, _ := s.config.Identity(); configured.Member != "" && configured.Member == s.pod(controlplane.Etcd).identity.Member {
+		former = append(former, configured.Address)
+	}
 	for _, v := range s.servings() {
 		certificates := s.certificates(s.fileOf(v.pod, v.flag))
 		if len(certificates) > 0 && certificates[0].VerifyHostname(v.pod.identity.Address.String()) != nil {
@@ -62,8 +64,10 @@ func (s *state) checkAddress() {
 		}
 		return found
 	}
-	if configured, err := s.config.Identity(); err == nil {
-		isOld(s.kubeadm, "localAPIEndpoint.advertiseAddress", configured.Address.String())
+	const advertised = "localAPIEndpoint.advertiseAddress"
+	if configured, _ := s.config.Identity(); !isOld(s.kubeadm, advertised, configured.Address.String()) && s.isOther(configured.Address.String()) {
+		s.warn(problemIn(s.kubeadm, advertised, ErrDisagreement, fmt.Sprintf("kubeadm init phase would move the node from %v to %v", s.address(), configured.Address),
+			"give the configuration the identity of this node's manifests"))
 	}
 	isOld(s.kubeadm, "controlPlaneEndpoint", (&url.URL{Host: s.cluster.Endpoint}).Hostname())
 	if !slices.Contains(s.cluster.SANs, s.address().String()) { // else it lists several nodes, or both on purpose
@@ -82,6 +86,9 @@ func (s *state) checkAddress() {
 	}
 	for _, name := range kubeconfigs() {
 		file := s.path(name)
+		if len(former) == 0 && s.unchanged(file) && server.identity == s.other.pod(controlplane.APIServer).identity && s.cluster.Endpoint == s.other.cluster.Endpoint {
+			continue
+		}
 		for cluster, u := range servers(parse(s, file, kubeconfig.Parse)) {
 			field := "clusters[" + cluster + "].cluster.server"
 			if !isOld(file, field, u.Hostname()) {

@@ -73,9 +73,9 @@ func (s *state) checkKey(file string) {
 }
 
 func (s *state) checkKeyPairs(p pod) {
-	for _, f := range p.Files() {
+	for _, f := range p.files {
 		keyFlag, paired := keyFlags()[f.Flag]
-		if !paired || len(s.certificates(s.fileOf(p, f.Flag))) == 0 {
+		if !paired || s.sameFiles(p, f.Flag, keyFlag) || len(s.certificates(s.fileOf(p, f.Flag))) == 0 {
 			continue
 		}
 		certificate, _ := s.bytes(s.fileOf(p, f.Flag))

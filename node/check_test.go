@@ -129,6 +129,16 @@ func TestCheck(t *testing.T) {
 			func(f *fixture) { f.replace(apiServer, "6443", "7443") },
 			"controller-manager.conf clusters[kubernetes].cluster.server disagreement; scheduler.conf clusters[kubernetes].cluster.server disagreement; kubeadm.yaml localAPIEndpoint.bindPort disagreement",
 		},
+		"another controller's configuration": {
+			func(f *fixture) {
+				f.replace(kubeadmYAML, "192.0.2.2", "192.0.2.1")
+				f.replace(kubeadmYAML, "controller-0", "controller-1")
+				f.replace(adminConf, "192.0.2.2", "192.0.2.1")
+			}, "",
+		},
+		"the node's configuration at another address": {
+			func(f *fixture) { f.replace(kubeadmYAML, "192.0.2.2", "192.0.2.1") }, "kubeadm.yaml localAPIEndpoint.advertiseAddress old-address",
+		},
 		"a kubelet on a second interface": {func(f *fixture) { f.replace(kubeletEnv, "192.0.2.2", "198.51.100.2") }, ""},
 
 		"an offline CPU": {func(f *fixture) { f.write(kubeletYAML, f.read(kubeletYAML)+`reservedSystemCPUs: "0,4"`) }, "config.yaml offline-cpu"},

@@ -30,11 +30,3 @@ func problemIn(file, path string, code safecfg.Code, message, remedy string) saf
 	p.File = file
 	return p
 }
-
-// A causedProblem reads as its Problem, and also matches the error behind it.
-type causedProblem struct {
-	safecfg.Problem
-	cause error
-}
-
-func (p causedProblem) Unwrap() []error { return []error{p.Problem, p.cause} }

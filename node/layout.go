@@ -11,7 +11,6 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
-	"github.com/safecfg/safecfg/internal/atomicfile"
 )
 
 // Where kubeadm and its packages put a node's files.
@@ -91,16 +90,21 @@ func (l layout) manifest(program controlplane.Program) string {
 
 // program returns the name of the static pod whose manifest file is, or "".
 func (l layout) program(file string) controlplane.Program {
-	file = atomicfile.Resolve(file)
-	for _, program := range programs() {
-		if file == atomicfile.Resolve(l.manifest(program)) {
+	if isSame(filepath.Dir(file), l.path(manifestsDir)) {
+		return controlplane.Program(strings.TrimSuffix(filepath.Base(file), ".yaml"))
+	}
+	for _, program := range programs() { // it may be a link to elsewhere
+		if isSame(file, l.manifest(program)) {
 			return program
 		}
 	}
-	if name := filepath.Base(file); file == atomicfile.Resolve(l.path(manifestsDir+"/"+name)) {
-		return controlplane.Program(strings.TrimSuffix(name, ".yaml"))
-	}
 	return ""
+}
+
+func isSame(a, b string) bool {
+	aInfo, aErr := os.Stat(a)
+	bInfo, bErr := os.Stat(b)
+	return aErr == nil && bErr == nil && os.SameFile(aInfo, bInfo)
 }
 
 func exists(path string) bool {

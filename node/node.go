@@ -29,6 +29,9 @@ type Node struct {
 	// was. It neither waits nor calls Verify.
 	DryRun bool
 
+	// Diff makes Edit give each file's unified diff, with credentials redacted.
+	Diff bool
+
 	// Wait makes Edit wait, after the write, until the new process of each program
 	// that restarts passes its manifest's readiness probe. The old process, which
 	// answers for a while, does not count. It needs Linux, and the node's network.
@@ -75,7 +78,7 @@ func (n Node) Edit(ctx context.Context, edit func(*Change) error) (Result, error
 	if err := edit(c); err != nil {
 		return Result{}, err
 	}
-	result, err := c.finish()
+	result, err := c.finish(n.Diff)
 	if err != nil {
 		return Result{}, err
 	}
@@ -109,19 +112,13 @@ func writeRecord(ctx context.Context, path string, r *record) error {
 
 // verification returns the check to run after the write, or nil. It is called before,
 // when the old processes can still be told from the new.
-func (n Node) verification(ctx context.Context, c *Change, result Result) (func() error, error) {
-	if !n.Wait && n.Verify == nil {
-		return nil, nil
-	}
+func (n Node) verification(ctx context.Context, c *Change, result Result) (verify func() error, err error) {
 	var restarts []restart
 	if n.Wait {
-		for _, program := range result.Restarts {
-			r, err := c.watch(program)
-			if err != nil {
-				return nil, err
-			}
-			restarts = append(restarts, r)
-		}
+		restarts, err = c.watch(result.Restarts)
+	}
+	if err != nil || restarts == nil && n.Verify == nil {
+		return nil, err
 	}
 	return func() error {
 		ctx, cancel := context.WithTimeout(ctx, cmp.Or(n.Timeout, 5*time.Minute))
@@ -162,8 +159,8 @@ func (c *Change) commit(r *record, verify func() error) (err error) {
 			return err
 		}
 		if err := verify(); err != nil {
-			return causedProblem{problem.New(ErrRolledBack, "", "the change was taken back, as its check failed: "+err.Error(),
-				"read the program's log, then correct the change or give it more time"), err}
+			return problem.Caused(problem.New(ErrRolledBack, "", "the change was taken back, as its check failed: "+err.Error(),
+				"read the program's log, then correct the change or give it more time"), err)
 		}
 	}
 	if err := os.Rename(c.path(pendingPath), c.path(lastPath)); err != nil {

@@ -45,7 +45,7 @@ func everything(c *node.Change) error {
 func TestOneChangeReachesEveryKindOfFile(t *testing.T) {
 	f := newFixture(t)
 	before := f.files()
-	f.DryRun = true
+	f.DryRun, f.Diff = true, true
 	dry := f.edit(everything)
 	f.wantFiles(before)
 	if _, err := os.Stat(filepath.Dir(f.path(last))); err == nil {

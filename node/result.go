@@ -6,7 +6,6 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
-	"github.com/safecfg/safecfg/internal/atomicfile"
 )
 
 // Kubelet stands for the kubelet in [Result.NeedRestart].
@@ -32,7 +31,7 @@ type Result struct {
 type File struct {
 	Path    string           `json:"path"` // on this machine, so with the node's root
 	Changes []safecfg.Change `json:"changes"`
-	Diff    string           `json:"diff,omitempty"` // unified; empty for a file that was written or restored whole
+	Diff    string           `json:"diff,omitempty"` // if [Node.Diff] is set, and the file was not written or restored whole
 }
 
 // Changed reports whether any file changed.
@@ -55,16 +54,14 @@ func (r Result) Diff() string {
 // restarts returns the programs that the changed files restart, and those that read
 // one of the files only when they start.
 func (s *state) restarts(files []File) (restarts, needRestart []controlplane.Program) {
-	changed := map[string]bool{}
 	for _, f := range files {
-		changed[atomicfile.Resolve(f.Path)] = true
 		if program := s.program(f.Path); program != "" && len(f.Changes) > 0 && !slices.Contains(restarts, program) {
 			restarts = append(restarts, program)
 		}
 	}
-	isChanged := func(name string) bool { return changed[atomicfile.Resolve(s.path(name))] }
+	isChanged := func(name string) bool { return s.write(s.path(name)) != nil }
 	for _, p := range s.pods {
-		if !slices.Contains(restarts, p.Program()) && slices.ContainsFunc(p.Files(), func(f controlplane.FileFlag) bool {
+		if !slices.Contains(restarts, p.Program()) && slices.ContainsFunc(p.files, func(f controlplane.FileFlag) bool {
 			return f.Read && !p.reloads(f) && isChanged(f.HostPath)
 		}) {
 			needRestart = append(needRestart, p.Program())

@@ -3,6 +3,7 @@ package node
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -19,10 +20,15 @@ import (
 type state struct {
 	layout
 	writes []*atomicfile.Write
+	paths  map[string]string // the answers of layout.path, which asks the system about each part of a name
 
 	pods    []pod
 	config  *kubeadm.File // nil if there is none, which its methods bear
 	cluster kubeadm.Cluster
+
+	// other is the state that this one is compared with, if any. The costly checks of
+	// files that are the same in both are left out, as they would find nothing new.
+	other *state
 
 	found problem.List
 }
@@ -33,17 +39,28 @@ type pod struct {
 	file     *manifest.File
 	path     string
 	identity manifest.Identity
+	files    []controlplane.FileFlag
 }
 
 func (l layout) read(writes []*atomicfile.Write) *state {
-	s := &state{layout: l, writes: writes}
+	return (&state{layout: l, writes: writes, paths: map[string]string{}}).loadAll()
+}
+
+// compare returns the node before and after the writes, as each other's other.
+func (l layout) compare(writes []*atomicfile.Write) (before, after *state) {
+	before = l.read(nil)
+	before.other = &state{layout: l, writes: writes, paths: before.paths, other: before}
+	return before, before.other.loadAll()
+}
+
+func (s *state) loadAll() *state {
 	for _, program := range programs() {
 		if p := s.load(program); p.Command != nil {
 			s.pods = append(s.pods, p)
 		}
 	}
-	if l.kubeadm != "" {
-		s.config = parse(s, l.kubeadm, kubeadm.Parse)
+	if s.kubeadm != "" {
+		s.config = parse(s, s.kubeadm, kubeadm.Parse)
 		s.cluster, _ = s.config.Cluster() // a joining node's has none
 	}
 	return s
@@ -51,10 +68,14 @@ func (l layout) read(writes []*atomicfile.Write) *state {
 
 func (s *state) load(program controlplane.Program) pod {
 	p := pod{path: s.manifest(program)}
+	if s.unchanged(p.path) && s.other.pod(program).Command != nil {
+		return s.other.pod(program)
+	}
 	// What cannot be read is the manifest's own check to report.
 	p.file = parse(s, p.path, manifest.Parse)
 	p.Command, _ = p.file.Command()
 	p.identity, _ = p.file.Identity()
+	p.files = p.Files()
 	return p
 }
 
@@ -65,15 +86,41 @@ func (s *state) pod(program controlplane.Program) pod {
 	return pod{}
 }
 
+func (s *state) path(name string) string {
+	if s.paths[name] == "" {
+		s.paths[name] = s.layout.path(name)
+	}
+	return s.paths[name]
+}
+
 // write returns the write that concerns a file on this machine, or nil.
 func (s *state) write(file string) *atomicfile.Write {
-	if len(s.writes) > 0 {
-		file = atomicfile.Resolve(file)
+	if len(s.writes) == 0 {
+		return nil
 	}
-	if i := slices.IndexFunc(s.writes, func(w *atomicfile.Write) bool { return w.Path == file }); i >= 0 {
-		return s.writes[i]
+	info, err := os.Stat(file)
+	for _, w := range s.writes {
+		if err == nil && os.SameFile(info, w.OldInfo) || err != nil && w.OldInfo == nil && w.Path == atomicfile.Resolve(file) {
+			return w
+		}
 	}
 	return nil
+}
+
+// unchanged reports whether a file on this machine is the same in the other state.
+func (s *state) unchanged(file string) bool {
+	return s.other != nil && s.write(file) == s.other.write(file)
+}
+
+// sameFiles reports whether flags name the same, unchanged files in the other state.
+func (s *state) sameFiles(p pod, flags ...string) bool {
+	if s.other == nil {
+		return false
+	}
+	others := s.other.pod(p.Program()).files
+	return !slices.ContainsFunc(p.files, func(f controlplane.FileFlag) bool {
+		return slices.Contains(flags, f.Flag) && (!slices.Contains(others, f) || !s.unchanged(s.path(f.HostPath)))
+	})
 }
 
 func (s *state) exists(file string) bool {
@@ -142,7 +189,7 @@ func (p pod) items(name string) []string {
 
 // fileOf returns where the file in a flag is on this machine, or "".
 func (s *state) fileOf(p pod, flag string) string {
-	for _, f := range p.Files() {
+	for _, f := range p.files {
 		if f.Flag == flag && f.HostPath != "" {
 			return s.path(f.HostPath)
 		}

@@ -78,7 +78,7 @@ func (c *Change) recover() error {
 	if len(c.files) > 0 {
 		c.problems.Warn(problemIn(c.root, "", ErrRolledBack, "an earlier change was interrupted, and is taken back", "make it again if it is still wanted"))
 	}
-	if c.problems.Err() != nil || atomicfile.IsDryRun(c.ctx) {
+	if len(c.problems.Only(safecfg.Error)) > 0 || atomicfile.IsDryRun(c.ctx) {
 		return nil // what was restored is written with this change, or not at all
 	}
 	if err := c.batch.Commit(c.ctx); err != nil {

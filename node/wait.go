@@ -25,12 +25,27 @@ type restart struct {
 	oldArgs      []string // nil if the new process has the same
 }
 
-// watch notes how to know the process that is running now.
-func (c *Change) watch(program controlplane.Program) (r restart, err error) {
-	before, after := (&state{layout: c.layout}).load(program), (&state{layout: c.layout, writes: c.batch.Writes()}).load(program)
+// watch notes how to know the processes that the staged manifests will replace.
+func (c *Change) watch(programs []controlplane.Program) ([]restart, error) {
+	before, after := c.compare(c.batch.Writes())
+	var restarts []restart
+	for _, program := range programs {
+		if after.unchanged(c.manifest(program)) {
+			continue // an interrupted change was taken back there
+		}
+		r, err := newRestart(program, before.load(program), after.load(program))
+		if err != nil {
+			return nil, err
+		}
+		restarts = append(restarts, r)
+	}
+	return restarts, nil
+}
+
+func newRestart(program controlplane.Program, before, after pod) (r restart, err error) {
 	probes := after.file.Probes()
 	if len(probes) == 0 {
-		return r, problemIn(c.manifest(program), "", safecfg.ErrNotFound, "the pod has no HTTP probe to wait for", "verify the change in another way")
+		return r, problemIn(after.path, "", safecfg.ErrNotFound, "the pod has no HTTP probe to wait for", "verify the change in another way")
 	}
 	probe := probes[0]
 	if probe.URL.Hostname() == "" { // the pod's address, which is the node's
@@ -43,7 +58,9 @@ func (c *Change) watch(program controlplane.Program) (r restart, err error) {
 	r = restart{program: program, probe: probe}
 	oldArgs, _ := before.Args() // if they are out of reach, the socket alone tells
 	if newArgs, _ := after.Args(); !slices.Equal(oldArgs, newArgs) {
-		r.oldArgs = oldArgs
+		if r.oldArgs = oldArgs; running(newArgs) {
+			return r, nil // an interrupted run of the same change started it
+		}
 	}
 	r.oldListeners, err = listeners(probe.URL)
 	return r, err

@@ -40,7 +40,7 @@ type nodeEdit = func(*node.Change) error
 
 // changing makes cmd a command that changes the node, as its arguments say.
 func changing(cmd *cobra.Command, prepare func(args []string) (nodeEdit, error)) *cobra.Command {
-	writing(cmd, nil) // for its flags; there is no FILE here
+	writingFlags(cmd)
 	wait := cmd.Flags().Duration("wait", 0, "take the change back unless each restarted program is ready, and --verify done, within this `time`")
 	verify := cmd.Flags().String("verify", "", "take the change back unless this shell `command` succeeds after it")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
@@ -52,7 +52,7 @@ func changing(cmd *cobra.Command, prepare func(args []string) (nodeEdit, error))
 			return usagef("--wait takes a time above zero, such as 2m")
 		}
 		n := nodeOf(cmd)
-		n.DryRun, n.Wait, n.Timeout = isSet(cmd, "dry-run"), *wait > 0, *wait
+		n.DryRun, n.Diff, n.Wait, n.Timeout = isSet(cmd, "dry-run"), isSet(cmd, "diff"), *wait > 0, *wait
 		if *verify != "" {
 			n.Verify = func(ctx context.Context, _ node.Result) error { return runShell(ctx, *verify, cmd.ErrOrStderr()) }
 		}
@@ -86,7 +86,7 @@ func runShell(ctx context.Context, command string, out io.Writer) error {
 // reportNode is report for several files. Its JSON has the same fields, and the node's.
 func reportNode(cmd *cobra.Command, n node.Node, result node.Result) error {
 	edit := editResult{Changed: result.Changed(), DryRun: n.DryRun, Changes: []safecfg.Change{}, Problems: result.Warnings}
-	if result.Warnings = nil; isSet(cmd, "diff") {
+	if result.Warnings = nil; n.Diff {
 		edit.Diff = result.Diff()
 	}
 	text, changed, restarts := edit.Diff, "changed: ", "restarts: "
@@ -150,6 +150,9 @@ func nodeSetCommand() *cobra.Command {
 			}
 		}
 		set, err := prepare(args)
+		if len(args) == 0 && len(*removed) > 0 && !cmd.Flags().Changed("from-file") {
+			err = nil // there is nothing to set
+		}
 		return func(c *node.Change) error {
 			return c.Apply(controlplane.Program(*component), func(command *controlplane.Command) error {
 				return cmp.Or(each(*removed, command.RemoveFlag), set(command))

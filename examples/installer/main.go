@@ -22,6 +22,7 @@ import (
 	"os"
 
 	"github.com/safecfg/safecfg/cpuset"
+	"github.com/safecfg/safecfg/node"
 )
 
 func main() {
@@ -32,7 +33,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, out io.Writer) error {
-	in := installer{out: out, reserved: cpuset.MustParse("0,20")}
+	in := installer{node: node.Node{Diff: true}, out: out, reserved: cpuset.MustParse("0,20")}
 	flags := flag.NewFlagSet("installer", flag.ExitOnError)
 	flags.StringVar(&in.node.Root, "root", "", "the node's root `directory`; by default a sample")
 	write := flags.Bool("write", false, "with -root, write the changes")
