@@ -18,11 +18,6 @@ type Meta struct {
 	Labels          map[string]string
 	Annotations     map[string]string
 	OwnerReferences []metav1.OwnerReference
-
-	// Owner is who sets all this, for [Mutate] to tell from the other programs that
-	// share the Service. Empty means the path of the program's main package. Two
-	// controllers in one program need a name each.
-	Owner string
 }
 
 // A Port is a port of a Service that has no node ports.

@@ -32,7 +32,7 @@ func (m *merge) changes(next *corev1.Service) []safecfg.Change {
 	list.addText("metadata.ownerReferences", joinFunc(live.OwnerReferences, ", ", ownerText), joinFunc(next.OwnerReferences, ", ", ownerText))
 	for i := range specFields {
 		if f := &specFields[i]; !f.equal(m.current, &next.Spec) {
-			list.add(f.path, f.textIfSet(m.current), f.textIfSet(&next.Spec))
+			list.add("spec."+f.name, f.text(m.current), f.text(&next.Spec), f.isSet(m.current), f.isSet(&next.Spec))
 		}
 	}
 
@@ -49,27 +49,19 @@ func (m *merge) changes(next *corev1.Service) []safecfg.Change {
 	return list
 }
 
-func (f *specField) textIfSet(s *spec) *string {
-	if !f.isSet(s) {
-		return nil
-	}
-	return ptr.To(f.text(s))
-}
-
-// add takes nil for a value that is absent.
-func (l *changeList) add(path string, before, after *string) {
-	c := safecfg.Change{Path: path, Op: safecfg.Modified, Old: ptr.Deref(before, ""), New: ptr.Deref(after, "")}
-	if before == nil {
-		c.Op = safecfg.Added
-	} else if after == nil {
-		c.Op = safecfg.Removed
+func (l *changeList) add(path, before, after string, had, has bool) {
+	c := safecfg.Change{Path: path, Op: safecfg.Modified, Old: before, New: after}
+	if !had {
+		c.Op, c.Old = safecfg.Added, ""
+	} else if !has {
+		c.Op, c.New = safecfg.Removed, ""
 	}
 	*l = append(*l, c)
 }
 
 func (l *changeList) addText(path, before, after string) {
 	if before != after {
-		l.add(path, unlessZero(before), unlessZero(after))
+		l.add(path, before, after, before != "", after != "")
 	}
 }
 
@@ -77,20 +69,13 @@ func (l *changeList) addMap(path string, before, after map[string]string, harmle
 	if maps.Equal(before, after) {
 		return
 	}
-	shown := func(m map[string]string, key string) *string {
-		value, ok := m[key]
-		if !ok {
-			return nil
-		}
-		if !harmless(key) {
-			value = safecfg.Redacted
-		}
-		return &value
-	}
 	for _, key := range sets.List(sets.KeySet(before).Union(sets.KeySet(after))) {
 		old, had := before[key]
 		if value, has := after[key]; had != has || old != value {
-			l.add(keyOf(path, key), shown(before, key), shown(after, key))
+			if !harmless(key) {
+				old, value = safecfg.Redacted, safecfg.Redacted
+			}
+			l.add(keyOf(path, key), old, value, had, has)
 		}
 	}
 }

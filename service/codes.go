@@ -42,8 +42,8 @@ func annotationPath(key string) string { return annotationsPath.Key(key).String(
 // own as "cause; remedy".
 func problemsOf(code safecfg.Code, errs ...*field.Error) (problems problem.List) {
 	for _, err := range errs {
-		cause, remedy, fallback := *err, "", "correct the value"
-		cause.Detail, remedy, _ = strings.Cut(err.Detail, "; ")
+		detail, remedy, _ := strings.Cut(err.Detail, "; ")
+		cause, fallback := field.Error{Type: err.Type, BadValue: err.BadValue, Detail: detail}, "correct the value"
 		if err.Type == field.ErrorTypeDuplicate {
 			fallback = "change or remove one of the two"
 		}

@@ -65,7 +65,7 @@ func (b Dynamic) Build() (*corev1.Service, []safecfg.Problem, error) {
 	for _, f := range specFields {
 		if f.isSet(s) && !f.appliesTo(s) {
 			f.copy(s, &spec{})
-			unused(f.path)
+			unused("spec." + f.name)
 		}
 	}
 	if !hasNodePorts(s) && len(nodePortsOf(s)) > 0 {
@@ -153,7 +153,7 @@ func (b *Dynamic) finish(svc *corev1.Service, warnings problem.List) (*corev1.Se
 		wanted.Families = &statedFamilies{s.IPFamilyPolicy, s.IPFamilies}
 		problems.Add(b.Validator.pinFamily(s, families[0])...)
 	}
-	metav1.SetMetaDataAnnotation(&svc.ObjectMeta, RecordAnnotation, encodeRecord(map[string]entry{cmp.Or(b.Meta.Owner, defaultOwner()): wanted}, ""))
+	metav1.SetMetaDataAnnotation(&svc.ObjectMeta, RecordAnnotation, encodeRecord(map[string]entry{defaultOwner(): wanted}, ""))
 
 	// Unless the release is stated, what is built must suit every one.
 	r := b.Validator.review(svc, nil)

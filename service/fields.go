@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,9 +25,9 @@ const (
 // A specField is one field of ServiceSpec, with all that the builder, the merge
 // and the list of changes need to know of it.
 type specField struct {
-	name, path string
-	lifetime   lifetime
-	appliesTo  func(*spec) bool
+	name      string
+	lifetime  lifetime
+	appliesTo func(*spec) bool
 	accessor
 }
 
@@ -35,38 +36,34 @@ type accessor struct {
 	isSet func(*spec) bool
 	equal func(a, b *spec) bool
 	copy  func(dst, src *spec) // shallow
-	text  func(*spec) string   // for a field that is set
+	text  func(*spec) string
 }
 
 // specFields has every field, each after those that its appliesTo reads.
 var specFields = []specField{
-	newField("type", defining, always, value(func(s *spec) *corev1.ServiceType { return &s.Type })),
-	newField("externalName", defining, isExternalName, value(func(s *spec) *string { return &s.ExternalName })),
-	newField("selector", optional, hasIPFamilies, accessorOf(func(s *spec) *map[string]string { return &s.Selector }, maps.Equal, selectorText)),
-	newField("ports", defining, always, accessorOf(func(s *spec) *[]corev1.ServicePort { return &s.Ports }, equalPorts, portsText)),
-	newField("clusterIP", allocated, hasIPFamilies, value(func(s *spec) *string { return &s.ClusterIP })),
-	newField("clusterIPs", allocated, hasIPFamilies, list(func(s *spec) *[]string { return &s.ClusterIPs })),
-	newField("ipFamilyPolicy", optional, hasIPFamilies, pointer(func(s *spec) **corev1.IPFamilyPolicy { return &s.IPFamilyPolicy })),
-	newField("ipFamilies", allocated, hasIPFamilies, list(func(s *spec) *[]corev1.IPFamily { return &s.IPFamilies })),
-	newField("publishNotReadyAddresses", optional, hasIPFamilies, value(func(s *spec) *bool { return &s.PublishNotReadyAddresses })),
-	newField("externalIPs", optional, isProxied, list(func(s *spec) *[]string { return &s.ExternalIPs })),
-	newField("sessionAffinity", optional, isProxied, value(func(s *spec) *corev1.ServiceAffinity { return &s.SessionAffinity })),
-	newField("sessionAffinityConfig", optional, isProxied,
-		accessorOf(func(s *spec) **corev1.SessionAffinityConfig { return &s.SessionAffinityConfig }, equalAffinity, affinityText)),
-	newField("internalTrafficPolicy", optional, isProxied,
-		pointer(func(s *spec) **corev1.ServiceInternalTrafficPolicy { return &s.InternalTrafficPolicy })),
-	newField("trafficDistribution", optional, isProxied, pointer(func(s *spec) **string { return &s.TrafficDistribution })),
-	newField("externalTrafficPolicy", optional, isExternal,
-		value(func(s *spec) *corev1.ServiceExternalTrafficPolicy { return &s.ExternalTrafficPolicy })),
-	newField("healthCheckNodePort", allocated, hasHealthCheck, value(func(s *spec) *int32 { return &s.HealthCheckNodePort })),
-	newField("allocateLoadBalancerNodePorts", optional, isLoadBalancer, pointer(func(s *spec) **bool { return &s.AllocateLoadBalancerNodePorts })),
-	newField("loadBalancerClass", optional, isLoadBalancer, pointer(func(s *spec) **string { return &s.LoadBalancerClass })),
-	newField("loadBalancerIP", optional, isLoadBalancer, value(func(s *spec) *string { return &s.LoadBalancerIP })),
-	newField("loadBalancerSourceRanges", guarding, isLoadBalancer, list(func(s *spec) *[]string { return &s.LoadBalancerSourceRanges })),
-}
-
-func newField(name string, t lifetime, appliesTo func(*spec) bool, a accessor) specField {
-	return specField{name: name, path: "spec." + name, lifetime: t, appliesTo: appliesTo, accessor: a}
+	{"type", defining, always, value(func(s *spec) *corev1.ServiceType { return &s.Type })},
+	{"externalName", defining, isExternalName, value(func(s *spec) *string { return &s.ExternalName })},
+	{"selector", optional, hasIPFamilies, accessorOf(func(s *spec) *map[string]string { return &s.Selector }, maps.Equal, selectorText)},
+	{"ports", defining, always, accessorOf(func(s *spec) *[]corev1.ServicePort { return &s.Ports }, equalPorts, portsText)},
+	{"clusterIP", allocated, hasIPFamilies, value(func(s *spec) *string { return &s.ClusterIP })},
+	{"clusterIPs", allocated, hasIPFamilies, list(func(s *spec) *[]string { return &s.ClusterIPs })},
+	{"ipFamilyPolicy", optional, hasIPFamilies, pointer(func(s *spec) **corev1.IPFamilyPolicy { return &s.IPFamilyPolicy })},
+	{"ipFamilies", allocated, hasIPFamilies, list(func(s *spec) *[]corev1.IPFamily { return &s.IPFamilies })},
+	{"publishNotReadyAddresses", optional, hasIPFamilies, value(func(s *spec) *bool { return &s.PublishNotReadyAddresses })},
+	{"externalIPs", optional, isProxied, list(func(s *spec) *[]string { return &s.ExternalIPs })},
+	{"sessionAffinity", optional, isProxied, value(func(s *spec) *corev1.ServiceAffinity { return &s.SessionAffinity })},
+	{"sessionAffinityConfig", optional, isProxied,
+		accessorOf(func(s *spec) **corev1.SessionAffinityConfig { return &s.SessionAffinityConfig }, equalAffinity, affinityText)},
+	{"internalTrafficPolicy", optional, isProxied,
+		pointer(func(s *spec) **corev1.ServiceInternalTrafficPolicy { return &s.InternalTrafficPolicy })},
+	{"trafficDistribution", optional, isProxied, pointer(func(s *spec) **string { return &s.TrafficDistribution })},
+	{"externalTrafficPolicy", optional, isExternal,
+		value(func(s *spec) *corev1.ServiceExternalTrafficPolicy { return &s.ExternalTrafficPolicy })},
+	{"healthCheckNodePort", allocated, hasHealthCheck, value(func(s *spec) *int32 { return &s.HealthCheckNodePort })},
+	{"allocateLoadBalancerNodePorts", optional, isLoadBalancer, pointer(func(s *spec) **bool { return &s.AllocateLoadBalancerNodePorts })},
+	{"loadBalancerClass", optional, isLoadBalancer, pointer(func(s *spec) **string { return &s.LoadBalancerClass })},
+	{"loadBalancerIP", optional, isLoadBalancer, value(func(s *spec) *string { return &s.LoadBalancerIP })},
+	{"loadBalancerSourceRanges", guarding, isLoadBalancer, list(func(s *spec) *[]string { return &s.LoadBalancerSourceRanges })},
 }
 
 func always(*spec) bool { return true }
@@ -89,7 +86,7 @@ func value[T comparable](at func(*spec) *T) accessor {
 }
 
 func pointer[T comparable](at func(*spec) **T) accessor {
-	return accessorOf(at, ptr.Equal, func(v *T) string { return fmt.Sprint(*v) })
+	return accessorOf(at, ptr.Equal, func(v *T) string { return fmt.Sprint(*cmp.Or(v, new(T))) })
 }
 
 func list[T ~string](at func(*spec) *[]T) accessor {
@@ -137,5 +134,5 @@ func equalAffinity(a, b *corev1.SessionAffinityConfig) bool {
 }
 
 func affinityText(c *corev1.SessionAffinityConfig) string {
-	return fmt.Sprintf("%ds", *affinityTimeout(c))
+	return fmt.Sprintf("%ds", ptr.Deref(affinityTimeout(c), 0))
 }

@@ -33,6 +33,15 @@ const (
 
 func keyOf(kind, name string) string { return kind + "[" + name + "]" }
 
+func metaKeys(labels, annotations, finalizers []string) (keys []string) {
+	for kind, names := range map[string][]string{labelKind: labels, annotationKind: annotations, finalizerKind: finalizers} {
+		for _, name := range names {
+			keys = append(keys, keyOf(kind, name))
+		}
+	}
+	return keys
+}
+
 // referenceKey leaves out the UID, so that an object that was made again takes the
 // place of the old one.
 func referenceKey(ref metav1.OwnerReference) string {

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -40,13 +41,10 @@ func Marshal(svc *corev1.Service) ([]byte, error) {
 	clean.Spec.Ports = slices.Clone(svc.Spec.Ports)
 	setTargets(clean.Spec.Ports)
 	object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(clean)
-	if err != nil {
-		return nil, fmt.Errorf("converting the Service: %w", err)
-	}
 	delete(object, "status")
 	unstructured.RemoveNestedField(object, "metadata", "creationTimestamp")
-	value, err := schema.Encode(object)
-	if err != nil {
+	value, encodeErr := schema.Encode(object)
+	if err := errors.Join(err, encodeErr); err != nil {
 		return nil, fmt.Errorf("encoding the Service: %w", err)
 	}
 	return yamledit.Marshal(value, yamledit.Kubernetes())

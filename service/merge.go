@@ -40,20 +40,16 @@ func (mu *Mutator) newMerge(cluster Validator, live, desired *corev1.Service) *m
 		listClusterIP(m.current)
 	}
 
-	builder := cmp.Or(mu.Owner, defaultOwner())
-	owners, problems := readRecord(desired, builder)
+	owners, problems := readRecord(desired, defaultOwner())
 	for _, p := range problems {
 		p.Severity = safecfg.Error // it may have said that there must be an allow-list
 		m.problems.Add(p)
 	}
-	if len(owners) == 1 && desired.UID == "" { // a copy of a live Service would name someone else
-		builder = slices.Collect(maps.Keys(owners))[0]
-	}
-	m.owner, m.wanted = cmp.Or(mu.Owner, builder), owners[builder]
+	m.owner, m.wanted = cmp.Or(mu.Owner, defaultOwner()), owners[defaultOwner()]
 	m.readDesired(mu.Absent)
 
 	// Most reconciles find the record that Build wrote, and need not parse it again.
-	if owners == nil || live.Annotations[RecordAnnotation] != desired.Annotations[RecordAnnotation] {
+	if owners == nil || mu.Owner != "" || live.Annotations[RecordAnnotation] != desired.Annotations[RecordAnnotation] {
 		owners, problems = readRecord(live, m.owner)
 		m.problems.Add(problems...)
 	}

@@ -42,7 +42,11 @@ func (v Validator) Mutate(live, desired *corev1.Service) ([]safecfg.Change, erro
 // A Mutator is a call of [Mutate] with settings and warnings. The zero Mutator is
 // ready to use. Make one for each reconcile.
 type Mutator struct {
-	Owner     string // overrides the Owner of desired's [Meta]
+	// Owner tells us from the other programs that share the Service. Empty means the
+	// path of the program's main package. Two controllers in one program need a name
+	// each, and create the Service through Mutate too.
+	Owner string
+
 	Absent    Absent
 	Validator Validator // the cluster
 
@@ -59,11 +63,7 @@ type Absent struct {
 }
 
 func (a Absent) keys() (keys []string, problems problem.List) {
-	for kind, names := range map[string][]string{labelKind: a.Labels, annotationKind: a.Annotations, finalizerKind: a.Finalizers} {
-		for _, name := range names {
-			keys = append(keys, keyOf(kind, name))
-		}
-	}
+	keys = metaKeys(a.Labels, a.Annotations, a.Finalizers)
 	for _, p := range a.Ports {
 		keys = append(keys, portKey(corev1.ServicePort{Port: p.Port, Protocol: p.Protocol}))
 	}

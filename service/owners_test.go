@@ -96,20 +96,20 @@ func TestAllowingAConflictTakesTheFieldOver(t *testing.T) {
 	}
 }
 
-func TestTheBuilderNamesTheOwner(t *testing.T) {
-	build := func(owner, label string) *corev1.Service {
-		built, err := service.Headless{Meta: service.Meta{Name: "a", Owner: owner, Labels: map[string]string{label: "x"}}}.Build()
+func TestABuiltServiceIsTheProgramsOwn(t *testing.T) {
+	build := func(label string) *corev1.Service {
+		built, err := service.Headless{Meta: service.Meta{Name: "a", Labels: map[string]string{label: "x"}}}.Build()
 		if err != nil {
 			t.Fatal(err)
 		}
 		return built
 	}
-	live := build("", "app") // as if created directly
-	if changes, err := mutate(t, live, build("", "app")); len(changes) > 0 || err != nil {
+	live := build("app") // as if created directly
+	if changes, err := mutate(t, live, build("app")); len(changes) > 0 || err != nil {
 		t.Errorf("not at rest: %v, %v", changes, err)
 	}
-	expectChanges(t, new(service.Mutator), live, build("b", "b"), "+ metadata.labels[b]: <redacted>")
-	expectChanges(t, new(service.Mutator), live, build("", "b"), "- metadata.labels[app]: x")
+	expectChanges(t, &service.Mutator{Owner: "b"}, live, build("b"), "+ metadata.labels[b]: <redacted>")
+	expectChanges(t, new(service.Mutator), live, build("b"), "- metadata.labels[app]: x")
 }
 
 func TestPortsOfAServiceWithNoRecord(t *testing.T) {

@@ -93,23 +93,19 @@ func readVersion1(svc *corev1.Service, adopter string) (map[string]entry, error)
 	if strings.Contains(svc.Annotations[corev1.LastAppliedConfigAnnotation], strconv.Quote(text)) {
 		return nil, err // it came in a manifest, and what that set is not ours to remove
 	}
-	var fields fieldSet
-	fields.addSelectorAndPorts(&svc.Spec)
-	for kind, names := range map[string][]string{labelKind: old.Labels, annotationKind: old.Annotations, finalizerKind: old.Finalizers} {
-		for _, name := range names {
-			fields.add(keyOf(kind, name), "")
-		}
-	}
+	keys := append(metaKeys(old.Labels, old.Annotations, old.Finalizers), old.Spec...)
 	for _, ref := range svc.OwnerReferences {
 		if slices.Contains(old.Owners, string(ref.UID)) {
-			fields.add(referenceKey(ref), "")
+			keys = append(keys, referenceKey(ref))
 		}
 	}
 	if old.Access == accessOnly {
-		fields.add(rangesKey, "")
+		keys = append(keys, rangesKey)
 	}
-	for _, name := range old.Spec {
-		fields.add(name, "")
+	var fields fieldSet
+	fields.addSelectorAndPorts(&svc.Spec)
+	for _, key := range keys {
+		fields.add(key, "")
 	}
 	slices.Sort(fields)
 	return map[string]entry{adopter: {Access: old.Access, Fields: fields}}, err

@@ -77,7 +77,7 @@ func TestAVersion1RecordFromAManifestIsNotAdopted(t *testing.T) {
 func TestVersion2IsWrittenAsItWas(t *testing.T) {
 	desired, _, err := service.LoadBalancer{
 		Meta: service.Meta{
-			Name: "a", Owner: "example.com/operator", Labels: map[string]string{"app": "a"}, Annotations: map[string]string{"example.com/note": "n"},
+			Name: "a", Labels: map[string]string{"app": "a"}, Annotations: map[string]string{"example.com/note": "n"},
 			OwnerReferences: []metav1.OwnerReference{{APIVersion: "example.com/v1", Kind: "App", Name: "web", UID: "u", Controller: ptr.To(true)}},
 		},
 		Selector: map[string]string{"app": "a", "tier": "b"}, PublishNotReadyAddresses: true,
@@ -93,7 +93,7 @@ func TestVersion2IsWrittenAsItWas(t *testing.T) {
 	}
 	desired.Finalizers = []string{"example.com/cleanup"}
 	live := &corev1.Service{}
-	if _, err := (&service.Mutator{Absent: service.Absent{Labels: []string{"old"}}}).Mutate(live, desired); err != nil {
+	if _, err := (&service.Mutator{Owner: "example.com/operator", Absent: service.Absent{Labels: []string{"old"}}}).Mutate(live, desired); err != nil {
 		t.Fatal(err)
 	}
 	if diff := cmp.Diff(fixture(t, "record-v2.json"), live.Annotations[service.RecordAnnotation]); diff != "" {

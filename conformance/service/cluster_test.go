@@ -32,8 +32,8 @@ func TestMain(m *testing.M) {
 type cluster struct {
 	client.Client
 	*rig.APIServer
-	validator service.Validator // what reconcile knows of the cluster
-	writes    atomic.Int64      // requests other than GET
+	mutator service.Mutator // with which reconcile works
+	writes  atomic.Int64    // requests other than GET
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)
@@ -73,7 +73,7 @@ func startClusterWith(tb testing.TB, version string, ranges ...string) *cluster 
 func (c *cluster) reconcile(tb testing.TB, desired *corev1.Service) (live *corev1.Service, changes []safecfg.Change, err error) {
 	live = &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: desired.Name, Namespace: desired.Namespace}}
 	_, err = controllerutil.CreateOrUpdate(tb.Context(), c, live, func() (err error) {
-		changes, err = c.validator.Mutate(live, desired)
+		changes, err = c.mutator.Mutate(live, desired)
 		return err
 	})
 	return live, changes, err

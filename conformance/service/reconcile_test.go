@@ -213,12 +213,12 @@ func TestARecreateSucceedsOnAnIPv4Cluster(t *testing.T) {
 // creating the Service afresh would, allocated values aside, and then be at rest.
 func walk(t *testing.T, c *cluster) {
 	g := newGenerator()
-	c.validator.ServiceRanges = []netip.Prefix{netip.MustParsePrefix("10.96.0.0/16"), netip.MustParsePrefix("fd00:96::/112")}
+	c.mutator.Validator.ServiceRanges = []netip.Prefix{netip.MustParsePrefix("10.96.0.0/16"), netip.MustParsePrefix("fd00:96::/112")}
 	var recreated int
 	for range *cases {
 		desired := g.built()
 		if g.IntN(2) == 0 {
-			if desired = g.handWritten(2); len(c.validator.Validate(desired)) > 0 {
+			if desired = g.handWritten(2); len(c.mutator.Validator.Validate(desired)) > 0 {
 				continue
 			}
 			desired.Finalizers = nil

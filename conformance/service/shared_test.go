@@ -168,7 +168,6 @@ func shareAnything(t *testing.T, c *cluster) {
 	var shared int
 	for range *cases / 2 {
 		a, b := g.builder(), g.builder()
-		a.Meta.Owner, b.Meta.Owner = "a", "b"
 		for _, agree := range []func(){
 			func() { b.Type, b.Host = a.Type, a.Host }, func() { b.Selector = nil }, func() { b.Access = service.Unmanaged() },
 			func() { b.Ports = []service.ExposedPort{{Name: "other", Port: 9090}} }, func() { b.Meta.Labels = nil },
@@ -185,6 +184,7 @@ func shareAnything(t *testing.T, c *cluster) {
 		}
 		var refused bool
 		for turn, desired := range slices.Repeat([]*corev1.Service{first, second}, 3) {
+			c.mutator.Owner = fmt.Sprint(turn % 2)
 			_, changes, err := c.reconcile(t, desired)
 			if p := new(safecfg.Problem); err != nil && !errors.As(err, p) && !isTaken(err) || turn >= 4 && len(changes) > 0 {
 				t.Errorf("turn %d: %v, %v\na: %s\nb: %s", turn, changes, err, show(first), show(second))

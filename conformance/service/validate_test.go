@@ -54,7 +54,7 @@ func ask(t *testing.T, c *cluster, judge func(answer)) {
 		if err == nil {
 			err = c.Create(ctx, old)
 		}
-		count(answer{svc: svc, server: err, ours: c.validator.Validate(svc)})
+		count(answer{svc: svc, server: err, ours: c.mutator.Validator.Validate(svc)})
 		if err != nil {
 			continue
 		}
@@ -72,7 +72,7 @@ func ask(t *testing.T, c *cluster, judge func(answer)) {
 			if err == nil {
 				err = c.Update(ctx, stored)
 			}
-			count(answer{svc: next, old: old, server: err, ours: c.validator.ValidateUpdate(next, old)})
+			count(answer{svc: next, old: old, server: err, ours: c.mutator.Validator.ValidateUpdate(next, old)})
 			if err == nil {
 				old = stored
 			}
@@ -94,7 +94,7 @@ func TestAValidatorGivesTheServersFields(t *testing.T) {
 				c := startClusterWith(t, release, ranges...)
 				prefixes, err := service.ParseRanges(ranges...)
 				must(t, err)
-				c.validator = service.Validator{Release: release, ServiceRanges: prefixes}
+				c.mutator.Validator = service.Validator{Release: release, ServiceRanges: prefixes}
 				ask(t, c, func(a answer) {
 					if !a.agrees() {
 						a.report(t)
