@@ -27,13 +27,18 @@
 //
 // # Files that exist already
 //
-// [File.Get] answers as Puppet would. [File.Check] finds what Puppet refuses or
-// misreads, and [File.Repair] adds the quotes that are missing. Puppet cannot read
-// UTF-16, nor past the first key after a byte order mark. Get says so, and an edit
-// saves such a file as plain UTF-8.
+// [File.Get] answers as Puppet would from one file. [File.Check] finds what Puppet 8
+// refuses or misreads, on Ruby or on JRuby, and [File.Repair] adds the quotes that
+// are missing. A [Reader] states Puppet 7, a backend, or a new file's mode and group.
+//
+// # Hierarchies
+//
+// What a node gets depends on all its files. [LoadHierarchy] reads a hiera.yaml for
+// the node's facts, [Hierarchy.Lookup] answers as Puppet does, and [Hierarchy.Edit]
+// writes at one level, unless another would hide the value or be hidden by it.
 //
 // # Secrets
 //
-// Any key may hold one. Problems never quote a value, and changes and diffs hide
-// strings, CPU lists aside, until [File.Reveal] is called.
+// Any value or nested key may be one. Problems, changes and diffs show only what is
+// known to be harmless, until [File.Reveal] is called.
 package hiera

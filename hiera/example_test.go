@@ -2,6 +2,7 @@ package hiera_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"net/netip"
@@ -13,11 +14,11 @@ import (
 )
 
 func ExampleEdit() {
-	folder, err := os.MkdirTemp("", "hieradata")
+	dir, err := os.MkdirTemp("", "hieradata")
 	if err != nil {
 		log.Fatal(err)
 	}
-	path := filepath.Join(folder, "controller-0.yaml")
+	path := filepath.Join(dir, "controller-0.yaml")
 
 	for range 2 {
 		changes, err := hiera.Edit(context.Background(), path, func(f *hiera.File) error {
@@ -28,7 +29,7 @@ func ExampleEdit() {
 		})
 		fmt.Println(changes, err)
 	}
-	_ = os.RemoveAll(folder)
+	_ = os.RemoveAll(dir)
 	// Output:
 	// [+ platform::cpus: 0,20 + platform::db.password: <redacted>] <nil>
 	// [] <nil>
@@ -133,4 +134,26 @@ func ExampleKey() {
 	// profile::hosts:
 	//   db.example.com:
 	//     port: 5432
+}
+
+func ExampleHierarchy() {
+	h, err := hiera.LoadHierarchy("testdata/production/hiera.yaml", hiera.Options{
+		Variables: map[string]any{"trusted": map[string]string{"certname": "controller-0"}},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	answer, err := h.Lookup("platform::cpus")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(answer.Value, "from the level", answer.Sources[0].Level)
+
+	_, err = h.Edit(context.Background(), "Common", func(f *hiera.File) error {
+		return f.Set("platform::cpus", cpuset.MustParse("0,20"))
+	})
+	fmt.Println(errors.Is(err, hiera.ErrHiddenValue))
+	// Output:
+	// 0-3 from the level Nodes
+	// true
 }

@@ -45,6 +45,7 @@ func (h *Hierarchy) layersOf(id optionsID) (layers [][]*level, err error) {
 	if id.defaults {
 		ids = []layerID{{id.module, "default_hierarchy"}}
 	}
+	layers = make([][]*level, 0, len(ids))
 	for _, id := range ids {
 		levels := h.environment
 		if levels == nil || id.owner != environmentLayer {

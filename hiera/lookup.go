@@ -3,7 +3,6 @@ package hiera
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -82,7 +81,7 @@ type search struct {
 	stated  *yamledit.Node // the caller's options
 
 	active     []string // the keys and variables that are being evaluated
-	done       map[string]result
+	done       map[string]*result
 	work       int
 	sources    []source
 	incomplete bool // a variable was empty, or an interpolated key was absent
@@ -93,7 +92,7 @@ type search struct {
 const withLookups, withoutLookups = true, false
 
 func (h *Hierarchy) newSearch(lookups bool) *search {
-	return &search{h: h, lookups: lookups, lenient: h.lenient, done: map[string]result{}, warned: map[safecfg.Problem]bool{}}
+	return &search{h: h, lookups: lookups, lenient: h.lenient, done: map[string]*result{}, warned: map[safecfg.Problem]bool{}}
 }
 
 // A result is the merged value of a top-level key.
@@ -136,9 +135,12 @@ func (r result) dig(path []rules.Segment) (any, error) {
 // topLevel merges a top-level key from all layers, or from its module's
 // default_hierarchy.
 func (s *search) topLevel(n *yamledit.Node, name string, defaults bool) (r result) {
-	id := fmt.Sprint(defaults, " ", name)
+	id := name
+	if defaults {
+		id = "default " + name
+	}
 	if r, ok := s.done[id]; ok {
-		return r
+		return *r
 	}
 	if name == rules.LookupOptionsKey {
 		return result{err: rules.ErrAbsent}
@@ -146,7 +148,7 @@ func (s *search) topLevel(n *yamledit.Node, name string, defaults bool) (r resul
 	if r.err = s.enter(n, id); r.err != nil {
 		return r
 	}
-	defer func() { s.leave(); s.done[id] = r }()
+	defer func() { s.leave(); s.done[id] = &r }()
 	var layers [][]*level
 	if layers, r.strategy, r.err = s.prepare(name, defaults, n == nil); r.err != nil {
 		return r
@@ -174,8 +176,10 @@ func (s *search) prepare(name string, defaults, outermost bool) (layers [][]*lev
 	if layers, err = s.h.layersOf(id); err != nil {
 		return nil, strategy{}, err
 	}
-	for _, l := range slices.Concat(layers...) {
-		s.warn(l.warnings...)
+	for _, levels := range layers {
+		for _, l := range levels {
+			s.warn(l.warnings...)
+		}
 	}
 	set, err := s.h.optionsOf(id, layers)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/psych"
@@ -26,7 +25,7 @@ func Marshal(v any) ([]byte, error) {
 		}
 	}
 	data, err := yamledit.Marshal(yamledit.Map(entries...), psych.Dialect())
-	if err = cmp.Or(err, rules.CheckSize("", utf8.RuneCount(data)).Err()); err != nil {
+	if err = cmp.Or(err, rules.CheckSize("", data).Err()); err != nil {
 		return nil, err
 	}
 	return data, nil

@@ -83,7 +83,7 @@ func textFault(n *yamledit.Node) Fault {
 		return Fault{}
 	}
 	f := InterpolationFault(text)
-	if f.Code == "" && strings.IndexAny(text, `"'`) == 0 && !n.IsKey() && quotedWord().MatchString(text) {
+	if f.Code == "" && text != "" && (text[0] == '"' || text[0] == '\'') && !n.IsKey() && quotedWord().MatchString(text) {
 		return warning(ErrQuotedTwice, "the value is quoted twice, so Puppet keeps the inner quotes as part of it", "remove one pair")
 	}
 	return f

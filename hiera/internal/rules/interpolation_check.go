@@ -13,7 +13,7 @@ const orEscape = "; for a literal %{, write %{literal('%')}{"
 
 // InterpolationFault returns the worst fault of the expressions in text.
 func InterpolationFault(text string) Fault {
-	if !strings.ContainsAny(text, "{(") {
+	if !strings.Contains(text, "{") && !strings.Contains(text, "%(") {
 		return Fault{}
 	}
 	var failure, variable, slip Fault

@@ -33,7 +33,7 @@ func CheckJSON(doc *yamledit.Doc) problem.List {
 // with its edits: quotes around a value make the tab after it a fault.
 func CheckJRuby(doc *yamledit.Doc) problem.List {
 	text, _ := doc.Result() // Bytes and Check report the error
-	problems := CheckSize(doc.Name(), utf8.RuneCountInString(text))
+	problems := CheckSize(doc.Name(), text)
 	if !strings.Contains(text, "\t") && !strings.Contains(text, `\L`) && !strings.Contains(text, `\P`) {
 		return problems
 	}
@@ -55,8 +55,9 @@ func CheckJRuby(doc *yamledit.Doc) problem.List {
 }
 
 // CheckSize finds whether JRuby refuses a YAML file for its length.
-func CheckSize(path string, characters int) problem.List {
-	if characters <= 3<<20 {
+func CheckSize[Text string | []byte](path string, text Text) problem.List {
+	const maxCharacters = 3 << 20
+	if len(text) <= maxCharacters || utf8.RuneCountInString(string(text)) <= maxCharacters {
 		return nil
 	}
 	return problem.List{problem.InFile(path, ErrJRuby, "Puppet Server refuses a YAML file of more than 3,145,728 characters",

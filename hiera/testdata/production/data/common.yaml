@@ -1,0 +1,1 @@
+platform::cpus: "0"
