@@ -31,7 +31,7 @@ func (c *Command) Check() []safecfg.Problem {
 	faults, _ := p.checkFiles()
 	found.Add(faults...)
 	if p.authorizesEverything() && !p.isOpenShift() && !p.setting("authorization-mode").Unknown {
-		found.Warn(c.problemAt("authorization-mode", ErrOpenAccess, allowsEverything, modeRemedy))
+		found.Warn(c.problemAt("authorization-mode", ErrOpenAccess, allowsEverything, setModes))
 	}
 	return found
 }

@@ -17,7 +17,11 @@ func (c *Command) FlagItems(name string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.grammar(name).items(convert(c.raw(name), reference.Text)), nil
+	return c.textItems(name), nil
+}
+
+func (c *Command) textItems(name string) []string {
+	return c.grammar(name).items(convert(c.raw(name), reference.Text))
 }
 
 // AddFlagItem adds one item to a list flag, or sets one key of a map flag:

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/reference"
 	"github.com/safecfg/safecfg/internal/release"
 )
 
@@ -53,14 +52,13 @@ func (c *Command) OIDC() (OIDC, error) {
 }
 
 func (c *Command) oidc() OIDC {
-	items := func(name string) []string { return c.grammar(name).items(convert(c.raw(name), reference.Text)) }
 	o := OIDC{
 		IssuerURL: c.text("oidc-issuer-url"), ClientID: c.text("oidc-client-id"), CAFile: c.file("oidc-ca-file"),
 		UsernameClaim: c.text("oidc-username-claim"), UsernamePrefix: c.text("oidc-username-prefix"),
 		GroupsClaim: c.text("oidc-groups-claim"), GroupsPrefix: c.text("oidc-groups-prefix"),
-		SigningAlgs: items("oidc-signing-algs"),
+		SigningAlgs: c.textItems("oidc-signing-algs"),
 	}
-	for _, item := range items("oidc-required-claim") {
+	for _, item := range c.textItems("oidc-required-claim") {
 		if o.RequiredClaims == nil {
 			o.RequiredClaims = map[string]string{}
 		}

@@ -1,6 +1,7 @@
 package controlplane
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/safecfg/safecfg/internal/reference"
@@ -94,4 +95,19 @@ func (p *process) items(name string) (items []string, known bool) {
 		values, known = []string{a.Value}, !a.Unknown
 	}
 	return p.grammar(name).items(values), known
+}
+
+// source returns where the file in a flag really is: on the host, in a volume, or
+// else in the container. It is empty if the flag is.
+func (p *process) source(flag string) string {
+	a := p.setting(flag)
+	if a.Unknown || a.Value == "" {
+		return a.Value
+	}
+	file := resolve(p.base.WorkingDir, a.Value)
+	m, rest := p.view.through(file)
+	if m == nil || p.partial && m.HostPath == "" {
+		return file
+	}
+	return cmp.Or(m.onHost(file, rest), m.Name+":"+rest)
 }

@@ -7,23 +7,17 @@ import (
 	"strings"
 )
 
-// checkWritableMounts refuses to let the container write to keys or devices that it
-// could not write to before.
-func (ch *change) checkWritableMounts() {
-	now := ch.after.exposingMounts()
+// newlyExposing returns the mounts that let the container write to keys or devices
+// that it could not write to before.
+func (ch change) newlyExposing() []*Mount {
+	now, had := ch.after.exposingMounts(), map[string]bool{}
 	if len(now) == 0 {
-		return
+		return nil
 	}
-	had := map[string]bool{}
 	for _, m := range ch.before.exposingMounts() {
 		had[resolve("", m.HostPath)] = true
 	}
-	for _, m := range now {
-		if !hasAncestor(had, resolve("", m.HostPath)) {
-			ch.refuse("", ErrOpenAccess, "the mount "+m.Name+" would let the container write to keys or devices of the host",
-				"make it read-only, and give a log a directory of its own such as /var/log/kubernetes")
-		}
-	}
+	return slices.DeleteFunc(now, func(m *Mount) bool { return hasAncestor(had, resolve("", m.HostPath)) })
 }
 
 // exposingMounts returns the writable mounts that hold keys or devices of the host.
