@@ -21,7 +21,7 @@ var flagInText = lazy.Regexp(`--([\w-]+)(?:=|[ \t]+)([^\s"'-][^\s"']*)`)
 func (s *state) kubeletFlagsIn(name string) map[string]string {
 	flags := map[string]string{}
 	data, _ := s.bytes(s.path(name))
-	for line := range strings.Lines(string(data)) {
+	for line := range strings.FieldsFuncSeq(string(data), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
 			for _, match := range flagInText().FindAllStringSubmatch(line, -1) {
 				flags[match[1]] = match[2]
