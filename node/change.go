@@ -163,6 +163,7 @@ func (c *Change) finish(diff bool) (Result, error) {
 		if found := after.check(); len(found) > 0 {
 			c.problems.Add(found.Since(before.check())...)
 		}
+		c.problems.Add(after.checkSwitches()...)
 		result.Restarts, result.NeedRestart = after.restarts(c.files)
 	}
 	problems := c.problems.Allow(c.allowed)

@@ -10,6 +10,7 @@ import (
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/componentconfig"
 	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/manifest"
 )
 
@@ -102,6 +103,28 @@ func (s *state) configOf(flag string) (pod, *componentconfig.File) {
 		}
 	}
 	return p, nil
+}
+
+// checkSwitches judges a flag that now names another file as an edit from the one to
+// the other, which neither the manifest's rules nor the files' own can see.
+func (s *state) checkSwitches() (found problem.List) {
+	for _, flag := range []string{"encryption-provider-config", "authentication-config", "authorization-config"} {
+		p, after := s.configOf(flag)
+		old, before := s.other.configOf(flag)
+		if modes := old.items("authorization-mode"); flag == "authorization-config" && len(modes) > 0 {
+			text := "apiVersion: apiserver.config.k8s.io/v1\nkind: AuthorizationConfiguration\nauthorizers:\n"
+			for _, mode := range modes {
+				text += fmt.Sprintf("- {type: %q, name: %q}\n", mode, strings.ToLower(mode))
+			}
+			before, _ = componentconfig.Parse([]byte(text)) // what the flag amounted to
+		}
+		if file := s.fileOf(p, flag); before != nil && after != nil && file != s.other.fileOf(old, flag) {
+			found.Add(in(file, replacing(before, after))...)
+		}
+	}
+	return slices.DeleteFunc(found, func(p safecfg.Problem) bool {
+		return p.Code != controlplane.ErrOpenAccess && p.Code != controlplane.ErrLockOut && p.Code != controlplane.ErrStrandedData
+	})
 }
 
 func (s *state) checkAuthentication() {

@@ -182,6 +182,19 @@ func TestAChangeMayNotBringInWhatCheckFinds(t *testing.T) {
 	}, node.ErrOfflineCPU)
 }
 
+func TestAFileThatReplacesAFlagMayNotOpenADoor(t *testing.T) {
+	f := newFixture(t)
+	use := func(authorizers string) func(*node.Change) error {
+		f.write(pki+"authorization.yaml", "apiVersion: apiserver.config.k8s.io/v1\nkind: AuthorizationConfiguration\nauthorizers: "+authorizers)
+		return all(setFlag(controlplane.APIServer, "authorization-config", pki+"authorization.yaml"), func(c *node.Change) error {
+			return c.Apply(controlplane.APIServer, func(cmd *controlplane.Command) error { return cmd.RemoveFlag("authorization-mode") })
+		})
+	}
+	_ = f.refuse(use("[{type: AlwaysAllow, name: all}]"), controlplane.ErrOpenAccess)
+	_ = f.refuse(use("[{type: Node, name: node}]"), controlplane.ErrLockOut)
+	f.edit(use("[{type: Node, name: node}, {type: RBAC, name: rbac}]"))
+}
+
 func TestAnEditOfTheManifestAloneIsWarnedOf(t *testing.T) {
 	result := newFixture(t).edit(func(c *node.Change) error {
 		pod, err := c.Manifest(controlplane.Scheduler)

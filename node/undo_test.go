@@ -144,6 +144,8 @@ func TestBytesAreJudgedAsAnEditIs(t *testing.T) {
 	oneKey := f.read(keys)
 	f.edit(encrypt("second"))
 	_ = f.refuse((*node.Change).Undo, controlplane.ErrStrandedData)
+	f.write(pki+"other.yaml", oneKey)
+	_ = f.refuse(setFlag(controlplane.APIServer, "encryption-provider-config", pki+"other.yaml"), controlplane.ErrStrandedData)
 	_ = f.refuse(func(c *node.Change) error { return c.WriteFile(keys, []byte(oneKey), 0o600) }, controlplane.ErrStrandedData)
 	if f.edit(all(allow(controlplane.ErrStrandedData), (*node.Change).Undo)); f.read(keys) != oneKey {
 		t.Error("the keys did not come back")

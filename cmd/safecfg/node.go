@@ -155,7 +155,7 @@ func nodeSetCommand() *cobra.Command {
 		}
 		return func(c *node.Change) error {
 			return c.Apply(controlplane.Program(*component), func(command *controlplane.Command) error {
-				return cmp.Or(each(*removed, command.RemoveFlag), set(command))
+				return cmp.Or(set(command), each(*removed, command.RemoveFlag)) // kubeadm drops some flags for those that are set
 			})
 		}, err
 	})
