@@ -6,7 +6,6 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -101,10 +100,6 @@ func (c *checker) checkNode(root *yamledit.Node) {
 		if taint.Kind() == yamledit.Mapping && (isEmpty(taint.Get("key")) || isEmpty(taint.Get("effect"))) {
 			c.hazard(taint.Problem(safecfg.ErrInvalidValue, "the API server refuses a taint without a key or an effect", "give both"))
 		}
-	}
-	ignored := registration.Get("ignorePreflightErrors")
-	if checks := slices.Compact(strings.Fields(strings.ToLower(strings.Join(texts(ignored), " ")))); len(checks) > 1 && slices.Contains(checks, "all") {
-		c.hazard(ignored.Problem(safecfg.ErrInvalidValue, "kubeadm refuses other checks beside all", "remove all"))
 	}
 }
 
