@@ -42,7 +42,11 @@ func (f *File) judge() problem.List {
 		return nil
 	}
 	check := func(state *File) problem.List {
-		return (&checker{file: state, strict: true, thorough: f.replaced, only: f.newCredentials}).sources()
+		c := checker{file: state, strict: true, thorough: true, only: f.edited}
+		if f.replaced {
+			c.only = nil
+		}
+		return c.sources()
 	}
 	found := check(f)
 	if len(found) > 0 {
@@ -59,13 +63,12 @@ func (f *File) judge() problem.List {
 	return slices.Concat(found.Allow(f.first().Allowed()), f.allowedErrors)
 }
 
-// A checker applies the rules. Unless it is thorough, it reads no file and parses no
-// certificate but those of some entries.
+// A checker applies the rules.
 type checker struct {
 	file     *File
-	strict   bool // it judges an edit
-	thorough bool
-	only     map[ref]bool
+	strict   bool         // it judges an edit
+	thorough bool         // it also parses certificates, reads the files that entries name, and looks for what clients pass over
+	only     map[ref]bool // unless nil, other entries are checked only for how they fit together
 	found    problem.List
 }
 
@@ -86,17 +89,14 @@ func (c *checker) sources() problem.List {
 }
 
 func (c *checker) source(s *source) {
-	c.found.Add(shape.CheckTypes(s.root())...)
-	if version := s.root().Get("apiVersion"); version.Text() != "" && version.Text() != "v1" {
-		c.found.Add(version.Problem(safecfg.ErrInvalidValue, "a kubeconfig's version is v1", "write v1"))
-	}
-	if c.thorough {
-		c.found.Add(shape.DuplicateKeys(s.Doc)...)
-		c.found.Add(s.Doc.ExtraDocuments("kubectl reads only the first document", "merge the documents, in place of joining them")...)
+	if c.only == nil {
+		c.document(s)
 	}
 	for e := range entries([]*source{s}, kinds...) {
 		if s.position == 0 || c.file.get(e.ref()).source.position == s.position {
-			c.entry(e)
+			if c.entry(e); e.kind == contextKind {
+				c.context(e)
+			}
 		} else if c.file.shadowed(e) {
 			c.found.Warn(e.item.Problem(ErrShadowed, fmt.Sprintf("clients use the different %s of this name in %s", e.kind, c.file.get(e.ref()).source.Path),
 				"rename one of the two, naming only its own file"))
@@ -107,16 +107,30 @@ func (c *checker) source(s *source) {
 	}
 }
 
+func (c *checker) document(s *source) {
+	c.found.Add(shape.CheckTypes(s.root())...)
+	if version := s.root().Get("apiVersion"); version.Text() != "" && version.Text() != "v1" {
+		c.found.Add(version.Problem(safecfg.ErrInvalidValue, "a kubeconfig's version is v1", "write v1"))
+	}
+	if c.thorough {
+		c.found.Add(shape.DuplicateKeys(s.Doc)...)
+		c.found.Add(s.Doc.ExtraDocuments("kubectl reads only the first document", "merge the documents, in place of joining them")...)
+	}
+}
+
 func (c *checker) entry(e entry) {
-	c.found.Add(checkFields(e)...)
-	switch server := e.text("server"); {
-	case e.kind == contextKind:
-		c.context(e)
+	switch {
+	case c.only == nil: // the document's types include this entry's
+		c.found.Add(checkFields(e)...)
+	case c.only[e.ref()]:
+		c.found.Add(checkEntry(e)...)
+	default:
 		return
-	case e.kind == clusterKind && server != "" && !strings.Contains(server, "://"):
+	}
+	if server := e.text("server"); e.kind == clusterKind && server != "" && !strings.Contains(server, "://") {
 		c.suspect(e.at("server").Problem(safecfg.ErrInvalidValue, "the server has no scheme, so clients send it no credentials", "begin it with https://"))
 	}
-	if c.thorough || c.only[e.ref()] {
+	if c.thorough && e.kind != contextKind {
 		c.credentials(e)
 	}
 }

@@ -42,10 +42,11 @@ func (f *File) SetCluster(name string, c Cluster) error {
 	p.text(c.ProxyURL, "proxy-url")
 	p.text(c.Server, "server")
 	p.text(c.TLSServerName, "tls-server-name")
-	if _, err := serverurl.ParseStrictly(c.Server); err != nil && c.Server != "" {
+	r := ref{clusterKind, name}
+	if _, err := serverurl.ParseStrictly(c.Server); err != nil && c.Server != "" && c.Server != f.get(r).text("server") {
 		p.check = func(e entry) problem.List { return placeAt(e.at("server"), err) }
 	}
-	return f.set(ref{clusterKind, name}, p)
+	return f.set(r, p)
 }
 
 // An endpoint is what makes two entries the same cluster: the server and the CA.

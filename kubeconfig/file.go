@@ -20,9 +20,9 @@ type File struct {
 	sources []*source // the earlier hides the later
 	index   *index
 
-	newCredentials map[ref]bool // the entries whose certificates the edits must answer for
-	replaced       bool         // they must answer for everything
-	allowedErrors  problem.List // what verbs would have refused
+	edited        map[ref]bool // the names of the entries that came, went or changed
+	replaced      bool         // any entry may have
+	allowedErrors problem.List // what verbs would have refused
 }
 
 // ready fails for the zero File.

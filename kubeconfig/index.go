@@ -60,7 +60,9 @@ func (f *File) reindex() {
 func (f *File) update(e entry, was ...ref) {
 	x := f.index
 	x.updates++
+	f.edited[e.ref()] = true
 	for _, r := range was {
+		f.edited[r] = true
 		x.entries[r] = slices.DeleteFunc(x.entries[r], func(other entry) bool { return other == e })
 	}
 	if r := e.ref(); e.item.InFile() && !slices.Contains(x.entries[r], e) {

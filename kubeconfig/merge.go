@@ -211,7 +211,6 @@ func (m *merger) write(to ref, e entry) error {
 	}
 	if err == nil {
 		m.into.update(ours)
-		m.into.newCredentials[to] = true
 	}
 	return err
 }

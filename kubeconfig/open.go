@@ -34,7 +34,7 @@ func New() *File {
 // directory: use [Load] for a kubeconfig with relative paths.
 func Parse(data []byte) (f *File, err error) {
 	s := &source{untrusted: true}
-	f = &File{sources: []*source{s}, newCredentials: map[ref]bool{}}
+	f = &File{sources: []*source{s}, edited: map[ref]bool{}}
 	if s.File, err = configfile.Parse(f.format(s), data); err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func editFiles(ctx context.Context, paths []string, edit func(*File) error) ([]s
 
 // onDisk returns a File whose sources are still to be read.
 func onDisk(paths []string) (*File, error) {
-	f := &File{newCredentials: map[ref]bool{}}
+	f := &File{edited: map[ref]bool{}}
 	for i, path := range paths {
 		dir, err := filepath.Abs(filepath.Dir(path)) // kubectl does not follow a link either
 		if err = cmp.Or(checkPath(path), err); err != nil {

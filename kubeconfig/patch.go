@@ -7,6 +7,7 @@ import (
 
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
 
 // A patch is the fields to write to an entry, and those to remove.
@@ -67,28 +68,26 @@ var errSameMeaning = errors.New("the entry means the same as before")
 func (f *File) set(r ref, p patch) error {
 	err := f.atomically(func() error {
 		e, err := f.lookup(r)
+		known, existed := checkEntry(e), e.item != nil
+		if err == nil && !existed {
+			e, err = f.first().appendBlank(r)
+		}
 		if err != nil {
 			return err
 		}
-		if e.item == nil {
-			if e, err = f.first().appendBlank(r); err != nil {
-				return err
-			}
+		var before shape.Fingerprint
+		if p.credentials && existed { // only they have several spellings
+			before = e.fingerprint(nil)
 		}
-		var known problem.List
-		if f.has(r) {
-			known = checkEntry(e)
-		}
-		before := e.fingerprint(nil)
 		if err := p.apply(e); err != nil {
 			return err
 		}
 		found := checkEntry(e)
-		if f.has(r) && len(p.writes) > 0 && len(found) == len(known) && e.fingerprint(nil) == before {
-			return errSameMeaning
-		}
 		c := checker{strict: true, found: found.Since(known)}
 		if p.credentials {
+			if len(found) == len(known) && e.fingerprint(nil) == before {
+				return errSameMeaning
+			}
 			c.credentials(e)
 		}
 		if p.check != nil && c.found.Err() == nil {
@@ -98,7 +97,6 @@ func (f *File) set(r ref, p patch) error {
 			return err
 		}
 		f.update(e)
-		f.newCredentials[r] = f.newCredentials[r] || p.credentials
 		return nil
 	})
 	if errors.Is(err, errSameMeaning) {

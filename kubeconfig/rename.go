@@ -35,7 +35,6 @@ func (f *File) rename(from ref, name string) error {
 			fmt.Sprintf("the name %q would give this %s to contexts that were made for another: %s", name, from.kind, f.listContextsUsing(to)),
 			"choose another, or set those contexts first")
 	}
-	f.newCredentials[to] = f.newCredentials[to] || f.newCredentials[from]
 	return f.move(from, func(e entry) error {
 		defer f.update(e, from)
 		return e.item.Put("name", yamledit.String(name))
