@@ -99,7 +99,7 @@ func (c *checker) source(s *source) {
 			}
 		} else if c.file.shadowed(e) {
 			c.found.Warn(e.item.Problem(ErrShadowed, fmt.Sprintf("clients use the different %s of this name in %s", e.kind, c.file.get(e.ref()).source.Path),
-				"rename one of the two, naming only its own file"))
+				remedyForHidden))
 		}
 	}
 	if name := s.current().Text(); name != "" && c.file.sources[s.position].current() == c.file.current() && !c.file.has(ref{contextKind, name}) {

@@ -127,6 +127,18 @@ func (f *File) renameCurrent(from, to string) error {
 	return nil
 }
 
+// findOnlyContext is like findContext, but takes an empty name for the file's only context.
+func (f *File) findOnlyContext(name string) (context, cluster, user entry, err error) {
+	if name == "" && f.ready() == nil {
+		names := f.names(contextKind)
+		if name = cmp.Or(names...); len(names) > 1 {
+			return context, cluster, user, f.get(ref{contextKind, name}).item.Parent().Problem(ErrAmbiguous,
+				"there are several contexts: "+listNames(names), "name one; current-context is not trusted")
+		}
+	}
+	return f.findContext(name)
+}
+
 // findContext returns a context with its cluster and user. The user is absent if
 // the context names none.
 func (f *File) findContext(name string) (context, cluster, user entry, err error) {

@@ -51,7 +51,7 @@ func (f *File) move(r ref, change func(entry) error, references func() error) er
 		for _, e := range same {
 			if f.shadowed(e) {
 				revealed.Add(e.item.Problem(ErrShadowed, fmt.Sprintf("this different %s would take the place of the one in %s", r, same[0].source.Path),
-					"rename it first, naming only its own file"))
+					remedyForHidden))
 			}
 		}
 		same = slices.DeleteFunc(same, f.shadowed)
@@ -78,14 +78,7 @@ func (f *File) remove(e entry) error {
 // cluster and its user, each unless another context uses it.
 func (f *File) PruneContext(name string) error {
 	return f.atomically(func() error {
-		var unused []ref
-		for _, context := range f.index.entries[ref{contextKind, name}] {
-			unused = append(unused, context.refersTo(clusterKind), context.refersTo(userKind))
-		}
-		if err := f.DeleteContext(name); err != nil {
-			return err
-		}
-		return f.deleteUnused(unused...)
+		return f.prune(f.index.entries[ref{contextKind, name}], func() error { return f.DeleteContext(name) })
 	})
 }
 
@@ -97,23 +90,63 @@ func (f *File) PruneCluster(name string) error {
 		if err = cmp.Or(err, cluster.check()); err != nil {
 			return err
 		}
-		unused := []ref{cluster}
-		for _, context := range slices.Backward(f.contextsUsing(cluster)) {
-			unused = append(unused, context.refersTo(userKind))
-			first, err := f.lookup(context.ref())
-			switch {
-			case err != nil:
-			case first == context:
-				err = f.DeleteContext(context.name())
-			default:
-				err = f.remove(context)
+		contexts := f.contextsUsing(cluster)
+		return f.prune(contexts, func() error {
+			for _, context := range slices.Backward(contexts) {
+				first, err := f.lookup(context.ref())
+				switch {
+				case err != nil:
+				case first == context:
+					err = f.DeleteContext(context.name())
+				default:
+					err = f.remove(context)
+				}
+				if err != nil {
+					return err
+				}
 			}
-			if err != nil {
-				return err
-			}
-		}
-		return f.deleteUnused(unused...)
+			return f.DeleteCluster(name)
+		})
 	})
+}
+
+// prune calls removeContexts, and then removes the clusters and users that only they used.
+func (f *File) prune(contexts []entry, removeContexts func() error) error {
+	var refs, misused []ref
+	going, seen := map[entry]bool{}, map[ref]bool{}
+	for _, context := range contexts {
+		going[context], refs = true, append(refs, context.refersTo(clusterKind), context.refersTo(userKind))
+	}
+	for _, r := range refs {
+		if !seen[r] && f.usedOnlyByMistake(r, going) {
+			misused = append(misused, r)
+		}
+		seen[r] = true
+	}
+	if err := removeContexts(); err != nil {
+		return err
+	}
+	for _, r := range misused {
+		if err := f.remove(f.get(r)); err != nil {
+			return err
+		}
+		f.reindex() // what it hid is in force now
+	}
+	return f.deleteUnused(refs...)
+}
+
+// usedOnlyByMistake reports whether the contexts that stay get the entry r only in
+// place of their own file's. Left with no use in its file, it would pass for an override.
+func (f *File) usedOnlyByMistake(r ref, going map[entry]bool) (mistaken bool) {
+	for context := range f.index.contexts.get(r) {
+		if going[context] {
+			continue
+		}
+		if mistaken = f.redirected(context, r.kind) && f.crossWired(context) != nil; !mistaken {
+			break
+		}
+	}
+	return mistaken
 }
 
 // Prune removes every cluster and user that no context uses. It refuses while a

@@ -1,6 +1,7 @@
 package kubeconfig
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -11,8 +12,9 @@ import (
 // Expiry returns when a context stops working unless it is renewed: the earliest end
 // of its client certificate, of its token if that is a JWT, and of its cluster's CA.
 // The time is zero if the user's credentials state no end, as those of a plugin do not.
+// The context may be empty if the file has only one.
 func (f *File) Expiry(context string) (time.Time, error) {
-	_, cluster, user, err := f.findContext(context)
+	_, cluster, user, err := f.findOnlyContext(context)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -24,6 +26,9 @@ func (f *File) Expiry(context string) (time.Time, error) {
 	}
 	if err := errors.Join(err, tokenErr); err != nil {
 		return time.Time{}, err
+	}
+	if user.text("auth-provider", "config", "refresh-token") == "" { // or clients renew the token
+		token = cmp.Or(token, user.text("auth-provider", "config", "id-token"))
 	}
 	var ends []time.Time
 	if end, ok := pki.TokenExpiry(token); ok {

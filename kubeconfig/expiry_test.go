@@ -31,6 +31,9 @@ func TestExpiry(t *testing.T) {
 		{rule: "a token", user: "token: " + token(2030), want: year(2030)},
 		{rule: "a token in a file", user: "tokenFile: token", want: year(2031)},
 		{rule: "the sooner of two", user: until(2035).fields() + ", token: " + token(2030), want: year(2030)},
+		{rule: "an OIDC token", user: "auth-provider: {name: oidc, config: {id-token: " + token(2030) + "}}", want: year(2030)},
+		{rule: "one that clients renew", user: "auth-provider: {name: oidc, config: {refresh-token: r, id-token: " + token(2030) + "}}"},
+		{rule: "an end past all calendars", user: "token: " + jwt(`{"exp": 1e300}`), want: year(2040)},
 		{rule: "a JWT with no end", user: "token: " + jwt("{}")},
 		{rule: "an opaque token", user: "token: a.b.c"},
 		{rule: "a plugin", user: loginPlugin},
@@ -41,7 +44,7 @@ func TestExpiry(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.rule, func(t *testing.T) {
 			f := must(kubeconfig.Load(save(t, dir, "config", text(cluster("c", "https://c", bundle), user("u", test.user), pair("x", "c", "u")))))
-			got, err := f.Expiry("x")
+			got, err := f.Expiry("")
 			equal(t, codeOf(err), test.code)
 			equal(t, got, test.want)
 		})

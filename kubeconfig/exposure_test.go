@@ -61,6 +61,8 @@ func TestEditPutsNoNewCredentialWhereAllCanRead(t *testing.T) {
 		{"a URL's password", args("--issuer=https://bob:pw@idp"), true},
 		{"a key that is no path", args("--key=abc"), true},
 		{"a variable", env("VAULT_TOKEN", "abc"), true},
+		{"a variable with a suffix", env("GITHUB_TOKEN_CI", "abc"), true},
+		{"a login", args("--auth=bob:pw"), true},
 		{"a key in a variable", env("AWS_SECRET_ACCESS_KEY", "/abc"), true},
 		{"a proxy's password", func(f *kubeconfig.File) error {
 			return f.SetCluster("k", kubeconfig.Cluster{ProxyURL: "http://u:p@proxy"})
@@ -68,6 +70,8 @@ func TestEditPutsNoNewCredentialWhereAllCanRead(t *testing.T) {
 		{"a merge", func(f *kubeconfig.File) error { return second(f.Merge(stock("b"), kubeconfig.RenameClash)) }, true},
 		{"a replacement", func(f *kubeconfig.File) error { return f.Replace(stock("b")) }, true},
 		{"a plugin's settings", args("eks", "get-token", "--cluster-name", "prod", "--token-cache-dir=/tmp", "--use-token", "--id-token=true", "--key", "tls.key"), false},
+		{"settings of a token", args("--token-cache-storage=keyring", "--secret-name", "ci", "--token-lifetime=15m"), false},
+		{"a switch in a variable", env("USE_CREDENTIALS", "true"), false},
 		{"a path in a variable", env("GOOGLE_APPLICATION_CREDENTIALS", "/etc/key.json"), false},
 		{"paths", set(kubeconfig.User{CertificateFile: "a.crt", KeyFile: "a.key", TokenFile: "token"}), false},
 		{"a renamed user", func(f *kubeconfig.File) error { return f.RenameUser("admin", "my-token") }, false},

@@ -95,12 +95,11 @@ func (f *File) Replace(other *File) error {
 		if len(f.sources) > 1 {
 			return invalid("a list of files cannot be replaced as a whole", "replace one of its files")
 		}
-		uses := from.untrustedUses(from.root())
 		err := f.first().Replace(from.File, func(next *configfile.File) error {
 			if from.dir != "" && from.dir != f.first().dir {
 				return from.makeAbsolute(next.Doc.Root())
 			}
-			return f.admit(uses, other)
+			return f.admit(from)
 		})
 		if err == nil {
 			f.replaced = true
@@ -110,10 +109,11 @@ func (f *File) Replace(other *File) error {
 	})
 }
 
-// admit judges the files and plugins that an untrusted kubeconfig brings into f. On
-// disk they would be trusted from then on; in memory, f loses its own trust.
-func (f *File) admit(uses problem.List, from *File) error {
-	uses = uses.Allow(from.first().Allowed()).Only(safecfg.Error)
+// admit judges the files and plugins of an untrusted kubeconfig that is copied into f.
+// On disk they would be trusted from then on; in memory, f loses its own trust. Those
+// that f has already count too, as they would go to the other's server.
+func (f *File) admit(from *source) error {
+	uses := from.untrustedUses(from.root()).Allow(from.Allowed()).Only(safecfg.Error)
 	if f.first().dir != "" {
 		return f.refuse(uses...)
 	}

@@ -1,6 +1,7 @@
 package kubeconfig
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/atomicfile"
+	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
@@ -32,7 +34,17 @@ func LoadList(paths ...string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return load(paths)
+	f, err := onDisk(paths)
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range f.sources {
+		if s.File, err = configfile.Load(f.format(s), paths[i]); err != nil {
+			return nil, err
+		}
+	}
+	f.reindex()
+	return f, nil
 }
 
 // EditList is like [Edit] for the files of a list. An entry is changed in the file
@@ -77,16 +89,16 @@ func existing(paths []string) ([]string, error) {
 		if errors.Is(err, fs.ErrNotExist) || slices.ContainsFunc(infos, func(seen fs.FileInfo) bool { return os.SameFile(seen, info) }) {
 			continue
 		}
-		if err != nil {
-			return nil, err
+		if kept = append(kept, path); err == nil { // reading the file gives a better error
+			infos, size = append(infos, info), size+info.Size()
 		}
-		kept, infos, size = append(kept, path), append(infos, info), size+info.Size()
-		if len(kept) > maxFiles || size > yamledit.MaxSize {
+		if len(kept) > maxFiles || len(kept) > 1 && size > yamledit.MaxSize {
 			return nil, problem.InFile(path, safecfg.ErrLimit,
 				fmt.Sprintf("the list is past its limit of %d files or %d MiB", maxFiles, yamledit.MaxSize>>20), "name fewer or smaller files")
 		}
 	}
 	if kept == nil {
+		last = cmp.Or(last, cmp.Or(paths...))
 		return []string{last}, checkPath(last)
 	}
 	return kept, nil
@@ -113,6 +125,8 @@ func (f *File) flatten() (*source, error) {
 	}
 	return out, out.setCurrent(f.current().Text())
 }
+
+const remedyForHidden = "rename one of the two, in an edit of that file alone and not of the list"
 
 // shadowed reports whether an earlier file has a different entry of the same name.
 func (f *File) shadowed(e entry) bool {
@@ -144,7 +158,7 @@ func (f *File) crossWired(context entry) problem.List {
 			if other.source == e.source {
 				return problem.List{context.at(string(e.kind)).Problem(ErrCrossWired,
 					fmt.Sprintf("%s has another %s, so credentials go to a server that they were not made for", e.source.Path, e.ref()),
-					"rename one of the two, naming only its own file")}
+					remedyForHidden)}
 			}
 		}
 	}

@@ -148,6 +148,19 @@ func TestNoEditPutsAHiddenEntryInForce(t *testing.T) {
 	equal(t, slices.Sorted(maps.Keys(merged(paths).AuthInfos)), []string{"admin", "root"})
 }
 
+func TestPruningLeavesNoTokenForAnotherServer(t *testing.T) {
+	for _, prune := range []func(*kubeconfig.File, string) error{(*kubeconfig.File).PruneCluster, (*kubeconfig.File).PruneContext} {
+		paths := saveList(t, site("east", "east"), site("west", "west"))
+		ok(t, editList(t, paths, func(f *kubeconfig.File) error { return prune(f, "east") }))
+		equal(t, wiring(merged(paths)), map[string]string{"west": "https://west west"})
+
+		// A context whose own file has no such user means this one.
+		paths = saveList(t, site("east", "east"), text(pair("mine", "west", "admin"), cluster("west", "https://west", nil)))
+		ok(t, editList(t, paths, func(f *kubeconfig.File) error { return prune(f, "east") }))
+		equal(t, wiring(merged(paths)), map[string]string{"mine": "https://west east"})
+	}
+}
+
 func TestAListIsWrittenWholeOrNotAtAll(t *testing.T) {
 	paths := saveList(t, text(pair("mine", "k", "admin")), site("west", "k"))
 	if err := os.Link(paths[0], paths[0]+".link"); err != nil || filepath.Separator != '/' {

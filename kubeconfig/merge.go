@@ -46,16 +46,10 @@ func (f *File) Merge(other *File, onClash OnClash) (contexts map[string]string, 
 		return nil, invalid(fmt.Sprintf("%d is no way to settle a clash", onClash), "use one of the OnClash constants")
 	}
 	m := merger{into: f, from: other, onClash: onClash, names: map[ref]string{}, arriving: map[ref]entry{}}
-	err = f.atomically(func() error {
-		if err := m.plan(); err != nil {
-			return err
-		}
-		if err := f.refuse(m.crossWired()...); err != nil {
-			return err
-		}
-		return m.apply()
-	})
-	if err != nil {
+	if err := m.plan(); err != nil {
+		return nil, err
+	}
+	if err := f.atomically(m.apply); err != nil {
 		return nil, err
 	}
 	contexts = map[string]string{}
@@ -168,14 +162,15 @@ func (m *merger) crossWired() (found problem.List) {
 }
 
 func (m *merger) apply() error {
+	if err := m.into.refuse(m.crossWired()...); err != nil {
+		return err
+	}
 	hadContexts := m.into.count(contextKind) > 0
-	var uses problem.List
 	for e := range m.from.inForce(kinds...) {
 		if to := (ref{e.kind, m.names[e.ref()]}); m.arriving[to] == e {
 			if err := m.write(to, e); err != nil {
 				return err
 			}
-			uses.Add(e.source.untrustedUses(e.item)...)
 		}
 	}
 	if current := m.from.current().Text(); current != "" && !hadContexts && m.into.current() == nil {
@@ -183,7 +178,7 @@ func (m *merger) apply() error {
 			return err
 		}
 	}
-	return m.into.admit(uses, m.from)
+	return m.into.admit(m.from.first())
 }
 
 func (m *merger) write(to ref, e entry) error {

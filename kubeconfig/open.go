@@ -43,21 +43,7 @@ func Parse(data []byte) (f *File, err error) {
 }
 
 // Load reads the kubeconfig at path, and trusts the files and plugins that it names.
-func Load(path string) (*File, error) { return load([]string{path}) }
-
-func load(paths []string) (*File, error) {
-	f, err := onDisk(paths)
-	if err != nil {
-		return nil, err
-	}
-	for i, s := range f.sources {
-		if s.File, err = configfile.Load(f.format(s), paths[i]); err != nil {
-			return nil, err
-		}
-	}
-	f.reindex()
-	return f, nil
-}
+func Load(path string) (*File, error) { return LoadList(path) }
 
 // Edit locks and reads the file at path, calls edit, and replaces the file with
 // the verified result in one step. It writes nothing if edit fails or changes

@@ -8,7 +8,6 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/kubeconfig/internal/client"
 	"github.com/safecfg/safecfg/kubeconfig/internal/serverurl"
@@ -74,22 +73,18 @@ func (f *File) Pin(context string, opts ...PinOption) (*Target, error) {
 			opt(&options)
 		}
 	}
-	name, err := f.contextToPin(context)
+	e, cluster, user, err := f.findOnlyContext(context)
 	if err = errors.Join(append(options.errs, err)...); err != nil {
-		return nil, err
-	}
-	e, cluster, user, err := f.findContext(name)
-	if err != nil {
 		return nil, err
 	}
 	if err := f.unlessAllowed(append(checkServer(cluster, options.server), f.unusable(e, cluster, user)...)); err != nil {
 		return nil, err
 	}
 	t := &Target{
-		context: name, server: shape.ShowURL(cluster.text("server")), user: user.name(),
+		context: e.name(), server: shape.ShowURL(cluster.text("server")), user: user.name(),
 		namespace: cmp.Or(options.namespace, e.text("namespace"), "default"),
 	}
-	t.file, err = f.extract(name, func(e entry, p *patch) error {
+	t.file, err = f.extract(t.context, func(e entry, p *patch) error {
 		if e.kind == contextKind { // written out, the namespace leaves no room for that of a pod
 			p.text(t.namespace, "namespace")
 		}
@@ -103,21 +98,6 @@ func (f *File) Pin(context string, opts ...PinOption) (*Target, error) {
 	}
 	t.commands = &client.Commands{Kubeconfig: t.file.first().Doc, Namespace: t.namespace, HasPlugin: user.has("exec")}
 	return t, nil
-}
-
-func (f *File) contextToPin(name string) (string, error) {
-	if err := f.ready(); err != nil || name != "" {
-		return name, err
-	}
-	switch names := f.names(contextKind); len(names) {
-	case 0:
-		return "", f.first().root().Problem(safecfg.ErrNotFound, "the file has no context", "add one")
-	case 1:
-		return names[0], nil
-	default:
-		return "", f.get(ref{contextKind, names[0]}).item.Parent().Problem(ErrAmbiguous,
-			"there are several contexts: "+listNames(names), "name one; current-context is not trusted")
-	}
 }
 
 // checkServer finds a server that has no scheme or is not the expected one, if any.

@@ -77,6 +77,15 @@ func TestBytesReachNoFileOrPluginUntilAllowed(t *testing.T) {
 	}
 }
 
+func TestBytesCannotBorrowAFileOrPluginOfOurs(t *testing.T) {
+	for fields, code := range map[string]safecfg.Code{fmt.Sprintf("tokenFile: %q", filepath.Join(t.TempDir(), "token")): kubeconfig.ErrLocalFile, loginPlugin: kubeconfig.ErrPlugin} {
+		f := must(kubeconfig.Load(save(t, t.TempDir(), "config", text(cluster("c", "https://c", nil), user("u", fields), pair("x", "c", "u")))))
+		tenant := build(cluster("t", "https://tenant", nil), user("u", fields), pair("t", "t", "u"))
+		fails(t, second(f.Merge(tenant, kubeconfig.RefuseClash)), code)
+		unchanged(t, f)
+	}
+}
+
 // clientcmd's parser and ours must not differ over which fields a tenant's user has.
 func TestNoSpellingHidesAFileOrPlugin(t *testing.T) {
 	token := save(t, t.TempDir(), "token", secret)

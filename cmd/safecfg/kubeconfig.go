@@ -23,18 +23,12 @@ the file that holds it, and a new one goes to the first file that exists.`
 
 // loadKubeconfig reads a file, or a list of them.
 func loadKubeconfig(list string) (*kubeconfig.File, error) {
-	if paths := kubeconfig.SplitList(list); len(paths) > 1 {
-		return kubeconfig.LoadList(paths...)
-	}
-	return kubeconfig.Load(list)
+	return kubeconfig.LoadList(kubeconfig.SplitList(list)...)
 }
 
 // editKubeconfig edits a file, or a list of them.
 func editKubeconfig(ctx context.Context, list string, edit func(*kubeconfig.File) error) ([]safecfg.Change, error) {
-	if paths := kubeconfig.SplitList(list); len(paths) > 1 {
-		return kubeconfig.EditList(ctx, paths, edit)
-	}
-	return kubeconfig.Edit(ctx, list, edit)
+	return kubeconfig.EditList(ctx, kubeconfig.SplitList(list), edit)
 }
 
 // writeKubeconfig edits a kubeconfig that must exist already.

@@ -85,5 +85,6 @@ func TokenExpiry(token string) (end time.Time, ok bool) {
 	if err != nil || json.Unmarshal(payload, &claims) != nil || claims.Exp == nil {
 		return time.Time{}, false
 	}
-	return time.Unix(int64(*claims.Exp), 0).UTC(), true
+	const endOfYear9999 = 253402300799 // a later time has no RFC 3339 form
+	return time.Unix(int64(min(max(*claims.Exp, 0), endOfYear9999)), 0).UTC(), true
 }

@@ -41,9 +41,10 @@ var (
 	secretName = lazy.Regexp(`(?i)(token|secret|passw(or)?d|passphrase|bearer|authorization|(api|access|secret)[-_]?key|(^|[-_])(pass|pw|pat|pin|jwt))$`)
 	secretText = lazy.Regexp(`://[^/]*@|\beyJ[\w-]+\.[\w-]+\.|PRIVATE KEY-----|\b(Bearer|Basic) \S`) // a URL's user, a JWT, PEM, a header
 
-	// These names are as often given a file's path.
-	secretOrPathName = lazy.Regexp(`(?i)(key|key-data|credentials?|secret[-_]id)$`)
-	pathText         = lazy.Regexp(`^[/~.]|\.[a-z]{3,4}$`)
+	// These names are as often given a path or a setting.
+	doubtfulName = lazy.Regexp(`(?i)token|secret|passw(or)?d|(key|key-data|credentials?|(^|[-_])auth)$`)
+	settingName  = lazy.Regexp(`(?i)(file|path|dir|url|endpoint|name|type|mode|cache|storage|audience|expiry|ttl)$`)
+	settingText  = lazy.Regexp(`^[/~.]|\.[a-z]{3,4}$|^(true|false|\d{1,4}[smh]?)$`)
 
 	assignment = lazy.Regexp(`([\w-]+)=([^\s&]+)|(?:^|\s)(-[\w-]+) +([^\s-]\S*)`)
 )
@@ -63,5 +64,5 @@ func namedAsSecret(name, value string) bool {
 	if isSwitch := value == "true" || value == "false" || strings.HasPrefix(value, "--"); isSwitch && strings.HasPrefix(name, "-") {
 		return false
 	}
-	return secretName().MatchString(name) || secretOrPathName().MatchString(name) && !pathText().MatchString(value)
+	return secretName().MatchString(name) || doubtfulName().MatchString(name) && !settingName().MatchString(name) && !settingText().MatchString(value)
 }
