@@ -83,7 +83,9 @@ func fieldsOf(svc *corev1.Service) fieldSet {
 		ref.UID = ""
 		set.add(referenceKey(ref), ownerText(ref))
 	}
-	set.add("type", string(kindOf(s)))
+	if statesType(s) {
+		set.add("type", string(kindOf(s)))
+	}
 	for i := range specFields {
 		if f := &specFields[i]; f.isSet(s) && !slices.Contains([]string{"type", "selector", "ports", rangesKey}, f.name) {
 			set.add(f.name, f.text(s))

@@ -3,11 +3,11 @@ package service
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/safecfg/safecfg"
@@ -33,29 +33,33 @@ type merge struct {
 }
 
 func (mu *Mutator) newMerge(cluster Validator, live, desired *corev1.Service) *merge {
-	m := &merge{cluster: cluster, live: live, desired: *desired, current: &live.Spec}
-	s := &live.Spec
-	if m.exists = live.ResourceVersion != "" || s.Type != "" || s.ClusterIP != "" || len(s.Ports) > 0; m.exists {
-		m.current = withDefaults(*s)
+	m := &merge{cluster: cluster, live: live, desired: *desired, current: &live.Spec, owner: cmp.Or(mu.Owner, defaultOwner())}
+	if m.exists = live.ResourceVersion != "" || statesType(&live.Spec); m.exists {
+		m.current = withDefaults(live.Spec)
 		listClusterIP(m.current)
 	}
 
-	owners, problems := readRecord(desired, defaultOwner())
+	owners, problems := readRecord(desired, m.owner)
 	for _, p := range problems {
 		p.Severity = safecfg.Error // it may have said that there must be an allow-list
 		m.problems.Add(p)
 	}
-	m.owner, m.wanted = cmp.Or(mu.Owner, defaultOwner()), owners[defaultOwner()]
+	for owner, e := range owners {
+		if owner == m.owner || len(owners) == 1 { // Build may have run under another name
+			m.wanted = e
+		}
+	}
 	m.readDesired(mu.Absent)
 
 	// Most reconciles find the record that Build wrote, and need not parse it again.
-	if owners == nil || mu.Owner != "" || live.Annotations[RecordAnnotation] != desired.Annotations[RecordAnnotation] {
+	text, hasRecord := live.Annotations[RecordAnnotation]
+	if text != desired.Annotations[RecordAnnotation] || !owners[m.owner].equal(m.wanted) {
 		owners, problems = readRecord(live, m.owner)
 		m.problems.Add(problems...)
 	}
-	m.owned, m.recorded = owners[m.owner].Fields, reflect.DeepEqual(owners[m.owner], m.wanted)
-	if _, ok := live.Annotations[RecordAnnotation]; !ok && !hasOtherWriter(live) {
-		m.owned.addSelectorAndPorts(s) // the program's earlier code made it
+	m.owned, m.recorded = owners[m.owner].Fields, owners[m.owner].equal(m.wanted)
+	if !hasRecord && statesType(&desired.Spec) && !hasOtherWriter(live) {
+		m.owned.addSelectorAndPorts(&live.Spec) // the program's earlier code made it
 		slices.Sort(m.owned)
 	}
 	delete(owners, m.owner)
@@ -87,6 +91,13 @@ func (m *merge) readDesired(unwanted Absent) {
 		m.wanted.Fields.addAbsent(key)
 	}
 	m.problems.Add(problems...)
+
+	if m.exists && !statesType(s) {
+		s.Type, s.ExternalName = m.current.Type, m.current.ExternalName
+		if isHeadless(m.current) {
+			s.ClusterIP = corev1.ClusterIPNone
+		}
+	}
 }
 
 // wantedFields returns what the owner of svc asks for.
@@ -104,6 +115,7 @@ func (m *merge) stored() *corev1.Service {
 }
 
 func (m *merge) result() *corev1.Service {
+	m.respellRanges()
 	m.pinDesired()
 	next := *m.live
 	m.mergeSpec(&next.Spec)
@@ -119,6 +131,22 @@ func (m *merge) result() *corev1.Service {
 		metav1.SetMetaDataAnnotation(&next.ObjectMeta, RecordAnnotation, encodeRecord(owners, m.live.Annotations[RecordAnnotation]))
 	}
 	return &next
+}
+
+// respellRanges lets desired repeat, under a legacy spelling such as 192.0.2.7/24, a
+// range that is in force. Servers take such a spelling only where they have it already.
+func (m *merge) respellRanges() {
+	texts := &m.desired.Spec.LoadBalancerSourceRanges
+	if slices.Equal(*texts, m.current.LoadBalancerSourceRanges) {
+		return
+	}
+	stored, inForce := sets.New(m.current.LoadBalancerSourceRanges...), sets.New(Ranges(m.live)...)
+	*texts = slices.Clone(*texts)
+	for i, text := range *texts {
+		if p, _ := serverRange(text); inForce.Has(p) && !stored.Has(text) {
+			(*texts)[i] = p.String()
+		}
+	}
 }
 
 func (m *merge) mergeSpec(s *spec) {

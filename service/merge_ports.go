@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +33,10 @@ func (m *merge) mergePorts(s *spec) {
 		}
 		// Several ports need names. Without a selector, the endpoints would not follow.
 		if p.Name == "" && len(kept) > 0 && len(s.Ports) > 1 && len(s.Selector) > 0 {
-			p.Name = cmp.Or(old.Name, defaultPortName(*p))
+			p.Name = defaultPortName(*p)
+			if old.Name != "" && socketOf(old) == socketOf(*p) {
+				p.Name = old.Name
+			}
 		}
 	}
 	if len(kept) > 0 || len(m.others) > 0 { // or two orders would take turns

@@ -24,9 +24,9 @@ import (
 // wants otherwise is an [ErrConflict].
 //
 // desired need not come from a builder. With ranges it then means [Only], and
-// without them [Unmanaged]. A result with a way around its allow-list is an
-// [ErrFailsOpen], and one that lets more clients in only because desired is silent
-// is an [ErrWidensAccess].
+// without them [Unmanaged]. With neither a type nor ports, it leaves the type as it
+// is. A result with a way around its allow-list is an [ErrFailsOpen], and one that
+// lets more clients in only because desired is silent is an [ErrWidensAccess].
 //
 // If no update can reach desired, the error is [ErrNeedsRecreate], but only if a
 // new Service would be accepted and be no more open than the live one.

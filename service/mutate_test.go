@@ -29,6 +29,7 @@ const (
 	liveLB    = "type: LoadBalancer, ports: [{port: 80, nodePort: 31000}], " + clusterIP
 	listed    = "loadBalancerSourceRanges: [10.0.0.0/8], "
 
+	legacy     = "loadBalancerSourceRanges: [192.0.2.7/24], "
 	bothListed = "loadBalancerSourceRanges: [10.0.0.0/8, '2001:db8::/32'], "
 )
 
@@ -154,6 +155,12 @@ func TestMutate(t *testing.T) {
 			live: spec(wantLB + dualStack + "loadBalancerSourceRanges: [0.0.0.0/0]"), desired: spec(wantLB + "ipFamilyPolicy: PreferDualStack, loadBalancerSourceRanges: [0.0.0.0/0]")},
 		{name: "nor does one with both families",
 			live: spec(wantLB + dualStack + bothListed), desired: spec(wantLB + bothListed + "ipFamilyPolicy: PreferDualStack")},
+		{name: "a legacy range may stay", live: spec(liveLB + legacy), desired: spec(wantLB + "loadBalancerSourceRanges: [192.0.2.7/24, 10.0.0.0/8]"),
+			changes: "~ spec.loadBalancerSourceRanges: 192.0.2.7/24 -> 192.0.2.7/24,10.0.0.0/8 (widens access)"},
+		{name: "or move from the annotation", live: meta("annotations: {"+rangesAnnotation+": 192.0.2.7/24}") + spec(liveLB), desired: spec(wantLB + legacy),
+			changes: "+ spec.loadBalancerSourceRanges: 192.0.2.0/24"},
+		{name: "or stand for its network", live: spec(liveLB + "loadBalancerSourceRanges: [192.0.2.0/24]"), desired: spec(wantLB + legacy)},
+		{name: "but a new one is not guessed at", live: spec(liveLB + listed), desired: spec(wantLB + legacy), err: safecfg.ErrInvalidValue},
 		{name: "an empty list does not open", live: spec(liveLB), desired: spec(wantLB + "loadBalancerSourceRanges: []"), err: service.ErrFailsOpen},
 		{name: "nor does a blank annotation", err: service.ErrFailsOpen,
 			live: "metadata: {annotations: {" + rangesAnnotation + ": 10.0.0.0/8}}, " + spec(liveLB), desired: "metadata: {annotations: {" + rangesAnnotation + ": ' '}}, " + spec(wantLB)},

@@ -84,7 +84,7 @@ func (m *merge) takeFromOthers(next *corev1.Service) (conflicts problem.List) {
 			if ours == theirs || ours == "" && (before.digest(key) != theirs || after.digest(key) == theirs) {
 				return false
 			}
-			conflicts.Add(problem.New(ErrConflict, pathOf(key), fmt.Sprintf("the owner %q wants it otherwise", owner),
+			conflicts.Add(problem.New(ErrConflict, pathOf(key), fmt.Sprintf("another owner, %q, asks for a different value", owner),
 				"ask for the same or leave it to that owner; to take it over, allow "+string(ErrConflict)+" once"))
 			return true
 		})

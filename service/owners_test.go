@@ -35,6 +35,10 @@ func TestTwoOwners(t *testing.T) {
 		{name: "and settings", a: controller("a", "u") + spec(lb+selected+listed+"sessionAffinity: ClientIP"), b: spec(lb)},
 		{name: "and ports", a: spec(web), b: spec(metrics), changes: "~ spec.ports: web 80/TCP to 80 -> web 80/TCP to 80, metrics 9090/TCP to 9090"},
 		{name: "which get names", a: spec(selected + port), b: spec("ports: [{port: 81}]"), changes: "~ spec.ports: 80/TCP to 80 -> tcp-80 80/TCP to 80, tcp-81 81/TCP to 81"},
+		{name: "only metadata leaves the type", a: spec(lb + selected + listed), b: meta("finalizers: [a/b]"), changes: "+ metadata.finalizers: a/b"},
+		{name: "also if headless", a: spec(selected + "clusterIP: None"), b: meta("finalizers: [a/b]"), changes: "+ metadata.finalizers: a/b"},
+		{name: "or an alias", a: spec("type: ExternalName, externalName: a.b"), b: meta("finalizers: [a/b]"), changes: "+ metadata.finalizers: a/b"},
+		{name: "only an allow-list", a: spec(lb + clusterIP), b: spec(listed), changes: "+ spec.loadBalancerSourceRanges: 10.0.0.0/8"},
 		{name: "ports in another order", a: spec("ports: [{name: a, port: 1}, {name: b, port: 2}]"), b: spec("ports: [{name: b, port: 2}, {name: a, port: 1}]")},
 		{name: "one list in two spellings", a: spec(lb + listed), b: spec(lb + "loadBalancerSourceRanges: [10.128.0.0/9, 10.0.0.0/9]")},
 		{name: "a node port that only one names", a: spec("type: NodePort, ports: [{port: 80, nodePort: 31000}]"), b: spec("type: NodePort, " + port)},
@@ -110,6 +114,19 @@ func TestABuiltServiceIsTheProgramsOwn(t *testing.T) {
 	}
 	expectChanges(t, &service.Mutator{Owner: "b"}, live, build("b"), "+ metadata.labels[b]: <redacted>")
 	expectChanges(t, new(service.Mutator), live, build("b"), "- metadata.labels[app]: x")
+}
+
+func TestAServiceBuiltByAnotherProgramKeepsItsAccess(t *testing.T) {
+	desired := svc(t, meta(`annotations: {safecfg/owned: '{"owners":{"installer":{"access":"everyone"}},"version":2}'}`)+spec(wantLB))
+	expectChanges(t, new(service.Mutator), svc(t, spec(liveLB+listed)), desired, "- spec.loadBalancerSourceRanges: 10.0.0.0/8 (widens access)")
+}
+
+func TestARenumberedPortFreesItsDefaultName(t *testing.T) {
+	a, b, live := &service.Mutator{Owner: "a"}, &service.Mutator{Owner: "b"}, svc(t, spec(selected+port))
+	expectChanges(t, a, live, svc(t, spec(selected+port)), "")
+	expectChanges(t, b, live, svc(t, spec(metrics)), "~ spec.ports: 80/TCP to 80 -> tcp-80 80/TCP to 80, metrics 9090/TCP to 9090")
+	expectChanges(t, a, live, svc(t, spec(selected+"ports: [{port: 81}]")),
+		"~ spec.ports: tcp-80 80/TCP to 80, metrics 9090/TCP to 9090 -> metrics 9090/TCP to 9090, tcp-81 81/TCP to 81")
 }
 
 func TestPortsOfAServiceWithNoRecord(t *testing.T) {

@@ -43,6 +43,15 @@ func plainRange(text string) (netip.Prefix, bool) {
 	return p, err == nil && isPlainRange(p)
 }
 
+// serverRange returns the range that servers take text for, however it is spelled.
+func serverRange(text string) (netip.Prefix, bool) {
+	if p, ok := plainRange(text); ok {
+		return p, true
+	}
+	_, network, _ := netutils.ParseCIDRSloppy(strings.TrimSpace(text))
+	return plainRange(network.String()) // which is "<nil>" after an error
+}
+
 // isPlainRange reports whether every server and proxy reads p alike.
 func isPlainRange(p netip.Prefix) bool {
 	return p.IsValid() && p == p.Masked() && !p.Addr().Is4In6()
@@ -104,12 +113,7 @@ func Ranges(svc *corev1.Service) (ranges []netip.Prefix) {
 	texts := sourceRanges(svc)
 	ranges = slices.Grow(ranges, len(texts))
 	for _, text := range texts {
-		p, ok := plainRange(text)
-		if !ok {
-			_, network, _ := netutils.ParseCIDRSloppy(strings.TrimSpace(text))
-			p, ok = plainRange(network.String()) // which is "<nil>" after an error
-		}
-		if ok {
+		if p, ok := serverRange(text); ok {
 			ranges = append(ranges, p)
 		}
 	}

@@ -3,6 +3,7 @@ package service
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +34,10 @@ type entry struct {
 	Elsewhere bool            `json:"enforcedElsewhere,omitempty"`
 	Families  *statedFamilies `json:"families,omitempty"` // set if the builder pinned them
 	Fields    fieldSet        `json:"fields"`
+}
+
+func (e entry) equal(f entry) bool {
+	return e.Access == f.Access && e.Elsewhere == f.Elsewhere && reflect.DeepEqual(e.Families, f.Families) && slices.Equal(e.Fields, f.Fields)
 }
 
 type statedFamilies struct {

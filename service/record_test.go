@@ -66,6 +66,12 @@ func TestEveryMemberOfAVersion1RecordIsRead(t *testing.T) {
 	}
 }
 
+func TestADesiredServiceOfTheFirstReleaseAdoptsTheLivePorts(t *testing.T) {
+	record := owning(`"access":"everyone"`, "")
+	expectChanges(t, new(service.Mutator), svc(t, record+spec("ports: [{name: web, port: 80}, {name: old, port: 81}]")), svc(t, record+spec(web)),
+		"~ spec.ports: web 80/TCP to 80, old 81/TCP to 81 -> web 80/TCP to 80")
+}
+
 func TestAVersion1RecordFromAManifestIsNotAdopted(t *testing.T) {
 	live := svc(t, owning(`"annotations":["a"]`, "a: b")+spec(port))
 	applied, _ := json.Marshal(live)

@@ -19,6 +19,12 @@ func isLoadBalancer(s *spec) bool { return s.Type == corev1.ServiceTypeLoadBalan
 func isExternalName(s *spec) bool { return s.Type == corev1.ServiceTypeExternalName }
 func hasIPFamilies(s *spec) bool  { return !isExternalName(s) }
 
+// statesType is false of a spec that could not stand alone as any type, such as that
+// of an owner who only adds an annotation.
+func statesType(s *spec) bool {
+	return s.Type != "" || len(s.Ports) > 0 || s.ClusterIP != "" || s.ExternalName != ""
+}
+
 // kindOf returns the type, with [TypeHeadless] as one of its own.
 func kindOf(s *spec) corev1.ServiceType {
 	if isHeadless(s) {
