@@ -74,6 +74,9 @@ func (a Access) apply(s *spec) (problems problem.List) {
 	if a.mode == accessOnly && len(a.ranges) == 0 {
 		problems.Add(emptyAllowList(rangesField))
 	}
+	if isLoadBalancer(s) {
+		s.LoadBalancerSourceRanges = slices.Grow(s.LoadBalancerSourceRanges, len(a.ranges))
+	}
 	for i, p := range a.ranges {
 		if !isPlainRange(p) {
 			problems.Add(badRange(i, p.String()))
@@ -88,13 +91,13 @@ func (a Access) apply(s *spec) (problems problem.List) {
 	return problems
 }
 
-// gaps returns the ways around the allow-list of svc, for Build, Mutate and
+// gaps returns the ways around a Service's allow-list, for Build, Mutate and
 // CheckFile alike. A load balancer's node ports are one too, but nearly every load
 // balancer needs them.
-func (a Access) gaps(svc *corev1.Service, cluster Validator) (gaps problem.List) {
-	s, list, firewall := svc.Spec, allowListOf(svc), "or enforce the ranges in a firewall"
+func (a Access) gaps(s spec, list allowList, cluster Validator) (gaps problem.List) {
+	firewall := "or enforce the ranges in a firewall"
 	if a.mode == accessOnly {
-		firewall += " and say so with EnforcedElsewhere"
+		firewall = "or enforce the ranges in a firewall and say so with EnforcedElsewhere"
 	} else if !isLoadBalancer(&s) || !list.restrictsAny() {
 		return nil
 	}
@@ -124,14 +127,15 @@ func (m *merge) gaps(next *corev1.Service) problem.List {
 	access := Access{mode: m.wanted.Access, elsewhere: m.wanted.Elsewhere}
 	_, annotated := m.desired.Annotations[rangesAnnotation]
 	statesList := annotated || m.desired.Spec.LoadBalancerSourceRanges != nil
+	gaps := access.gaps(next.Spec, allowListOf(next), m.cluster)
 	switch {
 	case m.access != accessUnmanaged:
 	case isLoadBalancer(&next.Spec) && (access.mode == accessOnly || statesList && len(sourceRanges(next)) == 0):
 		return problem.List{emptyAllowList(rangesField)}
 	case access.mode != accessOnly:
-		return access.gaps(next, m.cluster).Since(access.gaps(m.stored(), m.cluster))
+		return gaps.Since(access.gaps(*m.current, allowListOf(m.live), m.cluster))
 	}
-	return access.gaps(next, m.cluster)
+	return gaps
 }
 
 func emptyAllowList(path string) safecfg.Problem {

@@ -105,7 +105,7 @@ func (v Validator) check(doc *yamledit.Doc, n *yamledit.Node) problem.List {
 	if isLoadBalancer(r.spec) && list != nil && len(sourceRanges(&svc)) == 0 {
 		add(emptyAllowList(path), safecfg.Warning, nil)
 	}
-	for _, p := range (Access{}).gaps(&svc, v) {
+	for _, p := range (Access{}).gaps(svc.Spec, allowListOf(&svc), v) {
 		p.Path = strings.Replace(p.Path, rangesField, path, 1)
 		add(p, safecfg.Warning, nil)
 	}

@@ -148,8 +148,12 @@ func (b *Dynamic) finish(svc *corev1.Service, warnings problem.List) (*corev1.Se
 	if err := problems.Err(); err != nil {
 		return nil, nil, err
 	}
-	wanted := entry{Access: b.Access.mode, Elsewhere: b.Access.elsewhere, Fields: wantedFields(svc, b.Access.mode)}
-	if families := familiesOf(b.Access.ranges); isLoadBalancer(s) && len(families) == 1 {
+	var list allowList
+	if isLoadBalancer(s) {
+		list = newAllowList(slices.Clone(b.Access.ranges))
+	}
+	wanted := entry{Access: b.Access.mode, Elsewhere: b.Access.elsewhere, Fields: wantedFields(svc, list, b.Access.mode)}
+	if families := familiesOf(list); len(families) == 1 {
 		wanted.Families = &statedFamilies{s.IPFamilyPolicy, s.IPFamilies}
 		problems.Add(b.Validator.pinFamily(s, families[0])...)
 	}
@@ -157,7 +161,7 @@ func (b *Dynamic) finish(svc *corev1.Service, warnings problem.List) (*corev1.Se
 
 	// Unless the release is stated, what is built must suit every one.
 	r := b.Validator.review(svc, nil)
-	problems.Add(b.Access.gaps(svc, b.Validator)...)
+	problems.Add(b.Access.gaps(*s, list, b.Validator)...)
 	problems.Add(problemsOf(safecfg.ErrInvalidValue, slices.Concat(r.errs, r.olderOnly, r.newerOnly)...)...)
 	if err := problems.Err(); err != nil {
 		return nil, nil, err

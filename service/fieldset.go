@@ -3,10 +3,10 @@ package service
 import (
 	"cmp"
 	"hash/fnv"
-	"net/netip"
 	"net/url"
 	"path"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -60,10 +60,11 @@ func pathOf(key string) string {
 	return "spec." + key
 }
 
-// fieldsOf returns all that svc sets.
-func fieldsOf(svc *corev1.Service) fieldSet {
+// fieldsOf returns all that svc sets. list is its allow-list.
+func fieldsOf(svc *corev1.Service, list allowList) fieldSet {
 	s := &svc.Spec
-	set := make(fieldSet, 0, len(svc.Labels)+len(svc.Annotations)+len(s.Ports)+len(specFields))
+	const usualFields = 6 // of the spec, ports aside
+	set := make(fieldSet, 0, len(svc.Labels)+len(svc.Annotations)+len(s.Ports)+usualFields)
 	set.addSelectorAndPorts(s)
 	for name, value := range svc.Labels {
 		set.add(keyOf(labelKind, name), value)
@@ -91,8 +92,8 @@ func fieldsOf(svc *corev1.Service) fieldSet {
 			set.add(f.name, f.text(s))
 		}
 	}
-	if list := allowListOf(svc); len(list) > 0 {
-		set.add(rangesKey, joinFunc(list, ",", netip.Prefix.String))
+	if len(list) > 0 {
+		set.add(rangesKey, list.String())
 	}
 	slices.Sort(set)
 	return set
@@ -106,9 +107,10 @@ func (s *fieldSet) addSelectorAndPorts(of *spec) {
 		if p = portWithDefaults(p); p.Name == "" {
 			p.Name = defaultPortName(p)
 		}
-		s.add(portKey(p), p.Name+" "+p.TargetPort.String()+" "+ptr.Deref(p.AppProtocol, ""))
+		key := portKey(p)
+		s.add(key, p.Name+" "+p.TargetPort.String()+" "+ptr.Deref(p.AppProtocol, ""))
 		if p.NodePort != 0 {
-			s.add(portKey(p)+".nodePort", strconv.Itoa(int(p.NodePort)))
+			s.add(key+".nodePort", strconv.Itoa(int(p.NodePort)))
 		}
 	}
 }
@@ -137,9 +139,9 @@ func (s *fieldSet) addAbsent(key string) {
 
 // digest returns "" for a key that is not in the set.
 func (s fieldSet) digest(key string) string {
-	key += "="
-	if i, _ := slices.BinarySearch(s, key); i < len(s) && strings.HasPrefix(s[i], key) {
-		return s[i][len(key):]
+	prefix := key + "="
+	if i := sort.Search(len(s), func(i int) bool { return s[i] >= prefix }); i < len(s) && strings.HasPrefix(s[i], prefix) {
+		return s[i][len(prefix):]
 	}
 	return ""
 }

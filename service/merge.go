@@ -25,6 +25,7 @@ type merge struct {
 
 	owner    string
 	access   accessMode       // in effect
+	list     allowList        // desired's
 	wanted   entry            // what we set now
 	owned    fieldSet         // what we set earlier
 	others   map[string]entry // by owner
@@ -83,7 +84,8 @@ func (m *merge) readDesired(unwanted Absent) {
 		s.IPFamilyPolicy, s.IPFamilies = stated.Policy, stated.Order // the builder chose without seeing live
 	}
 	keys, problems := unwanted.keys()
-	m.wanted.Fields = wantedFields(&m.desired, m.access)
+	m.list = allowListOf(&m.desired)
+	m.wanted.Fields = wantedFields(&m.desired, m.list, m.access)
 	for _, key := range keys {
 		if m.wanted.Fields.sets(key) {
 			problems.Add(problem.New(safecfg.ErrInvalidValue, pathOf(key), "it is both set and stated to be absent", "drop one of the two"))
@@ -101,8 +103,8 @@ func (m *merge) readDesired(unwanted Absent) {
 }
 
 // wantedFields returns what the owner of svc asks for.
-func wantedFields(svc *corev1.Service, access accessMode) fieldSet {
-	fields := fieldsOf(svc)
+func wantedFields(svc *corev1.Service, list allowList, access accessMode) fieldSet {
+	fields := fieldsOf(svc, list)
 	if access == accessEveryone && isLoadBalancer(&svc.Spec) {
 		fields.addAbsent(rangesKey)
 	}

@@ -75,7 +75,7 @@ func (m *merge) takeFromOthers(next *corev1.Service) (conflicts problem.List) {
 	if len(m.others) == 0 {
 		return nil
 	}
-	before, after := fieldsOf(m.stored()), fieldsOf(next)
+	before, after := fieldsOf(m.stored(), allowListOf(m.live)), fieldsOf(next, allowListOf(next))
 	for _, owner := range slices.Sorted(maps.Keys(m.others)) {
 		e := m.others[owner]
 		e.Fields = slices.DeleteFunc(slices.Clone(e.Fields), func(field string) bool {

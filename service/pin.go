@@ -45,7 +45,7 @@ func (v Validator) pinFamily(s *spec, family corev1.IPFamily) (warnings problem.
 // The pin is not recorded as ours, as it follows from the ranges.
 func (m *merge) pinDesired() {
 	want, current := &m.desired.Spec, m.current
-	list := allowListOf(&m.desired)
+	list := m.list
 	if m.access == accessUnmanaged && isSingleStack(current) {
 		list = allowListOf(m.live) // someone else's, to which we must not add a gap
 	}

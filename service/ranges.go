@@ -120,8 +120,10 @@ func Ranges(svc *corev1.Service) (ranges []netip.Prefix) {
 	return ranges
 }
 
-func allowListOf(svc *corev1.Service) allowList {
-	ranges := Ranges(svc)
+func allowListOf(svc *corev1.Service) allowList { return newAllowList(Ranges(svc)) }
+
+// newAllowList overwrites ranges.
+func newAllowList(ranges []netip.Prefix) allowList {
 	slices.SortFunc(ranges, func(a, b netip.Prefix) int { return cmp.Or(a.Addr().Compare(b.Addr()), a.Bits()-b.Bits()) })
 
 	list := allowList(ranges[:0])
@@ -135,6 +137,18 @@ func allowListOf(svc *corev1.Service) allowList {
 		list = append(list, p)
 	}
 	return list
+}
+
+// String is digested in records, and so never changes.
+func (l allowList) String() string {
+	text := make([]byte, 0, 256)
+	for i, p := range l {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = p.AppendTo(text)
+	}
+	return string(text)
 }
 
 func parent(p netip.Prefix) netip.Prefix { return netip.PrefixFrom(p.Addr(), p.Bits()-1).Masked() }
