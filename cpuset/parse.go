@@ -46,7 +46,7 @@ func Parse(s string) (Set, error) {
 		exclude := sc.accept("^") || sc.accept("!")
 		p := sc.span()
 		if !exclude && excluded != nil && sc.err == nil && p.meets(excluded) {
-			sc.fail(ErrAmbiguous, "lists a CPU that an earlier ^ excludes, which Nova drops and libvirt keeps",
+			sc.fail(ErrAmbiguous, "lists a CPU that an earlier part excludes, which Nova drops and libvirt keeps",
 				"put the exclusion last, or remove it")
 		}
 		sc.endPart()
@@ -84,7 +84,7 @@ func MustParse(s string) Set {
 // unwrap removes the space and one pair of quotes from around s, and the NUL with
 // which some kernels end a sysfs file.
 func unwrap(s string) string {
-	s = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(s), "\x00"))
+	s = strings.TrimSpace(strings.TrimRight(strings.TrimSpace(s), "\x00"))
 	if n := len(s); n >= 2 && (s[0] == '"' || s[0] == '\'') && s[n-1] == s[0] {
 		return strings.TrimSpace(s[1 : n-1])
 	}

@@ -60,7 +60,7 @@ var refusals = []struct {
 	code safecfg.Code
 	says string
 }{
-	{"^6,4-7", ErrAmbiguous, `part "4-7" of CPU list "^6,4-7" lists a CPU that an earlier ^ excludes`},
+	{"^6,4-7", ErrAmbiguous, `part "4-7" of CPU list "^6,4-7" lists a CPU that an earlier part excludes`},
 	{"0-7,^3,3,9", ErrAmbiguous, `part "3"`},
 	{"^3-5", ErrAmbiguous, "only excludes"},
 	{"1-N", ErrAmbiguous, "depends on the machine"},

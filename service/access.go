@@ -115,25 +115,37 @@ func (a Access) gaps(s spec, list allowList, cluster Validator) (gaps problem.Li
 		serves := slices.Contains(s.IPFamilies, family) || s.LoadBalancerIP != "" && familyOf(s.LoadBalancerIP) == family
 		if serves && len(list) > 0 && !hasFamily(list, family) {
 			gaps.Add(problem.New(ErrFailsOpen, rangesField, fmt.Sprintf("the Service may have an %s address, which has no range and so would be open to everyone", family),
-				fmt.Sprintf("add an %s range, or %s to admit nobody there", family, nobody(family))))
+				fmt.Sprintf("add an %s range, or %s to admit nobody there", family, closedRange(family))))
 		}
 	}
 	return gaps
 }
 
-// gaps judges next as Build would. In someone else's allow-list, a gap that the live
-// Service has already is theirs.
-func (m *merge) gaps(next *corev1.Service) problem.List {
-	access := Access{mode: m.wanted.Access, elsewhere: m.wanted.Elsewhere}
+// gaps judges next as each owner's Build would. In someone else's allow-list, a gap
+// that the live Service has already is theirs.
+func (m *merge) gaps(next *corev1.Service) (gaps problem.List) {
+	ours, list := Access{mode: m.wanted.Access, elsewhere: m.wanted.Elsewhere}, allowListOf(next)
+	newGaps := func(a Access) problem.List {
+		return a.gaps(next.Spec, list, m.cluster).Since(a.gaps(*m.current, allowListOf(m.live), m.cluster))
+	}
 	_, annotated := m.desired.Annotations[rangesAnnotation]
 	statesList := annotated || m.desired.Spec.LoadBalancerSourceRanges != nil
-	gaps := access.gaps(next.Spec, allowListOf(next), m.cluster)
-	switch {
-	case m.access != accessUnmanaged:
-	case isLoadBalancer(&next.Spec) && (access.mode == accessOnly || statesList && len(sourceRanges(next)) == 0):
+	switch unmanaged := m.access == accessUnmanaged; {
+	case unmanaged && isLoadBalancer(&next.Spec) && (ours.mode == accessOnly || statesList && len(sourceRanges(next)) == 0):
 		return problem.List{emptyAllowList(rangesField)}
-	case access.mode != accessOnly:
-		return gaps.Since(access.gaps(*m.current, allowListOf(m.live), m.cluster))
+	case unmanaged && ours.mode != accessOnly:
+		gaps = newGaps(ours)
+	default:
+		gaps = ours.gaps(next.Spec, list, m.cluster)
+	}
+	for _, owner := range m.otherOwners() {
+		// A load balancer's list may have been taken over.
+		if e := m.others[owner]; e.Access == accessOnly && (e.Fields.sets(rangesKey) || !isLoadBalancer(&next.Spec)) {
+			for _, p := range newGaps(Access{mode: accessOnly, elsewhere: e.Elsewhere}).Since(gaps) {
+				p.Remedy = fmt.Sprintf("do without it, or first change the allow-list of the owner %q", owner)
+				gaps.Add(p)
+			}
+		}
 	}
 	return gaps
 }
@@ -143,8 +155,8 @@ func emptyAllowList(path string) safecfg.Problem {
 		"give at least one range or, to admit everyone, do without a list")
 }
 
-// nobody returns a range that admits no client: the unspecified address alone.
-func nobody(family corev1.IPFamily) string {
+// closedRange returns a range that admits no client: the unspecified address alone.
+func closedRange(family corev1.IPFamily) string {
 	if family == corev1.IPv4Protocol {
 		return "0.0.0.0/32"
 	}

@@ -142,7 +142,8 @@ type LoadBalancer struct {
 	Access Access
 
 	// NoNodePorts closes the node ports, which Access never covers, except those
-	// that Ports names. The load balancer must then route to pods directly.
+	// that Ports or another owner names. The load balancer must then route to pods
+	// directly.
 	NoNodePorts bool
 
 	Class               string     // the implementation; empty means the cluster's default

@@ -20,7 +20,7 @@ const (
 
 	ErrFailsOpen      safecfg.Code = "allow-list-fails-open" // clients outside an allow-list could reach the Service
 	ErrWidensAccess   safecfg.Code = "widens-access"         // more clients would get in, and the caller did not ask for that
-	ErrConflict       safecfg.Code = "owner-conflict"        // another owner wants the field otherwise
+	ErrConflict       safecfg.Code = "owner-conflict"        // another owner asks for a different value
 	ErrAccessUnstated safecfg.Code = "access-unstated"       // a LoadBalancer does not say who may connect
 	ErrRecord         safecfg.Code = "ownership-record"      // the record is damaged, or from a later release
 )

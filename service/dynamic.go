@@ -103,8 +103,8 @@ func (b *Dynamic) draft() *corev1.Service {
 			IPFamilies:               slices.Clone(b.Families.Order),
 			InternalTrafficPolicy:    unlessZero(b.Routing.InternalTrafficPolicy),
 			TrafficDistribution:      unlessZero(b.Routing.TrafficDistribution),
-			ClusterIPs:               spell(b.ClusterIPs),
-			ExternalIPs:              spell(b.ExternalIPs),
+			ClusterIPs:               addressTexts(b.ClusterIPs),
+			ExternalIPs:              addressTexts(b.ExternalIPs),
 			ExternalTrafficPolicy:    b.ExternalTrafficPolicy,
 			LoadBalancerClass:        unlessZero(b.Class),
 			HealthCheckNodePort:      b.HealthCheckNodePort,
@@ -201,9 +201,9 @@ func unlessZero[T ~string](v T) *T {
 	return ptr.To(v)
 }
 
-// spell writes addresses as every server accepts them. One that came from a
+// addressTexts writes addresses as every server accepts them. One that came from a
 // net.IP is often IPv4 in its IPv6 form.
-func spell(addrs []netip.Addr) []string {
+func addressTexts(addrs []netip.Addr) []string {
 	var texts []string
 	for _, a := range addrs {
 		texts = append(texts, a.Unmap().String())

@@ -19,7 +19,7 @@ const (
 	defining  lifetime = iota // cleared: it is what the Service is
 	optional                  // cleared if the record says that we set it, else kept
 	allocated                 // kept: the server would not let it go
-	guarding                  // the allow-list, which the access mode decides
+	byAccess                  // the allow-list, which the access mode decides
 )
 
 // A specField is one field of ServiceSpec, with all that the builder, the merge
@@ -63,7 +63,7 @@ var specFields = []specField{
 	{"allocateLoadBalancerNodePorts", optional, isLoadBalancer, pointer(func(s *spec) **bool { return &s.AllocateLoadBalancerNodePorts })},
 	{"loadBalancerClass", optional, isLoadBalancer, pointer(func(s *spec) **string { return &s.LoadBalancerClass })},
 	{"loadBalancerIP", optional, isLoadBalancer, value(func(s *spec) *string { return &s.LoadBalancerIP })},
-	{"loadBalancerSourceRanges", guarding, isLoadBalancer, list(func(s *spec) *[]string { return &s.LoadBalancerSourceRanges })},
+	{"loadBalancerSourceRanges", byAccess, isLoadBalancer, list(func(s *spec) *[]string { return &s.LoadBalancerSourceRanges })},
 }
 
 func always(*spec) bool { return true }

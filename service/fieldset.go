@@ -26,6 +26,7 @@ const (
 	annotationKind = "annotations"
 	finalizerKind  = "finalizers"
 	referenceKind  = "ownerReferences"
+	nodePortSuffix = ".nodePort" // after the key of a port
 	rangesKey      = "loadBalancerSourceRanges"
 
 	absent = "-" // in place of a digest: the owner wants the part not to be there
@@ -110,7 +111,7 @@ func (s *fieldSet) addSelectorAndPorts(of *spec) {
 		key := portKey(p)
 		s.add(key, p.Name+" "+p.TargetPort.String()+" "+ptr.Deref(p.AppProtocol, ""))
 		if p.NodePort != 0 {
-			s.add(key+".nodePort", strconv.Itoa(int(p.NodePort)))
+			s.add(key+nodePortSuffix, strconv.Itoa(int(p.NodePort)))
 		}
 	}
 }

@@ -177,7 +177,7 @@ func (m *merge) keeps(f *specField, next *spec) bool {
 		return (f.appliesTo(next) || !f.appliesTo(m.current)) && !m.removes(f.name)
 	case allocated:
 		return f.appliesTo(next) && f.appliesTo(m.current)
-	case guarding:
+	case byAccess:
 		return f.appliesTo(next) && m.access == accessUnmanaged
 	default:
 		return false
@@ -208,7 +208,7 @@ func (m *merge) mergeFamilies(s *spec) {
 		s.IPFamilies = s.IPFamilies[:min(len(s.IPFamilies), max(len(want.IPFamilies), 1))]
 		return
 	}
-	if len(s.ClusterIPs) == 1 && len(current.ClusterIPs) == 2 && agree(s.ClusterIPs, current.ClusterIPs) {
+	if len(s.ClusterIPs) == 1 && len(current.ClusterIPs) == 2 && eitherIsPrefix(s.ClusterIPs, current.ClusterIPs) {
 		s.ClusterIPs = current.ClusterIPs
 	}
 	if len(s.IPFamilies) == 1 && len(current.IPFamilies) == 2 {

@@ -12,7 +12,10 @@ import (
 // mergePorts adds others' ports to ours, and gives each the node port that it has.
 func (m *merge) mergePorts(s *spec) {
 	replaced, kept := m.splitPorts(s.Ports)
-	keepsNodePorts := hasNodePorts(s) && hasNodePorts(m.current) && ptr.Deref(m.desired.Spec.AllocateLoadBalancerNodePorts, true)
+	keepsNodePort := func(old corev1.ServicePort) bool {
+		return hasNodePorts(s) && hasNodePorts(m.current) &&
+			(ptr.Deref(m.desired.Spec.AllocateLoadBalancerNodePorts, true) || m.othersSet(portKey(old)+nodePortSuffix))
+	}
 	matches := matchPorts(s.Ports, replaced)
 	for _, p := range kept {
 		matches, replaced = append(matches, len(replaced)), append(replaced, p)
@@ -28,15 +31,15 @@ func (m *merge) mergePorts(s *spec) {
 		if j >= 0 {
 			old = replaced[j]
 		}
-		if keepsNodePorts && p.NodePort == 0 && !seenBefore(taken, socket{old.NodePort, p.Protocol}) {
+		if p.NodePort == 0 && keepsNodePort(old) && !seenBefore(taken, socket{old.NodePort, p.Protocol}) {
 			p.NodePort = old.NodePort
 		}
-		// Several ports need names. Without a selector, the endpoints would not follow.
-		if p.Name == "" && len(kept) > 0 && len(s.Ports) > 1 && len(s.Selector) > 0 {
+		switch {
+		case p.Name != "" || len(kept) == 0 || len(s.Ports) == 1: // only several ports need names
+		case old.Name != "" && socketOf(old) == socketOf(*p):
+			p.Name = old.Name
+		case len(s.Selector) > 0: // without one, the endpoints would not follow
 			p.Name = defaultPortName(*p)
-			if old.Name != "" && socketOf(old) == socketOf(*p) {
-				p.Name = old.Name
-			}
 		}
 	}
 	if len(kept) > 0 || len(m.others) > 0 { // or two orders would take turns
@@ -75,7 +78,7 @@ func defaultPortName(p corev1.ServicePort) string {
 // or -1.
 func matchPorts(ports, old []corev1.ServicePort) []int {
 	type port = corev1.ServicePort
-	likenesses := []func(port) port{ // the strongest first
+	keys := []func(port) port{ // what two ports must have in common, the surest first
 		func(p port) port { return port{Name: p.Name} },
 		func(p port) port { return port{Port: p.Port, Protocol: p.Protocol} },
 		func(p port) port { return port{TargetPort: p.TargetPort, Protocol: p.Protocol} },
@@ -90,18 +93,18 @@ func matchPorts(ports, old []corev1.ServicePort) []int {
 			matches[i], used[i] = i, true
 		}
 	}
-	for _, likeness := range likenesses {
+	for _, key := range keys {
 		if !slices.Contains(matches, -1) {
 			break
 		}
 		free := map[port]int{}
 		for j, p := range slices.Backward(old) {
 			if !used[j] {
-				free[likeness(p)] = j
+				free[key(p)] = j
 			}
 		}
 		for i, p := range ports {
-			if j, ok := free[likeness(p)]; ok && matches[i] < 0 && !used[j] {
+			if j, ok := free[key(p)]; ok && matches[i] < 0 && !used[j] {
 				matches[i], used[j] = j, true
 			}
 		}

@@ -20,8 +20,8 @@ import (
 // Whatever desired sets is ours, and drift in it is repaired. What we alone set
 // earlier and desired no longer sets is removed. The rest stays while the type has
 // a use for it: cluster IPs, node ports, and others' ports, keys and settings. A
-// port keeps its node port when it is renamed or renumbered. What another owner
-// wants otherwise is an [ErrConflict].
+// port keeps its node port when it is renamed or renumbered. A value that differs
+// from another owner's is an [ErrConflict].
 //
 // desired need not come from a builder. With ranges it then means [Only], and
 // without them [Unmanaged]. With neither a type nor ports, it leaves the type as it
@@ -69,7 +69,7 @@ func (a Absent) keys() (keys []string, problems problem.List) {
 	}
 	for _, name := range a.Fields {
 		if !slices.ContainsFunc(specFields, func(f specField) bool { return f.name == name && f.lifetime == optional }) {
-			problems.Add(problem.New(safecfg.ErrInvalidValue, pathOf(name), "this is not a field that can be absent", "name an optional one, as a manifest spells it"))
+			problems.Add(problem.New(safecfg.ErrInvalidValue, pathOf(name), "this is not a field that can be absent", "name an optional one, as a manifest spells it; to remove an allow-list, use Everyone()"))
 		}
 	}
 	return append(keys, a.Fields...), problems
@@ -95,8 +95,8 @@ func (mu *Mutator) Mutate(live, desired *corev1.Service) ([]safecfg.Change, erro
 		return nil, err
 	}
 	changes := m.changes(next)
-	if immutable := m.judge(next, len(changes) > 0); len(immutable) > 0 {
-		m.problems.Add(mu.judgeRecreate(m, desired, immutable)...)
+	if immutable := m.check(next, len(changes) > 0); len(immutable) > 0 {
+		m.problems.Add(mu.checkRecreate(m, desired, immutable)...)
 	}
 	problems := m.problems.Allow(mu.allowed)
 	if err := problems.Err(); err != nil || len(changes) == 0 {
@@ -107,8 +107,8 @@ func (mu *Mutator) Mutate(live, desired *corev1.Service) ([]safecfg.Change, erro
 	return changes, nil
 }
 
-// judge adds the problems of next, unless it has changes that no update can make.
-func (m *merge) judge(next *corev1.Service, changed bool) (immutable field.ErrorList) {
+// check adds the problems of next, unless it has changes that no update can make.
+func (m *merge) check(next *corev1.Service, changed bool) (immutable field.ErrorList) {
 	var errs field.ErrorList
 	switch {
 	case !m.exists:
@@ -131,16 +131,16 @@ func (m *merge) judge(next *corev1.Service, changed bool) (immutable field.Error
 	return nil
 }
 
-// judgeRecreate asks for a recreate only if that is safe: else the caller would be
+// checkRecreate asks for a recreate only if that is safe: else the caller would be
 // left with no Service, or with an open one.
-func (mu *Mutator) judgeRecreate(m *merge, desired *corev1.Service, immutable field.ErrorList) problem.List {
+func (mu *Mutator) checkRecreate(m *merge, desired *corev1.Service, immutable field.ErrorList) problem.List {
 	var errs problem.List
 	for _, families := range possibleFamilies(m.current) {
 		cluster := m.cluster
 		cluster.IPFamilies = cluster.familiesOr(families)
 		fresh := mu.newMerge(cluster, &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: m.live.Name}}, desired)
 		created := fresh.result()
-		fresh.judge(created, true)
+		fresh.check(created, true)
 		errs.Add(slices.Concat(fresh.problems, m.unaskedWidenings(created)).Allow(mu.allowed).Only(safecfg.Error).Since(errs)...)
 	}
 	code, remedy := ErrNeedsRecreate, "keep the value, or try the new Service under another name with a server-side dry run, then save the old one and delete it"

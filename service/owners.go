@@ -59,6 +59,8 @@ func (m *merge) removes(key string) bool {
 	return m.wanted.Fields.digest(key) == absent || m.owned.sets(key) && !m.othersSet(key)
 }
 
+func (m *merge) otherOwners() []string { return slices.Sorted(maps.Keys(m.others)) }
+
 func (m *merge) othersSet(key string) bool {
 	for _, e := range m.others {
 		if e.Fields.sets(key) {
@@ -76,7 +78,7 @@ func (m *merge) takeFromOthers(next *corev1.Service) (conflicts problem.List) {
 		return nil
 	}
 	before, after := fieldsOf(m.stored(), allowListOf(m.live)), fieldsOf(next, allowListOf(next))
-	for _, owner := range slices.Sorted(maps.Keys(m.others)) {
+	for _, owner := range m.otherOwners() {
 		e := m.others[owner]
 		e.Fields = slices.DeleteFunc(slices.Clone(e.Fields), func(field string) bool {
 			key := field[:max(0, strings.LastIndexByte(field, '='))]

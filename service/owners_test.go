@@ -42,6 +42,8 @@ func TestTwoOwners(t *testing.T) {
 		{name: "ports in another order", a: spec("ports: [{name: a, port: 1}, {name: b, port: 2}]"), b: spec("ports: [{name: b, port: 2}, {name: a, port: 1}]")},
 		{name: "one list in two spellings", a: spec(lb + listed), b: spec(lb + "loadBalancerSourceRanges: [10.128.0.0/9, 10.0.0.0/9]")},
 		{name: "a node port that only one names", a: spec("type: NodePort, ports: [{port: 80, nodePort: 31000}]"), b: spec("type: NodePort, " + port)},
+		{name: "which outlasts closing the rest", a: spec("type: LoadBalancer, ports: [{port: 80, nodePort: 31000}]"), b: spec(wantLB + "allocateLoadBalancerNodePorts: false"),
+			changes: "~ spec.allocateLoadBalancerNodePorts: true -> false"},
 
 		{name: "two values", a: meta("labels: {app: a}") + spec(web), b: meta("labels: {app: b}") + spec(web), conflict: "metadata.labels[app]"},
 		{name: "two types", a: spec(lb), b: spec(web), conflict: "spec.type"},
@@ -52,7 +54,7 @@ func TestTwoOwners(t *testing.T) {
 		{name: "two allow-lists", a: spec(lb + listed), b: spec(lb + "loadBalancerSourceRanges: [192.0.2.0/24]"), conflict: rangesField},
 		{name: "a list and everyone", a: spec(lb + listed), b: owning(`"access":"everyone"`, "") + spec(lb), conflict: rangesField},
 		{name: "everyone and a list", a: owning(`"access":"everyone"`, "") + spec(lb), b: spec(lb + listed), conflict: rangesField},
-		{name: "a side effect", a: spec("type: LoadBalancer, ports: [{port: 80, nodePort: 31000}]"), b: spec(wantLB + "allocateLoadBalancerNodePorts: false"),
+		{name: "two node ports", a: spec("type: NodePort, ports: [{port: 80, nodePort: 31000}]"), b: spec("type: NodePort, ports: [{port: 80, nodePort: 31001}]"),
 			conflict: "spec.ports[80/TCP].nodePort"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -127,6 +129,34 @@ func TestARenumberedPortFreesItsDefaultName(t *testing.T) {
 	expectChanges(t, b, live, svc(t, spec(metrics)), "~ spec.ports: 80/TCP to 80 -> tcp-80 80/TCP to 80, metrics 9090/TCP to 9090")
 	expectChanges(t, a, live, svc(t, spec(selected+"ports: [{port: 81}]")),
 		"~ spec.ports: tcp-80 80/TCP to 80, metrics 9090/TCP to 9090 -> metrics 9090/TCP to 9090, tcp-81 81/TCP to 81")
+
+	// The name outlasts the selector.
+	expectChanges(t, a, live, svc(t, spec("ports: [{port: 81}]")), "- spec.selector: app=a")
+}
+
+func TestNoOwnerGoesAroundTheAllowListOfAnother(t *testing.T) {
+	for _, kind := range []corev1.ServiceType{"ClusterIP", "LoadBalancer"} {
+		live := &corev1.Service{}
+		reconcile := func(owner string, b service.Dynamic) error {
+			b.Type, b.Meta.Name, b.Ports = kind, "a", []service.ExposedPort{{Port: 80}}
+			desired, _, err := b.Build()
+			if err != nil {
+				t.Fatal(err)
+			}
+			_, err = mutateWith(t, &service.Mutator{Owner: owner}, live, desired)
+			return err
+		}
+		list, around := only("10.0.0.0/8"), service.Dynamic{Access: service.Unmanaged().EnforcedElsewhere(), ExternalIPs: addrs("192.0.2.9")}
+		if err := reconcile("a", service.Dynamic{Access: list}); err != nil {
+			t.Fatal(err)
+		}
+		if err := reconcile("b", around); !errors.Is(err, service.ErrFailsOpen) || !strings.Contains(err.Error(), `"a"`) {
+			t.Errorf("%s: got %v", kind, err)
+		}
+		if err := errors.Join(reconcile("a", service.Dynamic{Access: list.EnforcedElsewhere()}), reconcile("b", around)); err != nil {
+			t.Errorf("%s, with a firewall: got %v", kind, err)
+		}
+	}
 }
 
 func TestPortsOfAServiceWithNoRecord(t *testing.T) {

@@ -55,24 +55,24 @@ func (m *merge) pinDesired() {
 	}
 	family, open := families[0], otherFamily(families[0])
 	primary := primaryFamily(current)
-	stuck := primary == open && primaryFamily(want) != family
+	primaryIsOpen := primary == open && primaryFamily(want) != family
 	switch {
-	case len(current.IPFamilies) == 2 && isProxied(current) && !requires(want, open) && (stuck || m.othersSet("ipFamilyPolicy")):
-		m.admitNobody(open)
-	case stuck:
+	case len(current.IPFamilies) == 2 && isProxied(current) && !requires(want, open) && (primaryIsOpen || m.othersSet("ipFamilyPolicy")):
+		m.closeFamily(open)
+	case primaryIsOpen:
 	case primary == family && isSingleStack(current) && isSingleStack(want):
 	default:
 		m.problems.Add(m.cluster.pinFamily(want, family)...)
 	}
 }
 
-// admitNobody closes a family that the Service has to keep.
-func (m *merge) admitNobody(family corev1.IPFamily) {
+// closeFamily closes a family that the Service has to keep.
+func (m *merge) closeFamily(family corev1.IPFamily) {
 	want := &m.desired.Spec
 	want.IPFamilyPolicy = m.current.IPFamilyPolicy
-	want.LoadBalancerSourceRanges = append(slices.Clone(sourceRanges(&m.desired)), nobody(family))
+	want.LoadBalancerSourceRanges = append(slices.Clone(sourceRanges(&m.desired)), closedRange(family))
 	m.problems.Warn(problem.New(ErrSingleStack, rangesField,
-		fmt.Sprintf("%s has no range and cannot be dropped, so it is closed with %s", family, nobody(family)),
+		fmt.Sprintf("%s has no range and cannot be dropped, so it is closed with %s", family, closedRange(family)),
 		fmt.Sprintf("add an %s range to serve both families", family)))
 }
 

@@ -87,8 +87,8 @@ func otherFamily(f corev1.IPFamily) corev1.IPFamily {
 	return corev1.IPv4Protocol
 }
 
-// agree reports whether one list begins with the other.
-func agree[T comparable](a, b []T) bool {
+// eitherIsPrefix reports whether one list begins with the other.
+func eitherIsPrefix[T comparable](a, b []T) bool {
 	n := min(len(a), len(b))
 	return slices.Equal(a[:n], b[:n])
 }

@@ -100,11 +100,11 @@ func (v Validator) review(svc, old *corev1.Service) *review {
 		r.oldSpec = v.asStored(old.Spec, r.spec)
 		carryAllocations(r.spec, r.oldSpec)
 	}
-	if !r.settleFamilies() || !r.allocateClusterIPs() || !r.allocateNodePorts() {
+	if !r.chooseFamilies() || !r.allocateClusterIPs() || !r.allocateNodePorts() {
 		return r
 	}
 	if old != nil {
-		wipeLeftovers(r.spec, r.oldSpec)
+		clearUnusedFields(r.spec, r.oldSpec)
 		r.add(immutableChanges(r.spec, r.oldSpec)...)
 	}
 	r.checkMeta()

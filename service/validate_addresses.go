@@ -88,9 +88,9 @@ func (r *review) checkSourceRanges() {
 		switch _, plain := plainRange(text); {
 		case plain:
 		case inField && !stored.Has(text):
-			r.addOddRange(path.Index(i), text)
+			r.addBadRange(path.Index(i), text)
 		case !inField && (r.old == nil || r.old.Annotations[rangesAnnotation] != list):
-			r.addOddRange(path, text)
+			r.addBadRange(path, text)
 		}
 	}
 }
@@ -131,8 +131,8 @@ func (r *review) addStrict(err *field.Error) {
 	}
 }
 
-// addOddRange adds the error for a range that is not plain.
-func (r *review) addOddRange(path *field.Path, text string) {
+// addBadRange adds the error for a range that is not plain.
+func (r *review) addBadRange(path *field.Path, text string) {
 	cause, remedy := explainRange(text)
 	if len(validation.IsValidCIDRForLegacyField(path, text, false, nil)) == 0 {
 		r.addStrict(field.Invalid(path, text, cause+", which is refused as of Kubernetes 1.36; "+remedy))

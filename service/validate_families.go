@@ -11,9 +11,9 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// settleFamilies decides the IP families as the server does before it
+// chooseFamilies decides the IP families as the server does before it
 // allocates cluster IPs, and reports whether it would get that far.
-func (r *review) settleFamilies() bool {
+func (r *review) chooseFamilies() bool {
 	s, old := r.spec, r.oldSpec
 	if isExternalName(s) {
 		return true

@@ -59,10 +59,10 @@ func carryAllocations(s, old *spec) {
 	}
 }
 
-// wipeLeftovers clears each field that the new type has no use for and that the
+// clearUnusedFields clears each field that the new type has no use for and that the
 // update left as it was. The source ranges are not among them: the server
 // refuses those instead.
-func wipeLeftovers(s, old *spec) {
+func clearUnusedFields(s, old *spec) {
 	loses := func(has func(*spec) bool) bool { return has(old) && !has(s) }
 
 	if loses(hasIPFamilies) && s.ClusterIP == old.ClusterIP && slices.Equal(s.ClusterIPs, old.ClusterIPs) {
@@ -71,9 +71,9 @@ func wipeLeftovers(s, old *spec) {
 	if loses(hasNodePorts) && nodePortsOf(old).IsSuperset(nodePortsOf(s)) {
 		clearNodePorts(s)
 	}
-	wiped := []string{"ipFamilies", "ipFamilyPolicy", "healthCheckNodePort", "allocateLoadBalancerNodePorts", "loadBalancerClass", "externalTrafficPolicy"}
+	cleared := []string{"ipFamilies", "ipFamilyPolicy", "healthCheckNodePort", "allocateLoadBalancerNodePorts", "loadBalancerClass", "externalTrafficPolicy"}
 	for _, f := range specFields {
-		if slices.Contains(wiped, f.name) && loses(f.appliesTo) && f.equal(s, old) {
+		if slices.Contains(cleared, f.name) && loses(f.appliesTo) && f.equal(s, old) {
 			f.copy(s, &spec{})
 		}
 	}
@@ -93,7 +93,7 @@ func immutableChanges(s, old *spec) field.ErrorList {
 				errs = append(errs, field.Invalid(clusterIPsPath.Index(i), ip, mayNotChange))
 			}
 		}
-		if !isHeadless(old) && !isHeadless(s) && !agree(s.IPFamilies, old.IPFamilies) {
+		if !isHeadless(old) && !isHeadless(s) && !eitherIsPrefix(s.IPFamilies, old.IPFamilies) {
 			errs = append(errs, field.Invalid(familiesPath.Index(0), string(s.IPFamilies[0]), mayNotChange))
 		}
 	}

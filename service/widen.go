@@ -50,10 +50,10 @@ func mayRestrict(svc *corev1.Service, row []restriction) bool {
 	return slices.ContainsFunc(row, func(r restriction) bool { return svc.Annotations[r.key] != "" && !saysPublic(svc.Annotations[r.key]) })
 }
 
-// liftedRestrictions returns the annotations by which next opens the live load
+// droppedRestrictions returns the annotations by which next opens the live load
 // balancer, and for each whether the caller said so.
-func (m *merge) liftedRestrictions(next *corev1.Service) map[string]bool {
-	lifted := map[string]bool{}
+func (m *merge) droppedRestrictions(next *corev1.Service) map[string]bool {
+	dropped := map[string]bool{}
 	for _, row := range restrictions {
 		if !isLoadBalancer(m.current) || !isLoadBalancer(&next.Spec) || !mayRestrict(m.live, row) {
 			continue
@@ -71,11 +71,11 @@ func (m *merge) liftedRestrictions(next *corev1.Service) map[string]bool {
 		}
 		for _, key := range changed {
 			if public || !holds {
-				lifted[key] = public || removed
+				dropped[key] = public || removed
 			}
 		}
 	}
-	return lifted
+	return dropped
 }
 
 // widenings tells, by the path of a change, whether it lets in more clients.
@@ -92,7 +92,7 @@ func (m *merge) widenings(next *corev1.Service) map[string]bool {
 		rangesField:                          looser,
 		annotationPath(rangesAnnotation):     looser,
 	}
-	for key := range m.liftedRestrictions(next) {
+	for key := range m.droppedRestrictions(next) {
 		wider[annotationPath(key)] = true
 	}
 	return wider
@@ -105,9 +105,9 @@ func (m *merge) unaskedWidenings(next *corev1.Service) (problems problem.List) {
 	add := func(path, cause, remedy string) {
 		problems.Add(problem.New(ErrWidensAccess, path, cause, remedy+"; to let them in, allow "+string(ErrWidensAccess)))
 	}
-	lifted := m.liftedRestrictions(next)
-	for _, key := range sets.List(sets.KeySet(lifted)) {
-		if !lifted[key] {
+	dropped := m.droppedRestrictions(next)
+	for _, key := range sets.List(sets.KeySet(dropped)) {
+		if !dropped[key] {
 			add(annotationPath(key), "the cloud would let in clients that it keeps out now", "keep the annotation as it is")
 		}
 	}
@@ -137,11 +137,11 @@ func (m *merge) loosensList(next *corev1.Service) bool {
 	} else if len(families) == 0 {
 		families = bothFamilies
 	}
-	return slices.ContainsFunc(list, func(p netip.Prefix) bool { return !old.covers(p) && !isNobody(p) }) ||
+	return slices.ContainsFunc(list, func(p netip.Prefix) bool { return !old.covers(p) && !isClosedRange(p) }) ||
 		slices.ContainsFunc(families, func(f corev1.IPFamily) bool { return old.restricts(f) && !list.restricts(f) })
 }
 
-func isNobody(p netip.Prefix) bool { return p.IsSingleIP() && p.Addr().IsUnspecified() }
+func isClosedRange(p netip.Prefix) bool { return p.IsSingleIP() && p.Addr().IsUnspecified() }
 
 // openOnNodes counts the ports that have a node port, or will get one.
 func openOnNodes(s *spec) int {
