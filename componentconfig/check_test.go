@@ -97,6 +97,8 @@ func TestCheckNamesThePlace(t *testing.T) {
 		{kubelet + "tlsMinVersion: TLS1.2", "", "invalid-value tlsMinVersion"},
 		{kubelet + "tlsCipherSuites: [TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256, ECDHE-RSA-AES256-GCM-SHA384]", "", "invalid-value tlsCipherSuites"},
 		{kubelet + "tlsCipherSuites: [TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256]\ntlsMinVersion: VersionTLS12", "", ""},
+		{kubelet + "defaultPodSysctls: {net.core.somaxconn: '1'}", "", "invalid-value defaultPodSysctls"},
+		{kubelet + "defaultPodSysctls: {net.core.somaxconn: '1'}\nfeatureGates: {DefaultPodSysctls: true}", "", ""},
 		{kubelet + "containerLogMaxFiles: 1", "1.32", ""},
 		{kubelet + "containerLogMaxFiles: 1", "1.33", "invalid-value containerLogMaxFiles"},
 		{kubelet + "maxPods: 1\nmaxPods: 2", "", "duplicate-key maxPods"},

@@ -145,11 +145,15 @@ func Guard(before, after *yamledit.Node, was, is Options) problem.List {
 }
 
 func read(root *yamledit.Node, o Options) (kind string, f field) {
-	f = field{checker: &checker{Options: o, program: release.APIServer}, Node: root, place: root, isRoot: true}
-	if kind = KindOf(root); root != nil && kind != Kubelet {
-		f.Partial = false
-		return kind, f
+	c := &checker{Options: o, program: release.APIServer, gates: root.Get("featureGates")}
+	kind, f = KindOf(root), field{checker: c, Node: root, place: root, isRoot: true}
+	switch {
+	case kind == Kubelet || root == nil:
+		kind, c.program = Kubelet, release.Kubelet
+		f.readFlags()
+	case kind == KubeProxy:
+		c.program = release.Proxy
 	}
-	f.readFlags()
-	return Kubelet, f
+	c.Partial = c.Partial && kind == Kubelet
+	return kind, f
 }

@@ -48,7 +48,7 @@ func providerNames(provider *yamledit.Node) []string {
 func checkKMS(kms field, seen map[string]bool) {
 	name, cache := kms.at("name"), kms.at("cachesize")
 	if version := kms.at("apiVersion"); version.Text() != "v2" {
-		if kms.Version.AtLeast(29) && !kms.enabled("KMSv1") {
+		if !kms.enabled("KMSv1") {
 			version.fail("KMS v1 needs the API server's feature gate KMSv1", "write v2 for a new provider, and turn the gate on for one that has stored data")
 		}
 		if cache.number(1) == 0 {

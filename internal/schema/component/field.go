@@ -1,6 +1,7 @@
 package component
 
 import (
+	"cmp"
 	"iter"
 	"strconv"
 	"strings"
@@ -17,7 +18,7 @@ import (
 type checker struct {
 	Options
 	program  release.Program  // whose feature gates count
-	gates    map[string]bool  // as stated
+	gates    *yamledit.Node   // the featureGates of the document
 	flagged  map[string]field // what flags set, by path
 	found    problem.List
 	reported map[string]bool // the paths that have an error
@@ -40,14 +41,15 @@ func (c *checker) add(problems ...safecfg.Problem) {
 // enabled reports whether a feature gate may be on.
 func (c *checker) enabled(gate string) bool {
 	flag := parsePairs(c.Flags["feature-gates"].Text())
-	if on, err := strconv.ParseBool(flag[gate]); err == nil {
+	stated := func(gate string) (bool, error) {
+		return strconv.ParseBool(cmp.Or(flag[gate], c.gates.Get(gate).Scalar().Text))
+	}
+	if on, err := stated(gate); err == nil {
 		return on
 	}
-	if on, stated := c.gates[gate]; stated {
-		return on
-	}
+	all, _ := stated("AllAlpha")
 	on, known := false, false
-	return on || !known || c.Partial || c.gates["AllAlpha"] || flag["AllAlpha"] == "true"
+	return on || !known || all || c.Partial
 }
 
 // A field is a place that a rule looks at. Its Node is nil if it is not there.

@@ -9,7 +9,7 @@ import (
 )
 
 func checkKubelet(root field) {
-	root.checkGates(release.Kubelet)
+	root.checkGates()
 	checkLogging(root.at("logging"))
 	checkFlags(root)
 	checkCPU(root)
@@ -44,18 +44,17 @@ func checkKubelet(root field) {
 	}
 }
 
-// checkGates judges the document's featureGates, and notes them for the other rules.
-func (f field) checkGates(program release.Program) {
+// checkGates judges the document's featureGates.
+func (f field) checkGates() {
 	gates, stated := f.at("featureGates"), map[string]bool{}
 	for name, value := range gates.entries() {
 		stated[name.Text()] = value.isTrue()
 	}
-	for _, found := range release.CheckGates(program, f.Version, stated) {
+	for _, found := range release.CheckGates(f.program, f.Version, stated) {
 		p := gates.child(found.Flag).problem(found.Code, found.Message, found.Remedy)
 		p.Severity = found.Severity
 		f.add(p)
 	}
-	f.program, f.gates = program, stated
 }
 
 func checkLogging(logging field) {

@@ -5,12 +5,10 @@ import (
 	"time"
 
 	netutils "k8s.io/utils/net"
-
-	"github.com/safecfg/safecfg/internal/release"
 )
 
 func checkProxy(root field) {
-	root.checkGates(release.Proxy)
+	root.checkGates()
 	checkLogging(root.at("logging"))
 
 	mode, minimum := root.at("mode").Text(), time.Second
