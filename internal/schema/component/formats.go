@@ -51,6 +51,7 @@ var formats = map[string]format{
 	"<labelKey>":        {"a name such as zone or example.com/zone", valid(validation.IsQualifiedName)},
 	"<labelValue>":      {"up to 63 letters, digits, dots, dashes and underscores", valid(validation.IsValidLabelValue)},
 	"<minorVersion>":    {"a version such as v1.34", pattern(`^v1\.(0|[1-9]\d*)$`)},
+	"<nonZero>":         {"a quantity other than zero", func(s string) bool { q, _ := schema.Quantity(s); return !q.IsZero() }},
 	"<percent>":         {"a percentage such as 10%", func(s string) bool { return 0 <= percentage(s) && percentage(s) <= 100 }},
 	"<positive>":        {"a quantity above zero, such as 500Mi", func(s string) bool { q, _ := schema.Quantity(s); return q.Sign() > 0 }},
 	"<positivePercent>": {"a percentage above zero", func(s string) bool { return percentage(s) > 0 }},
