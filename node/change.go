@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"net/netip"
 	"slices"
 
 	"github.com/safecfg/safecfg"
@@ -32,6 +33,7 @@ type Change struct {
 	interrupted bool // the node had a pending record
 	recovered   int  // how many of files were written to take that back
 	undo        bool
+	movedTo     netip.Addr
 }
 
 // An editable is a *File of any package.
@@ -164,6 +166,10 @@ func (c *Change) finish(diff bool) (Result, error) {
 			c.problems.Add(found.Since(before.check())...)
 		}
 		c.problems.Add(after.checkSwitches()...)
+		if c.movedTo.IsValid() && c.movedTo == before.address() { // what the certificates lack is then no new fault
+			uncovered := after.found.Only(safecfg.Error)
+			c.problems.Add(slices.DeleteFunc(uncovered, func(p safecfg.Problem) bool { return p.Code != ErrUncoveredName || slices.Contains(c.problems, p) })...)
+		}
 		result.Restarts, result.NeedRestart = after.restarts(c.files)
 	}
 	problems := c.problems.Allow(c.allowed)

@@ -5,13 +5,17 @@ import (
 	"context"
 	"encoding/csv"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
+
+	"k8s.io/client-go/util/keyutil"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/componentconfig"
 	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/kubeconfig"
 	"github.com/safecfg/safecfg/manifest"
 )
 
@@ -29,7 +33,7 @@ func (n Node) Check(ctx context.Context) ([]safecfg.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := l.present(); err != nil {
+	if _, err := l.present(); err != nil && !exists(l.path(kubeletConfig)) { // a worker has only that
 		return nil, err
 	}
 	var found problem.List
@@ -43,8 +47,10 @@ func (n Node) Check(ctx context.Context) ([]safecfg.Problem, error) {
 	if s.config != nil {
 		s.report(in(l.kubeadm, s.config.Check())...)
 	}
-	duplicates, err := manifest.CheckFolder(l.path(manifestsDir))
-	s.report(append(duplicates, problem.Of(err)...)...)
+	if dir := l.path(manifestsDir); exists(dir) {
+		duplicates, err := manifest.CheckFolder(dir)
+		s.report(append(duplicates, problem.Of(err)...)...)
+	}
 	return append(found, s.check()...), nil
 }
 
@@ -55,18 +61,18 @@ func (s *state) check() problem.List {
 		s.checkKeyPairs(p)
 	}
 	for _, name := range kubeconfigs() {
-		if file := s.path(name); !s.unchanged(file) {
-			s.checkKubeconfig(file, s.path)
+		if s.differs(name) {
+			s.checkKubeconfig(s.path(name), func(name string) string { return name })
 		}
 	}
-	s.checkAuthentication()
-	s.checkAdmission()
-	s.checkCoverage()
+	served := s.servingCertificates()
+	s.checkCoverage(served)
+	s.checkAddress(served)
+	s.checkAdministrator()
 	s.checkEtcdTrust()
 	s.checkEtcdServers()
 	s.checkRanges()
 	s.checkPorts()
-	s.checkAddress()
 	s.checkKubeadm()
 	s.checkKubelet()
 	return s.found
@@ -79,7 +85,7 @@ func (s *state) checkFiles(p pod) {
 	for _, f := range p.files {
 		named[f.HostPath] = true
 		// The verdict on a configuration depends on its reader's other flags too.
-		if !f.Read || f.HostPath == "" || kindOf(p.Program(), f.Flag) == "" && s.sameFiles(p, f.Flag) {
+		if !f.Read || f.HostPath == "" || kindOf(p.Program(), f.Flag) == "" && !s.filesDiffer(p, f.Flag) {
 			continue
 		}
 		if s.require(p, f.Flag, f.HostPath) {
@@ -105,20 +111,71 @@ func (s *state) require(p pod, flag, name string) bool {
 	return found
 }
 
+// requireInPod is require for a path that the file in a flag names in its turn. It
+// returns the node's name for it, or "" if the program would not find it.
+func (s *state) requireInPod(p pod, flag, name string) string {
+	if !path.IsAbs(name) {
+		name = path.Join(path.Dir(p.flag(flag)), name)
+	}
+	onNode := p.HostPath(name)
+	switch {
+	case onNode == "" && !strings.HasPrefix(name, "/etc/ssl/"): // where the image has its own
+		s.report(p.problem(flag, controlplane.ErrNotMounted, "the file names "+name+", which no host path is mounted at", "mount it too"))
+	case onNode != "" && s.require(p, flag, onNode):
+		return onNode
+	}
+	return ""
+}
+
 func (s *state) checkContent(p pod, flag, file string) {
 	switch kind := kindOf(p.Program(), flag); {
 	case kind != "":
 		s.checkConfig(p, flag, file, kind)
-	case strings.HasSuffix(flag, "kubeconfig") || strings.HasSuffix(flag, "webhook-config-file"):
-		s.checkKubeconfig(file, func(name string) string { return s.path(p.HostPath(name)) })
-	case holdsCertificates(flag):
+	case hasSuffix(flag, "kubeconfig", "webhook-config-file"):
+		s.checkKubeconfig(file, func(name string) string { return s.requireInPod(p, flag, name) })
+	case hasSuffix(flag, "cert-file", "certfile", "ca-file", "cafile", "-certificate", "certificate-authority"):
 		s.checkDates(file)
-	case strings.HasSuffix(flag, "key-file") || strings.HasSuffix(flag, "keyfile") || strings.HasSuffix(flag, "client-key"):
-		s.checkKey(file)
+	case flag == "service-account-key-file":
+		checkKey(s, file, "key", keyutil.ParsePublicKeysPEM)
+	case hasSuffix(flag, "key-file", "keyfile", "client-key"):
+		checkKey(s, file, "private key", keyutil.ParsePrivateKeyPEM)
 	case flag == "token-auth-file":
 		s.checkTokens(file)
 	default:
 		s.bytes(file)
+	}
+}
+
+func hasSuffix(text string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
+}
+
+// checkKubeconfig checks a kubeconfig. locate gives the node's name for a path in it, or "".
+func (s *state) checkKubeconfig(file string, locate func(string) string) {
+	f := parse(s, file, kubeconfig.Parse)
+	if f == nil {
+		return
+	}
+	// It would look for its files here, and not where its reader does. A webhook may
+	// need no credentials.
+	skipped := []safecfg.Code{kubeconfig.ErrUnreadable, kubeconfig.ErrLocalFile, kubeconfig.ErrPlugin, kubeconfig.ErrAnonymous}
+	s.report(in(file, slices.DeleteFunc(f.Check(), func(p safecfg.Problem) bool { return slices.Contains(skipped, p.Code) }))...)
+	config, err := f.Config()
+	if err != nil || config.Contexts[config.CurrentContext] == nil {
+		return
+	}
+	var certificates []string
+	current := config.Contexts[config.CurrentContext]
+	if cluster := config.Clusters[current.Cluster]; cluster != nil {
+		certificates = append(certificates, cluster.CertificateAuthority)
+	}
+	if user := config.AuthInfos[current.AuthInfo]; user != nil {
+		certificates = append(certificates, user.ClientCertificate)
+	}
+	for _, name := range certificates {
+		if path.IsAbs(name) && locate(name) != "" {
+			s.checkDates(s.path(locate(name)))
+		}
 	}
 }
 

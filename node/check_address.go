@@ -2,18 +2,15 @@ package node
 
 import (
 	"cmp"
-	"crypto/x509"
 	"fmt"
 	"iter"
 	"maps"
 	"net/netip"
 	"net/url"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/kubeconfig"
 )
@@ -24,14 +21,13 @@ import (
 // configuration has under the node's name, and the one for which kubeadm issued a
 // certificate that lacks today's. Any other may be that of a second interface, a load
 // balancer or another controller.
-func (s *state) formerAddresses() (former []netip.Addr) {
+func (s *state) formerAddresses(served []servingCertificate) (former []netip.Addr) {
 	if configured, _ := s.config.Identity(); configured.Member != "" && configured.Member == s.pod(controlplane.Etcd).identity.Member {
 		former = append(former, configured.Address)
 	}
-	for _, v := range s.servings() {
-		certificates := s.certificates(s.fileOf(v.pod, v.flag))
-		if len(certificates) > 0 && certificates[0].VerifyHostname(v.pod.identity.Address.String()) != nil {
-			former = append(former, issuedFor(certificates[0], v.pod.Program()))
+	for _, c := range served {
+		if c.VerifyHostname(c.pod.identity.Address.String()) != nil {
+			former = append(former, c.issuedFor())
 		}
 	}
 	return slices.DeleteFunc(former, func(a netip.Addr) bool {
@@ -41,9 +37,9 @@ func (s *state) formerAddresses() (former []netip.Addr) {
 
 // issuedFor goes by kubeadm's order: the node's address comes first, except that the
 // API server's Service precedes it.
-func issuedFor(c *x509.Certificate, program controlplane.Program) (address netip.Addr) {
+func (c servingCertificate) issuedFor() (address netip.Addr) {
 	i := 0
-	if program == controlplane.APIServer {
+	if c.pod.Program() == controlplane.APIServer {
 		i = 1
 	}
 	if i < len(c.IPAddresses) {
@@ -52,8 +48,16 @@ func issuedFor(c *x509.Certificate, program controlplane.Program) (address netip
 	return address.Unmap()
 }
 
-func (s *state) checkAddress() {
-	former := s.formerAddresses()
+// sharesConfig reports whether the kubeadm configuration names another node, so that
+// only its ClusterConfiguration is this one's.
+func (s *state) sharesConfig() bool {
+	configured, _ := s.config.Identity()
+	own := s.pod(controlplane.Etcd).identity.Member
+	return configured.Member != "" && own != "" && configured.Member != own && configured.Address != s.address()
+}
+
+func (s *state) checkAddress(served []servingCertificate) {
+	former := s.formerAddresses(served)
 	isOld := func(file, path string, texts ...string) (found bool) {
 		for _, text := range texts {
 			if address, _ := netip.ParseAddr(text); slices.Contains(former, address) {
@@ -65,7 +69,7 @@ func (s *state) checkAddress() {
 		return found
 	}
 	const advertised = "localAPIEndpoint.advertiseAddress"
-	if configured, _ := s.config.Identity(); !isOld(s.kubeadm, advertised, configured.Address.String()) && s.isOther(configured.Address.String()) {
+	if configured, _ := s.config.Identity(); !isOld(s.kubeadm, advertised, configured.Address.String()) && s.isOther(configured.Address.String()) && !s.sharesConfig() {
 		s.warn(problemIn(s.kubeadm, advertised, ErrDisagreement, fmt.Sprintf("kubeadm init phase would move the node from %v to %v", s.address(), configured.Address),
 			"give the configuration the identity of this node's manifests"))
 	}
@@ -85,10 +89,10 @@ func (s *state) checkAddress() {
 		isOld(server.path, "--etcd-servers", u.Hostname())
 	}
 	for _, name := range kubeconfigs() {
-		file := s.path(name)
-		if len(former) == 0 && s.unchanged(file) && server.identity == s.other.pod(controlplane.APIServer).identity && s.cluster.Endpoint == s.other.cluster.Endpoint {
+		if len(former) == 0 && !s.differs(name) && server.identity == s.other.pod(controlplane.APIServer).identity && s.cluster.Endpoint == s.other.cluster.Endpoint {
 			continue
 		}
+		file := s.path(name)
 		for cluster, u := range servers(parse(s, file, kubeconfig.Parse)) {
 			field := "clusters[" + cluster + "].cluster.server"
 			if !isOld(file, field, u.Hostname()) {
@@ -132,23 +136,4 @@ func (s *state) checkServerPort(file, field string, u *url.URL) {
 	}
 	report(problemIn(file, field, ErrDisagreement, fmt.Sprintf("the server is %s, and kube-apiserver listens on port %d", u.Host, id.Port),
 		"set both in one change"))
-}
-
-// checkKubeconfig checks a kubeconfig whose paths locate finds on this machine.
-func (s *state) checkKubeconfig(file string, locate func(string) string) {
-	f := parse(s, file, kubeconfig.Parse)
-	if f == nil {
-		return
-	}
-	// It would look for its files here, and not where its reader does.
-	s.report(in(file, slices.DeleteFunc(f.Check(), func(p safecfg.Problem) bool {
-		return p.Code == kubeconfig.ErrUnreadable || p.Code == kubeconfig.ErrLocalFile || p.Code == kubeconfig.ErrPlugin
-	}))...)
-	if config, err := f.Config(); err == nil {
-		for _, name := range slices.Sorted(maps.Keys(config.AuthInfos)) {
-			if certificate := config.AuthInfos[name].ClientCertificate; path.IsAbs(certificate) {
-				s.checkDates(locate(certificate))
-			}
-		}
-	}
 }

@@ -3,7 +3,6 @@ package node
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/pem"
 	"fmt"
 	"net/netip"
 	"net/url"
@@ -14,20 +13,23 @@ import (
 	certutil "k8s.io/client-go/util/cert"
 
 	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/kubeconfig"
 )
 
-// keyFlags gives the flag of a certificate's key, by the flag of the certificate.
-func keyFlags() map[string]string {
-	return map[string]string{
-		"tls-cert-file": "tls-private-key-file", "etcd-certfile": "etcd-keyfile", "kubelet-client-certificate": "kubelet-client-key",
-		"proxy-client-cert-file": "proxy-client-key-file", "cluster-signing-cert-file": "cluster-signing-key-file",
-		"cert-file": "key-file", "peer-cert-file": "peer-key-file",
+// keyFlag returns the flag of a certificate's key, given that of the certificate, or "".
+func keyFlag(flag string) string {
+	switch flag {
+	case "tls-cert-file":
+		return "tls-private-key-file"
+	case "etcd-certfile":
+		return "etcd-keyfile"
+	case "kubelet-client-certificate":
+		return "kubelet-client-key"
 	}
-}
-
-func holdsCertificates(flag string) bool {
-	return slices.ContainsFunc([]string{"cert-file", "certfile", "ca-file", "cafile", "-certificate", "certificate-authority"},
-		func(suffix string) bool { return strings.HasSuffix(flag, suffix) })
+	if prefix, ok := strings.CutSuffix(flag, "cert-file"); ok {
+		return prefix + "key-file"
+	}
+	return ""
 }
 
 // certificates returns those in a file, or nil.
@@ -64,26 +66,37 @@ func (s *state) checkDates(file string) {
 	}
 }
 
-func (s *state) checkKey(file string) {
+func checkKey[K any](s *state, file, what string, parse func([]byte) (K, error)) {
 	if data, ok := s.bytes(file); ok {
-		if block, _ := pem.Decode(data); block == nil {
-			s.report(problemIn(file, "", ErrBadPEM, "the file holds no key in PEM", "put the key there"))
+		if _, err := parse(data); err != nil {
+			s.report(problemIn(file, "", ErrBadPEM, "the file holds no "+what+" in PEM, or a damaged one", "put the key there"))
 		}
 	}
 }
 
 func (s *state) checkKeyPairs(p pod) {
+	var forNames []controlplane.FileFlag // each value of that flag is a certificate and its key
 	for _, f := range p.files {
-		keyFlag, paired := keyFlags()[f.Flag]
-		if !paired || s.sameFiles(p, f.Flag, keyFlag) || len(s.certificates(s.fileOf(p, f.Flag))) == 0 {
-			continue
+		if f.Flag == "tls-sni-cert-key" {
+			forNames = append(forNames, f)
+		} else if flag := keyFlag(f.Flag); flag != "" {
+			s.checkKeyPair(p, f, p.fileIn(flag))
 		}
-		certificate, _ := s.bytes(s.fileOf(p, f.Flag))
-		if key, ok := s.bytes(s.fileOf(p, keyFlag)); ok {
-			if _, err := tls.X509KeyPair(certificate, key); err != nil {
-				s.report(p.problem(keyFlag, ErrBadPEM, p.flag(keyFlag)+" is not the key of "+f.Path,
-					"name the key that the certificate was issued for, or have both issued anew"))
-			}
+	}
+	for pair := range slices.Chunk(forNames, 2) {
+		s.checkKeyPair(p, pair[0], pair[len(pair)-1])
+	}
+}
+
+func (s *state) checkKeyPair(p pod, certificate, key controlplane.FileFlag) {
+	if certificate.HostPath == "" || key.HostPath == "" || !s.filesDiffer(p, certificate.Flag, key.Flag) || s.certificates(s.path(certificate.HostPath)) == nil {
+		return
+	}
+	public, _ := s.bytes(s.path(certificate.HostPath))
+	if private, ok := s.bytes(s.path(key.HostPath)); ok {
+		if _, err := tls.X509KeyPair(public, private); err != nil {
+			s.report(p.problem(key.Flag, ErrBadPEM, key.Path+" is not the key of "+certificate.Path,
+				"name the key that the certificate was issued for, or have both issued anew"))
 		}
 	}
 }
@@ -91,34 +104,59 @@ func (s *state) checkKeyPairs(p pod) {
 // checkEtcdTrust has the API server and the node's etcd accept each other.
 func (s *state) checkEtcdTrust() {
 	server, etcd := s.pod(controlplane.APIServer), s.pod(controlplane.Etcd)
-	if slices.ContainsFunc(s.localEtcdServers(), func(u *url.URL) bool { return u.Scheme == "https" }) {
+	if s.usesOwnEtcd() && (s.filesDiffer(etcd, "cert-file", "trusted-ca-file") || s.filesDiffer(server, "etcd-cafile", "etcd-certfile") || !s.other.usesOwnEtcd()) {
 		s.checkIssuer(etcd, "cert-file", server, "etcd-cafile")
 		s.checkIssuer(server, "etcd-certfile", etcd, "trusted-ca-file")
 	}
 }
 
+func (s *state) usesOwnEtcd() bool {
+	return slices.ContainsFunc(s.localEtcdServers(), func(u *url.URL) bool { return u.Scheme == "https" })
+}
+
 func (s *state) checkIssuer(holder pod, flag string, peer pod, caFlag string) {
-	chain, authorities := s.certificates(s.fileOf(holder, flag)), s.certificates(s.fileOf(peer, caFlag))
-	for _, c := range chain {
-		if slices.ContainsFunc(authorities, func(ca *x509.Certificate) bool { return c.Equal(ca) || c.CheckSignatureFrom(ca) == nil }) {
-			return
-		}
-	}
-	if chain != nil && authorities != nil {
+	if untrusted(s.certificates(s.fileOf(holder, flag)), s.certificates(s.fileOf(peer, caFlag))) {
 		s.report(holder.problem(flag, ErrBadPEM, fmt.Sprintf("no authority in the --%s of %s has signed this certificate", caFlag, peer.Program()),
 			"name a certificate and an authority that belong together"))
 	}
 }
 
-// A serving is a certificate by which a program is reached.
-type serving struct {
+// checkAdministrator has the API server accept the certificate in admin.conf.
+func (s *state) checkAdministrator() {
+	const flag, name = "client-ca-file", kubernetesDir + "/admin.conf"
+	server := s.pod(controlplane.APIServer)
+	if !s.differs(name) && !s.filesDiffer(server, flag) {
+		return
+	}
+	config, err := parse(s, s.path(name), kubeconfig.Parse).Config()
+	if err != nil || len(config.AuthInfos) != 1 { // others may be for other clusters
+		return
+	}
+	for _, user := range config.AuthInfos {
+		if chain, _ := certutil.ParseCertsPEM(user.ClientCertificateData); untrusted(chain, s.certificates(s.fileOf(server, flag))) {
+			s.report(server.problem(flag, controlplane.ErrLockOut, "no authority in this file has signed the certificate in admin.conf",
+				"keep the old authority beside the new one until every client has a new certificate"))
+		}
+	}
+}
+
+// untrusted reports whether both are known, and no authority vouches for the chain.
+func untrusted(chain, authorities []*x509.Certificate) bool {
+	return len(chain) > 0 && len(authorities) > 0 && !slices.ContainsFunc(chain, func(c *x509.Certificate) bool {
+		return slices.ContainsFunc(authorities, func(ca *x509.Certificate) bool { return c.Equal(ca) || c.CheckSignatureFrom(ca) == nil })
+	})
+}
+
+// A servingCertificate is one by which a program is reached.
+type servingCertificate struct {
+	*x509.Certificate
 	pod   pod
 	flag  string
 	phase string   // of kubeadm init phase certs
 	names []string // those in use
 }
 
-func (s *state) servings() []serving {
+func (s *state) servingCertificates() (served []servingCertificate) {
 	server, etcd := s.pod(controlplane.APIServer), s.pod(controlplane.Etcd)
 	var names []string
 	if address := server.identity.Address; address.IsValid() && !address.IsUnspecified() {
@@ -130,11 +168,15 @@ func (s *state) servings() []serving {
 	if host := (&url.URL{Host: s.cluster.Endpoint}).Hostname(); host != "" && server.flag("tls-sni-cert-key") == "" {
 		names = append(names, host)
 	}
-	return []serving{
-		{server, "tls-cert-file", "apiserver", names},
-		{etcd, "cert-file", "etcd-server", secureHosts(append(etcd.urls("advertise-client-urls"), s.localEtcdServers()...))},
-		{etcd, "peer-cert-file", "etcd-peer", secureHosts(etcd.urls("initial-advertise-peer-urls"))},
+	add := func(p pod, flag, phase string, names []string) {
+		if certificates := s.certificates(s.fileOf(p, flag)); certificates != nil {
+			served = append(served, servingCertificate{certificates[0], p, flag, phase, names})
+		}
 	}
+	add(server, "tls-cert-file", "apiserver", names)
+	add(etcd, "cert-file", "etcd-server", secureHosts(append(etcd.urls("advertise-client-urls"), s.localEtcdServers()...)))
+	add(etcd, "peer-cert-file", "etcd-peer", secureHosts(etcd.urls("initial-advertise-peer-urls")))
+	return served
 }
 
 func secureHosts(urls []*url.URL) (hosts []string) {
@@ -146,17 +188,11 @@ func secureHosts(urls []*url.URL) (hosts []string) {
 	return hosts
 }
 
-func (s *state) checkCoverage() {
-	for _, v := range s.servings() {
-		file := s.fileOf(v.pod, v.flag)
-		certificates := s.certificates(file)
-		if len(certificates) == 0 {
-			continue
-		}
-		lacking := slices.DeleteFunc(slices.Clone(v.names), func(name string) bool { return certificates[0].VerifyHostname(name) == nil })
-		if len(lacking) > 0 {
-			s.report(problemIn(file, "", ErrUncoveredName, "the certificate lacks "+strings.Join(lacking, " and ")+", so clients would refuse it",
-				s.renewal(v, certificates[0], lacking)))
+func (s *state) checkCoverage(served []servingCertificate) {
+	for _, c := range served {
+		if lacking := slices.DeleteFunc(slices.Clone(c.names), func(name string) bool { return c.VerifyHostname(name) == nil }); len(lacking) > 0 {
+			s.report(problemIn(s.fileOf(c.pod, c.flag), "", ErrUncoveredName,
+				"the certificate lacks "+strings.Join(lacking, " and ")+", so clients would refuse it", s.renewal(c, lacking)))
 		}
 	}
 }

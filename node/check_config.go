@@ -3,7 +3,6 @@ package node
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -31,7 +30,7 @@ func (s *state) describeReader(f *componentconfig.File) {
 	}
 	flags := map[string]string{"feature-gates": strings.Join(reader.items("feature-gates"), ",")}
 	if f.Kind() == componentconfig.Kubelet {
-		flags = s.kubeletFlags()
+		flags = s.kubeletCommandLine()
 	}
 	// Where these fail, the newest rules apply, to the file alone.
 	_, _ = f.SetRelease(cmp.Or(reader.Release(), s.cluster.Version)), f.AssumeFlags(flags)
@@ -50,26 +49,22 @@ func (s *state) checkConfig(p pod, flag, file string, kind componentconfig.Kind)
 	s.describeReader(f)
 	s.report(in(file, f.Check())...)
 
-	// The files that this one names in its turn.
-	var names []string
-	for _, a := range get[[]authorizer](f, "authorizers") {
-		names = append(names, a.Webhook.ConnectionInfo.KubeConfigFile)
-	}
-	if kind == componentconfig.Admission {
-		for _, plugin := range get[[]admissionPlugin](f, "plugins") {
-			if plugin.Configuration == nil && plugin.Path != "" && p.admits(plugin.Name) {
-				names = append(names, plugin.Path)
-			}
+	var names []string // the files that this one names in its turn
+	switch kind {
+	case componentconfig.Authentication:
+		s.checkAuthentication(p, flag, f)
+	case componentconfig.Admission:
+		names = s.checkAdmission(p, f)
+	case componentconfig.Scheduler:
+		names = []string{get[string](f, "clientConnection.kubeconfig")}
+	case componentconfig.Authorization:
+		for _, a := range get[[]authorizer](f, "authorizers") {
+			names = append(names, a.Webhook.ConnectionInfo.KubeConfigFile)
 		}
 	}
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
-		if !path.IsAbs(name) {
-			name = path.Join(path.Dir(p.flag(flag)), name)
-		}
-		if hostPath := p.HostPath(name); hostPath != "" {
-			s.require(p, flag, hostPath)
-		} else {
-			s.report(p.problem(flag, controlplane.ErrNotMounted, "the file names "+name+", which no host path is mounted at", "mount it too"))
+	for _, name := range names {
+		if name != "" {
+			s.requireInPod(p, flag, name)
 		}
 	}
 }
@@ -94,23 +89,15 @@ func (p pod) admits(plugin string) bool {
 	return slices.Contains(append(byDefault, p.items("enable-admission-plugins")...), plugin) && !slices.Contains(p.items("disable-admission-plugins"), plugin)
 }
 
-// configOf returns the file in one of the API server's flags, or nil.
-func (s *state) configOf(flag string) (pod, *componentconfig.File) {
-	p := s.pod(controlplane.APIServer)
-	if file := s.fileOf(p, flag); file != "" {
-		if f := parse(s, file, componentconfig.Parse); f.Kind() == kindOf(controlplane.APIServer, flag) {
-			return p, f
-		}
-	}
-	return p, nil
-}
-
 // checkSwitches judges a flag that now names another file as an edit from the one to
 // the other, which neither the manifest's rules nor the files' own can see.
 func (s *state) checkSwitches() (found problem.List) {
 	for _, flag := range []string{"encryption-provider-config", "authentication-config", "authorization-config"} {
-		p, after := s.configOf(flag)
-		old, before := s.other.configOf(flag)
+		p, old := s.pod(controlplane.APIServer), s.other.pod(controlplane.APIServer)
+		if p.fileIn(flag).HostPath == old.fileIn(flag).HostPath {
+			continue
+		}
+		before, after := parse(s.other, s.fileOf(old, flag), componentconfig.Parse), parse(s, s.fileOf(p, flag), componentconfig.Parse)
 		if modes := old.items("authorization-mode"); flag == "authorization-config" && len(modes) > 0 {
 			text := "apiVersion: apiserver.config.k8s.io/v1\nkind: AuthorizationConfiguration\nauthorizers:\n"
 			for _, mode := range modes {
@@ -118,8 +105,8 @@ func (s *state) checkSwitches() (found problem.List) {
 			}
 			before, _ = componentconfig.Parse([]byte(text)) // what the flag amounted to
 		}
-		if file := s.fileOf(p, flag); before != nil && after != nil && file != s.other.fileOf(old, flag) {
-			found.Add(in(file, replacing(before, after))...)
+		if before != nil && after != nil {
+			found.Add(in(s.fileOf(p, flag), replacing(before, after))...)
 		}
 	}
 	return slices.DeleteFunc(found, func(p safecfg.Problem) bool {
@@ -127,9 +114,7 @@ func (s *state) checkSwitches() (found problem.List) {
 	})
 }
 
-func (s *state) checkAuthentication() {
-	const flag = "authentication-config"
-	p, f := s.configOf(flag)
+func (s *state) checkAuthentication(p pod, flag string, f *componentconfig.File) {
 	type authenticator struct {
 		Issuer struct {
 			URL string `json:"url"`
@@ -166,11 +151,8 @@ func (s *state) checkAuthentication() {
 	}
 }
 
-func (s *state) checkAdmission() {
-	p, f := s.configOf("admission-control-config-file")
-	if f == nil {
-		return // with no file, this is a rule of the flags
-	}
+// checkAdmission returns the files that hold the configurations of plugins that are on.
+func (s *state) checkAdmission(p pod, f *componentconfig.File) (files []string) {
 	plugins := get[[]admissionPlugin](f, "plugins")
 	for _, name := range []string{"EventRateLimit", "ImagePolicyWebhook"} {
 		configured := slices.ContainsFunc(plugins, func(plugin admissionPlugin) bool { return plugin.Name == name })
@@ -179,4 +161,10 @@ func (s *state) checkAdmission() {
 				"the admission configuration has nothing for "+name+", so kube-apiserver would exit", "add the plugin to that file"))
 		}
 	}
+	for _, plugin := range plugins {
+		if plugin.Configuration == nil && p.admits(plugin.Name) {
+			files = append(files, plugin.Path)
+		}
+	}
+	return files
 }

@@ -11,31 +11,51 @@ import (
 	"github.com/safecfg/safecfg/componentconfig"
 	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/cpuset"
-	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/problem"
 )
 
-var flagInText = lazy.Regexp(`--([\w-]+)(?:=|[ \t]+)([^\s"'-][^\s"']*)`)
-
-// kubeletFlagsIn returns the flags in one of systemd's environment files.
-func (s *state) kubeletFlagsIn(name string) map[string]string {
-	flags := map[string]string{}
-	data, _ := s.bytes(s.path(name))
-	for line := range strings.FieldsFuncSeq(string(data), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
-			for _, match := range flagInText().FindAllStringSubmatch(line, -1) {
-				flags[match[1]] = match[2]
-			}
-		}
-	}
-	return flags
+// A kubeletFlagFile is one of systemd's environment files, and the flags in it.
+type kubeletFlagFile struct {
+	path  string
+	flags map[string]string
 }
 
-// kubeletFlags returns those that the kubelet is started with.
-func (s *state) kubeletFlags() map[string]string {
-	flags := map[string]string{}
+func (s *state) loadKubeletFlags() {
+	if s.sameFiles {
+		s.kubeletFlags = s.other.kubeletFlags
+		return
+	}
 	for _, name := range kubeletFlagFiles() {
-		maps.Copy(flags, s.kubeletFlagsIn(name))
+		file := kubeletFlagFile{s.path(name), map[string]string{}}
+		data, _ := s.bytes(file.path)
+		for line := range strings.FieldsFuncSeq(string(data), func(r rune) bool { return r == '\n' || r == '\r' }) {
+			if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+				addFlags(file.flags, strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\"'", r) }))
+			}
+		}
+		s.kubeletFlags = append(s.kubeletFlags, file)
+	}
+}
+
+// addFlags reads --NAME=VALUE and --NAME VALUE. The first word may begin with VARIABLE=.
+func addFlags(flags map[string]string, words []string) {
+	for i, word := range words {
+		_, flag, _ := strings.Cut(word, "--")
+		name, value, _ := strings.Cut(flag, "=")
+		if value == "" && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-") {
+			value = words[i+1]
+		}
+		if name != "" && value != "" {
+			flags[name] = value
+		}
+	}
+}
+
+// kubeletCommandLine returns the flags that the kubelet is started with.
+func (s *state) kubeletCommandLine() map[string]string {
+	flags := map[string]string{}
+	for _, file := range s.kubeletFlags {
+		maps.Copy(flags, file.flags)
 	}
 	return flags
 }
@@ -44,18 +64,21 @@ func (s *state) kubeletFlags() map[string]string {
 type setting struct{ file, value string }
 
 // kubeletFlag returns a flag from each file that has it, kubeadm's among them.
-func (s *state) kubeletFlag(flag string) []setting {
-	configured, _ := s.config.KubeletFlag(flag)
-	settings := []setting{{s.kubeadm, configured}}
-	for _, name := range kubeletFlagFiles() {
-		settings = append(settings, setting{s.path(name), s.kubeletFlagsIn(name)[flag]})
+func (s *state) kubeletFlag(flag string) (settings []setting) {
+	if configured, _ := s.config.KubeletFlag(flag); configured != "" && !s.sharesConfig() {
+		settings = append(settings, setting{s.kubeadm, configured})
 	}
-	return slices.DeleteFunc(settings, func(v setting) bool { return v.value == "" })
+	for _, file := range s.kubeletFlags {
+		if value := file.flags[flag]; value != "" {
+			settings = append(settings, setting{file.path, value})
+		}
+	}
+	return settings
 }
 
 // kubeletConfigs returns the kubelet's file, and then its drop-ins.
 func (s *state) kubeletConfigs() []string {
-	names, dir := []string{kubeletConfig}, s.kubeletFlags()["config-dir"]
+	names, dir := []string{kubeletConfig}, s.kubeletCommandLine()["config-dir"]
 	if dir == "" {
 		return names
 	}
@@ -93,14 +116,18 @@ func (s *state) kubelet() *componentconfig.File {
 }
 
 func (s *state) checkKubelet() {
-	f, file, server := s.kubelet(), s.path(kubeletConfig), s.pod(controlplane.APIServer)
+	const ranges = "service-cluster-ip-range"
+	var f *componentconfig.File
+	file, services := s.path(kubeletConfig), s.pod(controlplane.APIServer).prefixes(ranges)
+	if !s.sameFiles || !slices.Equal(services, s.other.pod(controlplane.APIServer).prefixes(ranges)) {
+		f = s.kubelet()
+	}
 	if f != nil {
 		s.describeReader(f)
 		s.report(in(file, f.Check())...)
 	}
 
 	// A cache of DNS on the node has a link-local address.
-	services := server.prefixes("service-cluster-ip-range")
 	for _, text := range get[[]string](f, "clusterDNS") {
 		dns, _ := netip.ParseAddr(text)
 		if services != nil && dns.IsGlobalUnicast() && !slices.ContainsFunc(services, func(p netip.Prefix) bool { return p.Contains(dns) }) {

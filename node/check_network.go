@@ -56,7 +56,7 @@ func (s *state) checkRanges() {
 	services := s.pod(controlplane.APIServer).prefixes(flag)
 	if theirs := manager.prefixes(flag); services != nil && theirs != nil && !slices.Equal(services, theirs) {
 		s.report(manager.problem(flag, ErrDisagreement, fmt.Sprintf("the ranges are %v here and %v for kube-apiserver", theirs, services),
-			"set both in one change"))
+			"set both in one change, or set networking.serviceSubnet in the kubeadm configuration and sync the node"))
 	}
 	report := s.report
 	if manager.flag(flag) != "" { // it then keeps pods out of that range

@@ -2,6 +2,7 @@ package node_test
 
 import (
 	"errors"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
@@ -105,9 +106,23 @@ func TestCheck(t *testing.T) {
 				f.write(pki+"front-proxy-ca.crt", f.read(pki+"gone.crt")+f.read(pki+"front-proxy-ca.crt"))
 			}, "",
 		},
-		"no certificate":      {func(f *fixture) { f.write(pki+"front-proxy-ca.crt", "text") }, "front-proxy-ca.crt bad-pem"},
-		"no key":              {func(f *fixture) { f.write(pki+"sa.pub", "text") }, "sa.pub bad-pem"},
-		"another's key":       {func(f *fixture) { f.write(pki+"etcd/peer.key", f.read(pki+"sa.key")) }, "etcd.yaml --peer-key-file bad-pem"},
+		"no certificate":            {func(f *fixture) { f.write(pki+"front-proxy-ca.crt", "text") }, "front-proxy-ca.crt bad-pem"},
+		"no key":                    {func(f *fixture) { f.write(pki+"sa.pub", "text") }, "sa.pub bad-pem"},
+		"another's key":             {func(f *fixture) { f.write(pki+"etcd/peer.key", f.read(pki+"sa.key")) }, "etcd.yaml --peer-key-file bad-pem"},
+		"a public key to sign with": {func(f *fixture) { f.replace(apiServer, "pki/sa.key", "pki/ca.crt") }, "ca.crt bad-pem"},
+		"a name's own certificate": {func(f *fixture) {
+			f.addFlag(apiServer, "tls-sni-cert-key="+pki+"ca.crt,"+pki+"ca.key:a.example,b.example")
+		}, ""},
+		"a name's certificate and another's key": {
+			func(f *fixture) { f.addFlag(apiServer, "tls-sni-cert-key="+pki+"ca.crt,"+pki+"sa.key:a.example") }, "kube-apiserver.yaml --tls-sni-cert-key bad-pem",
+		},
+		"an authority that has not signed the administrator": {func(f *fixture) { f.issue("ca", "", time.Hour) }, "kube-apiserver.yaml --client-ca-file lock-out"},
+		"a webhook without its authority": {
+			func(f *fixture) {
+				f.write(pki+"hook.conf", "{current-context: a, contexts: [{name: a, context: {cluster: a}}], clusters: [{name: a, cluster: {server: 'https://a.example', certificate-authority: "+pki+"none}}]}")
+				f.addFlag(apiServer, "authentication-token-webhook-config-file="+pki+"hook.conf")
+			}, "kube-apiserver.yaml --authentication-token-webhook-config-file missing-file",
+		},
 		"another's authority": {func(f *fixture) { f.issue("apiserver-etcd-client", "ca", time.Hour) }, "kube-apiserver.yaml --etcd-certfile bad-pem"},
 		"no Service address":  {func(f *fixture) { f.issue("apiserver", "ca", time.Hour, "192.0.2.2") }, "apiserver.crt uncovered-name"},
 		"no endpoint name": {func(f *fixture) {
@@ -116,7 +131,8 @@ func TestCheck(t *testing.T) {
 		"the kubelet's rotated certificate": {
 			func(f *fixture) {
 				f.issue("rotated", "ca", -time.Hour)
-				f.write("/etc/kubernetes/kubelet.conf", "kind: Config\nusers: [{name: u, user: {client-certificate: "+pki+"rotated.crt, client-key: "+pki+"rotated.key}}]")
+				f.write("/etc/kubernetes/kubelet.conf", "current-context: c\ncontexts: [{name: c, context: {cluster: c, user: u}}]\nclusters: [{name: c, cluster: {server: 'https://a.example'}}]\n"+
+					"users: [{name: u, user: {client-certificate: "+pki+"rotated.crt, client-key: "+pki+"rotated.key}}]")
 			}, "rotated.crt bad-pem",
 		},
 
@@ -128,13 +144,6 @@ func TestCheck(t *testing.T) {
 		"the server on another port": {
 			func(f *fixture) { f.replace(apiServer, "6443", "7443") },
 			"controller-manager.conf clusters[kubernetes].cluster.server disagreement; scheduler.conf clusters[kubernetes].cluster.server disagreement; kubeadm.yaml localAPIEndpoint.bindPort disagreement",
-		},
-		"another controller's configuration": {
-			func(f *fixture) {
-				f.replace(kubeadmYAML, "192.0.2.2", "192.0.2.1")
-				f.replace(kubeadmYAML, "controller-0", "controller-1")
-				f.replace(adminConf, "192.0.2.2", "192.0.2.1")
-			}, "",
 		},
 		"the node's configuration at another address": {
 			func(f *fixture) { f.replace(kubeadmYAML, "192.0.2.2", "192.0.2.1") }, "kubeadm.yaml localAPIEndpoint.advertiseAddress old-address",
@@ -170,12 +179,34 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestOneConfigurationServesEveryController(t *testing.T) {
+	f := newFixture(t)
+	f.spread()
+	f.replace(kubeadmYAML, `"192.0.2.2"`, `"192.0.2.1"`)
+	f.replace(kubeadmYAML, "controller-0", "controller-1")
+	f.replace(adminConf, "192.0.2.2", "192.0.2.1")
+	if problems := f.check(); len(problems) > 0 {
+		t.Error(problems)
+	}
+	_ = f.refuse(move(old, netip.Addr{}), safecfg.ErrInvalidValue) // which would take the other's address
+}
+
+func TestAWorkerIsCheckedToo(t *testing.T) {
+	f := newFixture(t)
+	must(t, os.RemoveAll(f.path("/etc/kubernetes")))
+	f.write(kubeletYAML, f.read(kubeletYAML)+`reservedSystemCPUs: "4"`)
+	f.wantErrors("config.yaml offline-cpu")
+	_ = f.refuse(setTTL, node.ErrMissingFile)
+}
+
 func TestAChangeMayNotBringInWhatCheckFinds(t *testing.T) {
 	f := newFixture(t)
 	_ = f.refuse(setFlag(controlplane.APIServer, "token-auth-file", pki+"none"), node.ErrMissingFile)
 	_ = f.refuse(setFlag(controlplane.APIServer, "etcd-servers", "https://127.0.0.1:2479"), node.ErrDisagreement)
 	_ = f.refuse(setFlag(controlplane.APIServer, "tls-private-key-file", pki+"sa.key"), node.ErrBadPEM)
 	_ = f.refuse(func(c *node.Change) error { return c.WriteFile(pki+"ca.crt", []byte("text"), 0o644) }, node.ErrBadPEM)
+	_ = f.refuse(func(c *node.Change) error { return c.WriteFile(pki+"ca.crt", []byte(f.read(pki+"etcd/ca.crt")), 0o644) }, controlplane.ErrLockOut)
+	_ = f.refuse(setFlag(controlplane.APIServer, "etcd-cafile", pki+"ca.crt"), node.ErrBadPEM)
 	_ = f.refuse(func(c *node.Change) error {
 		kubelet, err := c.Kubelet()
 		return errors.Join(err, kubelet.Set("reservedSystemCPUs", "4"))

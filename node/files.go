@@ -3,6 +3,7 @@ package node
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io/fs"
 
 	"github.com/safecfg/safecfg"
@@ -19,7 +20,12 @@ import (
 // Manifest opens /etc/kubernetes/manifests/PROGRAM.yaml, which may be any static
 // pod's. To edit flags, use [Change.Apply].
 func (c *Change) Manifest(program controlplane.Program) (*manifest.File, error) {
-	return open(c, func(l layout) string { return l.manifest(program) }, manifest.Edit)
+	f, err := open(c, func(l layout) string { return l.manifest(program) }, manifest.Edit)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = problem.Caused(problemIn(c.manifest(program), "", ErrMissingFile, "the node has no manifest of "+string(program),
+			"check the root, and that the program runs on this node"), err)
+	}
+	return f, err
 }
 
 // Kubeadm opens the kubeadm configuration. If the node has none, the error is

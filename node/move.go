@@ -18,7 +18,9 @@ import (
 
 // Move changes an address of the node in its manifests, its kubeadm configuration,
 // the kubeconfigs in /etc/kubernetes, and the kubelet's configuration and flags. The
-// zero from stands for the address that the node advertises.
+// zero from stands for the address that the node advertises or, if that is to already,
+// the one for which [Node.Check] gives [ErrOldAddress]. The zero to stands for the address
+// that the kubeadm configuration gives the node.
 //
 // While a certificate lacks the new address, the change is refused with
 // [ErrUncoveredName], whose remedy has the kubeadm commands that renew it. What the
@@ -33,11 +35,19 @@ func (c *Change) Move(from, to netip.Addr) error {
 		return err
 	}
 	s := c.read(c.batch.Writes())
+	if configured, _ := s.config.Identity(); !to.IsValid() && !s.sharesConfig() {
+		to = configured.Address
+	}
 	if !from.IsValid() {
 		from = s.address()
+		if former := s.formerAddresses(s.servingCertificates()); from == to.Unmap() && len(former) > 0 {
+			from = former[0]
+		}
 	}
 	m := move{c, from.Unmap(), to.Unmap()}
 	switch {
+	case !m.to.IsValid():
+		return problem.New(safecfg.ErrInvalidValue, "", "no kubeadm configuration gives this node an address", "say which address it is to have")
 	case !m.to.IsGlobalUnicast() || m.to.Zone() != "":
 		return problem.New(safecfg.ErrInvalidValue, "", fmt.Sprintf("other nodes cannot reach a node at %v", to), "give one of its own addresses, without a zone")
 	case !m.from.IsGlobalUnicast():
@@ -45,6 +55,7 @@ func (c *Change) Move(from, to netip.Addr) error {
 	case m.from == m.to:
 		return nil
 	}
+	c.movedTo = m.to
 	errs := []error{m.kubeadm(), m.kubelet(s)}
 	for _, program := range present {
 		errs = append(errs, m.pod(program))

@@ -48,6 +48,16 @@ func TestMoveChangesEveryFileOnceTheCertificatesAllow(t *testing.T) {
 	f.wantFiles(before)
 }
 
+func TestMoveGoesByTheConfigurationUnlessToldWhere(t *testing.T) {
+	f := newFixture(t)
+	f.replace(kubeadmYAML, "192.0.2.2", "192.0.2.22")
+	f.issueServing("192.0.2.22")
+	f.edit(move(netip.Addr{}, netip.Addr{}))
+	if problems := f.check(); len(problems) > 0 || !strings.Contains(f.read(adminConf), "192.0.2.22") {
+		t.Errorf("the move is not complete: %v", problems)
+	}
+}
+
 func TestMoveOffersNoCommandThatCannotWork(t *testing.T) {
 	f := newFixture(t)
 	must(t, os.Remove(f.path(pki+"etcd/ca.key")))
@@ -58,7 +68,7 @@ func TestMoveOffersNoCommandThatCannotWork(t *testing.T) {
 
 func TestMoveRefusesWhatIsNoNodesAddress(t *testing.T) {
 	f := newFixture(t)
-	for _, text := range []string{"", "127.0.0.1", "0.0.0.0", "224.0.0.1", "fe80::1", "2001:db8::1%eth0"} {
+	for _, text := range []string{"127.0.0.1", "0.0.0.0", "224.0.0.1", "fe80::1", "2001:db8::1%eth0"} {
 		address, _ := netip.ParseAddr(text)
 		_ = f.refuse(move(old, address), safecfg.ErrInvalidValue)
 	}
@@ -78,6 +88,8 @@ func TestANodeWhoseManifestsAloneHaveMoved(t *testing.T) {
 		"admin.conf clusters[kubernetes].cluster.server old-address", "kubelet.conf clusters[kubernetes].cluster.server old-address",
 		"controller-manager.conf clusters[kubernetes].cluster.server old-address", "scheduler.conf clusters[kubernetes].cluster.server old-address")
 
+	_ = f.refuse(move(old, moved), node.ErrUncoveredName)
+	_ = f.refuse(move(netip.Addr{}, moved), node.ErrUncoveredName)
 	f.issueServing("192.0.2.22", "192.0.2.2")
 	f.edit(move(old, moved))
 	if problems := f.check(); len(problems) > 0 {

@@ -2,7 +2,6 @@ package node
 
 import (
 	"cmp"
-	"crypto/x509"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -19,16 +18,16 @@ import (
 // the old address until it has moved. So they carry a configuration of their own.
 // The certificate keeps its other names, so that the node works until then, and is
 // replaced only once kubeadm has made the new one.
-func (s *state) renewal(v serving, old *x509.Certificate, lacking []string) string {
+func (s *state) renewal(v servingCertificate, lacking []string) string {
 	name := strings.Replace(v.phase, "-", "/", 1) // as it is called under the directory of certificates
-	certificate := v.pod.HostPath(v.pod.flag(v.flag))
+	certificate := v.pod.fileIn(v.flag).HostPath
 	dir, byKubeadm := strings.CutSuffix(certificate, "/"+name+".crt")
 	authority := path.Join(path.Dir(certificate), "ca")
 	if !byKubeadm || !s.exists(s.path(authority+".key")) {
-		return "have its authority, whose key is not on the node, issue one with all these names; there, kubeadm init phase certs " + v.phase + " can"
+		return "have its authority issue one that has these names too, as kubeadm init phase certs " + v.phase + " does where the authority's key is"
 	}
-	names := slices.Concat(lacking, old.DNSNames)
-	for _, ip := range old.IPAddresses {
+	names := slices.Concat(lacking, v.DNSNames)
+	for _, ip := range v.IPAddresses {
 		names = append(names, ip.String())
 	}
 

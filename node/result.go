@@ -59,15 +59,14 @@ func (s *state) restarts(files []File) (restarts, needRestart []controlplane.Pro
 			restarts = append(restarts, program)
 		}
 	}
-	isChanged := func(name string) bool { return s.write(s.path(name)) != nil }
 	for _, p := range s.pods {
 		if !slices.Contains(restarts, p.Program()) && slices.ContainsFunc(p.files, func(f controlplane.FileFlag) bool {
-			return f.Read && !p.reloads(f) && isChanged(f.HostPath)
+			return f.Read && !p.reloads(f) && s.differs(f.HostPath)
 		}) {
 			needRestart = append(needRestart, p.Program())
 		}
 	}
-	if slices.ContainsFunc(slices.Concat(kubeletFlagFiles(), s.kubeletConfigs(), []string{kubernetesDir + "/kubelet.conf"}), isChanged) {
+	if slices.ContainsFunc(slices.Concat(kubeletFlagFiles(), s.kubeletConfigs(), []string{kubernetesDir + "/kubelet.conf"}), s.differs) {
 		needRestart = append(needRestart, Kubelet)
 	}
 	return restarts, needRestart

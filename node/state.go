@@ -20,15 +20,16 @@ import (
 type state struct {
 	layout
 	writes []*atomicfile.Write
-	paths  map[string]string // the answers of layout.path, which asks the system about each part of a name
 
-	pods    []pod
-	config  *kubeadm.File // nil if there is none, which its methods bear
-	cluster kubeadm.Cluster
+	pods         []pod
+	config       *kubeadm.File // nil if there is none, which its methods bear
+	cluster      kubeadm.Cluster
+	kubeletFlags []kubeletFlagFile
 
 	// other is the state that this one is compared with, if any. The costly checks of
 	// files that are the same in both are left out, as they would find nothing new.
-	other *state
+	other     *state
+	sameFiles bool // the two differ only in their manifests and kubeadm configurations
 
 	found problem.List
 }
@@ -43,13 +44,14 @@ type pod struct {
 }
 
 func (l layout) read(writes []*atomicfile.Write) *state {
-	return (&state{layout: l, writes: writes, paths: map[string]string{}}).loadAll()
+	return (&state{layout: l, writes: writes}).loadAll()
 }
 
 // compare returns the node before and after the writes, as each other's other.
 func (l layout) compare(writes []*atomicfile.Write) (before, after *state) {
 	before = l.read(nil)
-	before.other = &state{layout: l, writes: writes, paths: before.paths, other: before}
+	before.sameFiles = !slices.ContainsFunc(writes, func(w *atomicfile.Write) bool { return !isSame(w.Path, l.kubeadm) && l.program(w.Path) == "" })
+	before.other = &state{layout: l, writes: writes, other: before, sameFiles: before.sameFiles}
 	return before, before.other.loadAll()
 }
 
@@ -63,6 +65,7 @@ func (s *state) loadAll() *state {
 		s.config = parse(s, s.kubeadm, kubeadm.Parse)
 		s.cluster, _ = s.config.Cluster() // a joining node's has none
 	}
+	s.loadKubeletFlags()
 	return s
 }
 
@@ -86,13 +89,6 @@ func (s *state) pod(program controlplane.Program) pod {
 	return pod{}
 }
 
-func (s *state) path(name string) string {
-	if s.paths[name] == "" {
-		s.paths[name] = s.layout.path(name)
-	}
-	return s.paths[name]
-}
-
 // write returns the write that concerns a file on this machine, or nil.
 func (s *state) write(file string) *atomicfile.Write {
 	if len(s.writes) == 0 {
@@ -112,14 +108,14 @@ func (s *state) unchanged(file string) bool {
 	return s.other != nil && s.write(file) == s.other.write(file)
 }
 
-// sameFiles reports whether flags name the same, unchanged files in the other state.
-func (s *state) sameFiles(p pod, flags ...string) bool {
-	if s.other == nil {
-		return false
-	}
-	others := s.other.pod(p.Program()).files
-	return !slices.ContainsFunc(p.files, func(f controlplane.FileFlag) bool {
-		return slices.Contains(flags, f.Flag) && (!slices.Contains(others, f) || !s.unchanged(s.path(f.HostPath)))
+// differs reports whether one of the node's files, other than a manifest or the kubeadm
+// configuration, is not known to be the same in the other state.
+func (s *state) differs(name string) bool { return !s.sameFiles && !s.unchanged(s.path(name)) }
+
+// filesDiffer is differs for the files in some flags, which may name others there.
+func (s *state) filesDiffer(p pod, flags ...string) bool {
+	return s.other == nil || slices.ContainsFunc(p.files, func(f controlplane.FileFlag) bool {
+		return slices.Contains(flags, f.Flag) && (!slices.Contains(s.other.pod(p.Program()).files, f) || s.differs(f.HostPath))
 	})
 }
 
@@ -187,12 +183,18 @@ func (p pod) items(name string) []string {
 	return strings.FieldsFunc(strings.Join(values, ","), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
+// fileIn returns the first file in a flag, or the zero value.
+func (p pod) fileIn(flag string) controlplane.FileFlag {
+	if i := slices.IndexFunc(p.files, func(f controlplane.FileFlag) bool { return f.Flag == flag }); i >= 0 {
+		return p.files[i]
+	}
+	return controlplane.FileFlag{}
+}
+
 // fileOf returns where the file in a flag is on this machine, or "".
 func (s *state) fileOf(p pod, flag string) string {
-	for _, f := range p.files {
-		if f.Flag == flag && f.HostPath != "" {
-			return s.path(f.HostPath)
-		}
+	if name := p.fileIn(flag).HostPath; name != "" {
+		return s.path(name)
 	}
 	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/netip"
 	"os/exec"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -51,6 +52,7 @@ func changing(cmd *cobra.Command, prepare func(args []string) (nodeEdit, error))
 		if cmd.Flags().Changed("wait") && *wait <= 0 {
 			return usagef("--wait takes a time above zero, such as 2m")
 		}
+		debug.SetGCPercent(400) // a node's files are small, so a change then ends before the first collection
 		n := nodeOf(cmd)
 		n.DryRun, n.Diff, n.Wait, n.Timeout = isSet(cmd, "dry-run"), isSet(cmd, "diff"), *wait > 0, *wait
 		if *verify != "" {
@@ -117,7 +119,9 @@ func nodeCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "check", Short: "Check the node's files, each alone and against each other", Args: cobra.NoArgs,
 		RunE: action(func(cmd *cobra.Command, _ []string) error {
-			found, err := nodeOf(cmd).Check(cmd.Context())
+			ctx, stop := interruptible(cmd.Context()) // it may take a change back
+			defer stop()
+			found, err := nodeOf(cmd).Check(ctx)
 			if err != nil {
 				return err
 			}
@@ -184,16 +188,16 @@ func nodeRemoveCommand() *cobra.Command {
 
 func nodeMoveCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "move ADDRESS",
-		Short:   "Change the node's address in every file, once its certificates have the new one",
+		Use:     "move [ADDRESS]",
+		Short:   "Change the node's address in every file, by default to that in its kubeadm configuration",
 		Example: "  safecfg node move 192.0.2.10 --wait 5m",
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MaximumNArgs(1),
 	}
 	var from netip.Addr
 	cmd.Flags().TextVar(&from, "from", from, "the old `address`, if the API server no longer advertises it")
 	return changing(cmd, func(args []string) (nodeEdit, error) {
-		to, err := netip.ParseAddr(args[0])
-		if err != nil {
+		to, err := netip.ParseAddr(cmp.Or(args...))
+		if err != nil && len(args) > 0 {
 			return nil, usagef("%q is not an IP address", args[0])
 		}
 		return func(c *node.Change) error { return c.Move(from, to) }, nil
