@@ -54,6 +54,9 @@ func groupUser(user entry) (*profile, []userGroup) {
 // sameClusters returns the names of the entries with the server and CA of cluster.
 // No CA is read unless two entries share the server.
 func (f *File) sameClusters(cluster entry) map[string]int {
+	if f.count(clusterKind) == 1 {
+		return map[string]int{cluster.name(): 1}
+	}
 	if same := f.index.servers.groupOf(cluster); len(same) == 1 {
 		return same
 	}
