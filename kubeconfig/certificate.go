@@ -33,7 +33,7 @@ func (c *checker) credentials(e entry) {
 	_, err := e.token()
 	c.unreadable(e, err)
 	if e.has("exec") && e.has("token", "tokenFile", "username", "client-certificate", "client-certificate-data") {
-		c.suspect(e.at("exec").Problem(ErrAuthConflict, "clients do not run a plugin for a user that has other credentials", "keep one"))
+		c.refuseOrWarn(e.at("exec").Problem(ErrAuthConflict, "clients do not run a plugin for a user that has other credentials", "keep one"))
 	}
 	chain, certificate, field := c.readCertificates(e, "client-certificate")
 	key, keyField, err := e.pem("client-key")
@@ -59,7 +59,7 @@ func (c *checker) readCertificates(e entry, key string) ([]*x509.Certificate, []
 	c.unreadable(e, err)
 	certificates := pki.Parse(data)
 	if field != nil && err == nil && len(certificates) == 0 {
-		c.suspect(badCertificate(field))
+		c.refuseOrWarn(badCertificate(field))
 	}
 	return certificates, data, field
 }

@@ -35,9 +35,9 @@ func (f *File) check(s *source) problem.List {
 	return c.found
 }
 
-// judge returns the problems that the edits brought in. It looks at the resulting
+// newProblems returns the problems that the edits brought in. It looks at the resulting
 // state of all files, whichever verbs led there.
-func (f *File) judge() problem.List {
+func (f *File) newProblems() problem.List {
 	if !slices.ContainsFunc(f.all(), func(s *source) bool { return f.replaced || s.Doc.Edited() }) {
 		return nil
 	}
@@ -67,14 +67,14 @@ func (f *File) judge() problem.List {
 type checker struct {
 	file     *File
 	strict   bool         // it judges an edit
-	thorough bool         // it also parses certificates, reads the files that entries name, and looks for what clients pass over
+	thorough bool         // it also reads certificates and files, and finds text that clients ignore
 	only     map[ref]bool // unless nil, other entries are checked only for how they fit together
 	found    problem.List
 }
 
-// suspect adds a wrong result that a file from elsewhere may have, being a sample
+// refuseOrWarn adds a wrong result that a file from elsewhere may have, being a sample
 // or for another machine, but that no edit may bring in.
-func (c *checker) suspect(p safecfg.Problem) {
+func (c *checker) refuseOrWarn(p safecfg.Problem) {
 	if !c.strict {
 		p.Severity = safecfg.Warning
 	}
@@ -98,8 +98,7 @@ func (c *checker) source(s *source) {
 				c.context(e)
 			}
 		} else if c.file.shadowed(e) {
-			c.found.Warn(e.item.Problem(ErrShadowed, fmt.Sprintf("clients use the different %s of this name in %s", e.kind, c.file.get(e.ref()).source.Path),
-				remedyForHidden))
+			c.found.Warn(e.item.Problem(ErrShadowed, fmt.Sprintf("clients use the different %s of this name in %s", e.kind, c.file.get(e.ref()).source.Path), remedyForHidden))
 		}
 	}
 	if name := s.current().Text(); name != "" && c.file.sources[s.position].current() == c.file.current() && !c.file.has(ref{contextKind, name}) {
@@ -128,7 +127,7 @@ func (c *checker) entry(e entry) {
 		return
 	}
 	if server := e.text("server"); e.kind == clusterKind && server != "" && !strings.Contains(server, "://") {
-		c.suspect(e.at("server").Problem(safecfg.ErrInvalidValue, "the server has no scheme, so clients send it no credentials", "begin it with https://"))
+		c.refuseOrWarn(e.at("server").Problem(safecfg.ErrInvalidValue, "the server has no scheme, so clients send it no credentials", "begin it with https://"))
 	}
 	if c.thorough && e.kind != contextKind {
 		c.credentials(e)
@@ -146,13 +145,13 @@ func (c *checker) context(context entry) {
 	server, anonymous := c.file.get(context.refersTo(clusterKind)).text("server"), c.file.get(context.refersTo(userKind)).anonymous()
 	switch {
 	case anonymous && serverurl.IsHTTPS(server):
-		c.suspect(context.at("user").Problem(ErrAnonymous, "the context has no credentials, so clients ask for a password or go anonymous", remedyForAnonymous))
+		c.refuseOrWarn(context.at("user").Problem(ErrAnonymous, "the context has no credentials, so clients ask for a password or go anonymous", remedyForAnonymous))
 	case !anonymous && strings.HasPrefix(strings.ToLower(server), "http://"):
 		p := context.at("user").Problem(ErrAnonymous, "clients send no credentials to a server on plain HTTP", "use the server's https URL")
 		if serverurl.IsLoopback(server) { // as is kubectl proxy, which has its own
 			p.Severity = safecfg.Warning
 		}
-		c.suspect(p)
+		c.refuseOrWarn(p)
 	}
 }
 

@@ -66,7 +66,7 @@ func (f *File) sameClusters(cluster entry) map[string]int {
 // asWritten reports whether a context has the cluster and user that its own file
 // means. Only then does it show that they belong together.
 func (f *File) asWritten(context entry) bool {
-	return context.source.position == 0 || !f.redirected(context, clusterKind) && !f.redirected(context, userKind)
+	return context.source.position == 0 || !f.ownIsHidden(context, clusterKind) && !f.ownIsHidden(context, userKind)
 }
 
 // paired reports whether some context uses the user with the same cluster.
@@ -97,7 +97,7 @@ func (c *choice) candidates() []string {
 			c.identity = c.file.profile(previous).identity
 		}
 	}
-	for _, tier := range []func() []string{c.paired, c.signed, c.sole} {
+	for _, tier := range []func() []string{c.paired, c.signed, c.onlyUser} {
 		if names := tier(); len(names) > 0 {
 			return names
 		}
@@ -164,7 +164,7 @@ func (c *choice) signed() []string {
 	return c.among(c.withIdentity(), signed)
 }
 
-func (c *choice) sole() []string {
+func (c *choice) onlyUser() []string {
 	if c.file.count(clusterKind) != 1 || c.file.count(userKind) != 1 {
 		return nil
 	}

@@ -24,20 +24,20 @@ func (f *File) DeleteUser(name string) error { return f.delete(ref{userKind, nam
 func (f *File) DeleteContext(name string) error { return f.delete(ref{contextKind, name}) }
 
 func (f *File) delete(r ref) error {
-	return f.move(r, f.remove, func() error {
+	return f.releaseName(r, f.remove, func() error {
 		switch {
 		case r.kind != contextKind && f.used(r):
 			return f.refuse(f.problemAt(r, ErrInUse, "contexts still use it: "+f.listContextsUsing(r), "set or delete those contexts first"))
 		case r.kind == contextKind && r.name != "" && r.name == f.current().Text():
 			return f.Use("") // or a later file's would take over
 		}
-		return f.redirect(r, "")
+		return f.renameReferences(r, "")
 	})
 }
 
-// move takes the name r away from its entries by calling change for each. If that
+// releaseName takes the name r away from its entries by calling change for each. If that
 // leaves the name with no meaning, it first calls references.
-func (f *File) move(r ref, change func(entry) error, references func() error) error {
+func (f *File) releaseName(r ref, change func(entry) error, references func() error) error {
 	return f.atomically(func() error {
 		same := slices.Clone(f.index.entries[r])
 		if len(same) == 0 {
@@ -142,7 +142,7 @@ func (f *File) usedOnlyByMistake(r ref, going map[entry]bool) (mistaken bool) {
 		if going[context] {
 			continue
 		}
-		if mistaken = f.redirected(context, r.kind) && f.crossWired(context) != nil; !mistaken {
+		if mistaken = f.ownIsHidden(context, r.kind) && f.crossWired(context) != nil; !mistaken {
 			break
 		}
 	}

@@ -99,7 +99,7 @@ func (f *File) Replace(other *File) error {
 			if from.dir != "" && from.dir != f.first().dir {
 				return from.makeAbsolute(next.Doc.Root())
 			}
-			return f.admit(from)
+			return f.checkTrust(from)
 		})
 		if err == nil {
 			f.replaced = true
@@ -109,10 +109,10 @@ func (f *File) Replace(other *File) error {
 	})
 }
 
-// admit judges the files and plugins of an untrusted kubeconfig that is copied into f.
+// checkTrust judges the files and plugins of an untrusted kubeconfig that is copied into f.
 // On disk they would be trusted from then on; in memory, f loses its own trust. Those
 // that f has already count too, as they would go to the other's server.
-func (f *File) admit(from *source) error {
+func (f *File) checkTrust(from *source) error {
 	uses := from.untrustedUses(from.root()).Allow(from.Allowed()).Only(safecfg.Error)
 	if f.first().dir != "" {
 		return f.refuse(uses...)
@@ -129,14 +129,14 @@ func (f *File) Bytes() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.judge().Err(); err != nil {
+	if err := f.newProblems().Err(); err != nil {
 		return nil, err
 	}
 	return s.Bytes()
 }
 
 // Warnings returns the warnings that the edits brought in, and the errors that were allowed.
-func (f *File) Warnings() []safecfg.Problem { return f.judge().Only(safecfg.Warning) }
+func (f *File) Warnings() []safecfg.Problem { return f.newProblems().Only(safecfg.Warning) }
 
 // Changes returns what the edits changed, file by file, with credentials redacted.
 func (f *File) Changes() (changes []safecfg.Change) {

@@ -98,7 +98,7 @@ func existing(paths []string) ([]string, error) {
 		}
 	}
 	if kept == nil {
-		last = cmp.Or(last, cmp.Or(paths...))
+		last = cmp.Or(last, cmp.Or(paths...)) // the null device, if that is all, gets its own error
 		return []string{last}, checkPath(last)
 	}
 	return kept, nil
@@ -134,9 +134,9 @@ func (f *File) shadowed(e entry) bool {
 	return first.source.position != e.source.position && first.fingerprint(nil) != e.fingerprint(nil)
 }
 
-// redirected reports whether an earlier file hides the cluster or user that the
+// ownIsHidden reports whether an earlier file hides the cluster or user that the
 // context's own file has for it.
-func (f *File) redirected(context entry, k kind) bool {
+func (f *File) ownIsHidden(context entry, k kind) bool {
 	return slices.ContainsFunc(f.index.entries[context.refersTo(k)], func(e entry) bool {
 		return e.source.position == context.source.position && f.shadowed(e)
 	})
@@ -150,15 +150,14 @@ func (f *File) crossWired(context entry) problem.List {
 		return nil
 	}
 	for _, e := range []entry{cluster, user} {
-		if !f.redirected(context, e.kind) || f.paired(cluster, user.name()) {
+		if !f.ownIsHidden(context, e.kind) || f.paired(cluster, user.name()) {
 			continue
 		}
 		// An entry that its own file does not use is there to override, not by chance.
 		for other := range f.index.contexts.get(e.ref()) {
 			if other.source == e.source {
-				return problem.List{context.at(string(e.kind)).Problem(ErrCrossWired,
-					fmt.Sprintf("%s has another %s, so credentials go to a server that they were not made for", e.source.Path, e.ref()),
-					remedyForHidden)}
+				cause := fmt.Sprintf("%s has another %s, so credentials go to a server that they were not made for", e.source.Path, e.ref())
+				return problem.List{context.at(string(e.kind)).Problem(ErrCrossWired, cause, remedyForHidden)}
 			}
 		}
 	}

@@ -178,7 +178,7 @@ func (m *merger) apply() error {
 			return err
 		}
 	}
-	return m.into.admit(m.from.first())
+	return m.into.checkTrust(m.from.first())
 }
 
 func (m *merger) write(to ref, e entry) error {

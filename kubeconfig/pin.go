@@ -77,7 +77,7 @@ func (f *File) Pin(context string, opts ...PinOption) (*Target, error) {
 	if err = errors.Join(append(options.errs, err)...); err != nil {
 		return nil, err
 	}
-	if err := f.unlessAllowed(append(checkServer(cluster, options.server), f.unusable(e, cluster, user)...)); err != nil {
+	if err := f.unlessAllowed(append(checkServer(cluster, options.server), f.checkAccess(e, cluster, user)...)); err != nil {
 		return nil, err
 	}
 	t := &Target{
@@ -111,8 +111,8 @@ func checkServer(cluster entry, expected string) problem.List {
 	return placeAt(cluster.at("server"), err)
 }
 
-// unusable finds what keeps a context from reaching its server as its user.
-func (f *File) unusable(context, cluster, user entry) problem.List {
+// checkAccess finds what keeps a context from reaching its server as its user.
+func (f *File) checkAccess(context, cluster, user entry) problem.List {
 	c := checker{found: cluster.source.untrustedUses(cluster.item)}
 	c.credentials(cluster)
 	if user.item != nil {

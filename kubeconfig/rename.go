@@ -35,27 +35,27 @@ func (f *File) rename(from ref, name string) error {
 			fmt.Sprintf("the name %q would give this %s to contexts that were made for another: %s", name, from.kind, f.listContextsUsing(to)),
 			"choose another, or set those contexts first")
 	}
-	return f.move(from, func(e entry) error {
+	return f.releaseName(from, func(e entry) error {
 		defer f.update(e, from)
 		return e.item.Put("name", yamledit.String(name))
-	}, func() error { return f.redirect(from, name) })
+	}, func() error { return f.renameReferences(from, name) })
 }
 
-// redirect rewrites every reference to an entry.
-func (f *File) redirect(from ref, to string) error {
+// renameReferences rewrites every reference to an entry.
+func (f *File) renameReferences(from ref, to string) error {
 	if from.kind == contextKind && from.name != "" {
 		return f.renameCurrent(from.name, to)
 	}
 	for _, context := range f.contextsUsing(from) {
-		if err := f.point(context, ref{from.kind, to}); err != nil {
+		if err := f.setReference(context, ref{from.kind, to}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// point makes a context refer to a cluster or a user.
-func (f *File) point(context entry, to ref) error {
+// setReference makes a context refer to a cluster or a user.
+func (f *File) setReference(context entry, to ref) error {
 	defer f.update(context)
 	return context.item.PutPath([]string{string(contextKind), string(to.kind)}, yamledit.String(to.name))
 }

@@ -58,7 +58,7 @@ func (f *File) restoreUsers() error {
 			continue
 		}
 		if user, duplicate := f.lookup(ref{userKind, names[0]}); duplicate == nil {
-			if err := f.point(context, user.ref()); err != nil {
+			if err := f.setReference(context, user.ref()); err != nil {
 				return err
 			}
 		}

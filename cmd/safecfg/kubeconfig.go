@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +13,7 @@ import (
 func kubeconfigCommand() *cobra.Command {
 	cmd := group("kubeconfig", "Edit a kubeconfig",
 		setContextCommand(), setClusterCommand(), setUserCommand(), useCommand(),
-		mergeCommand(), renameCommand(), deleteCommand(), repairCommand(), expiryCommand())
+		mergeCommand(), renameCommand(), deleteCommand(), repairCommand())
 	cmd.AddCommand(removeCopyCommand())
 	cmd.Long = `Edit a kubeconfig. FILE may be a list, as in "$KUBECONFIG": an entry is then changed in
 the file that holds it, and a new one goes to the first file that exists.`
@@ -217,31 +216,4 @@ func repairCommand() *cobra.Command {
 	}, func(cmd *cobra.Command, args []string) error {
 		return writeKubeconfig(cmd, args[0], (*kubeconfig.File).Repair)
 	})
-}
-
-func expiryCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "expiry FILE CONTEXT",
-		Short: "Print when a context's credentials expire",
-		Long: `Print when a context's certificate, token or CA expires, whichever is first. For
-credentials that state no end, such as a plugin's, it prints "unknown".`,
-		Example: "  safecfg kubeconfig expiry admin.conf admin@kubernetes",
-		Args:    cobra.ExactArgs(2),
-		RunE: action(func(cmd *cobra.Command, args []string) error {
-			f, err := loadKubeconfig(args[0])
-			if err != nil {
-				return err
-			}
-			var result struct {
-				Expiry time.Time `json:"expiry,omitzero"`
-			}
-			if result.Expiry, err = f.Expiry(args[1]); err != nil {
-				return err
-			}
-			if result.Expiry.IsZero() {
-				return printResult(cmd, result, "unknown\n")
-			}
-			return printResult(cmd, result, result.Expiry.Format(time.RFC3339)+"\n")
-		}),
-	}
 }

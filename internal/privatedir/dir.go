@@ -9,6 +9,7 @@ package privatedir
 
 import (
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,8 +26,8 @@ type Dir struct {
 
 // New makes a directory in parent, and removes this user's unused ones there.
 func New(parent string) (*Dir, error) {
-	neighbours, _ := os.ReadDir(parent) // it may be open only for writing
-	for _, entry := range neighbours {
+	entries, _ := os.ReadDir(parent) // it may be open only for writing
+	for _, entry := range entries {
 		_, _ = removeIfUnused(filepath.Join(parent, entry.Name())) // its fault is not this caller's
 	}
 	path, err := os.MkdirTemp(parent, prefix)
@@ -48,28 +49,23 @@ func New(parent string) (*Dir, error) {
 // Close removes the directory, unless a process still uses it. It allows a moment
 // for one that was just killed. A nil Dir is closed already.
 func (d *Dir) Close() error {
-	const patience = 250 * time.Millisecond
 	if d == nil {
 		return nil
 	}
 	_ = d.lock.Close() // it holds nothing of value, and may be closed already
-	for pause := time.Millisecond; ; pause *= 2 {
-		if inUse, err := removeIfUnused(d.Path); !inUse || pause > patience/2 {
-			return err
-		}
-		time.Sleep(pause)
-	}
+	return removeWithin(d.Path, 250*time.Millisecond)
 }
 
 // RemoveWhenUnused waits until no process uses the directory at path, and removes it.
 // It does nothing to a path that did not come from [New].
-func RemoveWhenUnused(path string) error {
+func RemoveWhenUnused(path string) error { return removeWithin(path, math.MaxInt64) }
+
+func removeWithin(path string, limit time.Duration) error {
 	const longestPause = 2 * time.Second
-	for pause := 50 * time.Millisecond; ; pause = min(pause+pause/8, longestPause) {
-		if inUse, err := removeIfUnused(path); !inUse {
+	for start := time.Now(); ; time.Sleep(min(time.Millisecond+time.Since(start)/2, longestPause)) {
+		if inUse, err := removeIfUnused(path); !inUse || time.Since(start) > limit {
 			return err
 		}
-		time.Sleep(pause)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package client knows what steers kubectl, oc and helm to a server, user and
+// Package client knows what sends kubectl, oc and helm to a server, user and
 // namespace: their arguments, their variables and kubectl's preferences.
 package client
 
@@ -14,11 +14,6 @@ import (
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
 )
-
-// CheckArgs refuses a command that would leave the pinned server, user or namespace.
-func CheckArgs(program string, args []string, namespace string) error {
-	return toolOf(program).checkArgs(args, namespace)
-}
 
 const errRetarget safecfg.Code = "retarget"
 
@@ -55,16 +50,17 @@ func (t tool) takesKubeconfigFlag(args []string) bool {
 	return true
 }
 
-// checkArgs refuses a command that would leave the target. Which flags take a
-// value depends on the subcommand, so where an argument could be read as a flag,
-// it is. No message quotes a flag's value.
-func (t tool) checkArgs(args []string, namespace string) error {
+// CheckArgs refuses a command that would leave the pinned server, user or namespace.
+// Which flags take a value depends on the subcommand, so where an argument could be
+// read as a flag, it is. No message quotes a flag's value.
+func CheckArgs(program string, args []string, namespace string) error {
+	t := toolOf(program)
 	if slices.Contains([]tool{"sudo", "su", "doas", "runuser", "pkexec", "ssh"}, t) {
 		return problem.New(errRetarget, "", fmt.Sprintf("%s would run the client without the pinned kubeconfig", t), "pin from inside "+string(t)+", not around it")
 	}
 	if !t.isClient() { // it may run one, as timeout and k3s do
 		if i := slices.IndexFunc(args, func(arg string) bool { return toolOf(arg).isClient() }); i >= 0 {
-			if err := toolOf(args[i]).checkArgs(args[i+1:], namespace); err != nil {
+			if err := CheckArgs(args[i], args[i+1:], namespace); err != nil {
 				return err
 			}
 			args = args[:i]

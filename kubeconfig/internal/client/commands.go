@@ -59,7 +59,7 @@ func (c *Commands) New(ctx context.Context, name string, args []string) (*exec.C
 		args = append([]string{"--kubeconfig=" + kubeconfig}, args...)
 	}
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), steers),
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), choosesTarget),
 		"KUBECONFIG="+kubeconfig,
 		"KUBECACHEDIR="+filepath.Join(c.dir.Path, "cache"),
 		"KUBERC="+kuberc,
@@ -99,9 +99,9 @@ func (c *Commands) Close() error {
 	return c.dir.Close()
 }
 
-// steers reports whether a variable, given as NAME=value, can choose a client's
+// choosesTarget reports whether a variable, given as NAME=value, can choose a client's
 // server, user or namespace. The rest stay, as exec plugins need them.
-func steers(variable string) bool {
+func choosesTarget(variable string) bool {
 	name, _, _ := strings.Cut(strings.ToUpper(variable), "=") // Windows ignores case
 	switch name {
 	case "KUBECONFIG", "KUBECACHEDIR", "KUBERC", "KUBECTL_KUBERC", "HELM_NAMESPACE", "POD_NAMESPACE",

@@ -15,9 +15,9 @@ import (
 // get contexts written into it.
 func Accept(doc *yamledit.Doc) error {
 	root := doc.Root()
-	familiar := root.IsNull() || root.Kind() == yamledit.Mapping
+	onlyKnownKeys := root.IsNull() || root.Kind() == yamledit.Mapping
 	for key := range root.Entries() {
-		familiar = familiar && configShape.fields[key.Text()] != nil
+		onlyKnownKeys = onlyKnownKeys && configShape.fields[key.Text()] != nil
 	}
 	const remedy = "name a file of kind Config and version v1, with clusters, users and contexts"
 	switch kind, version := root.Get("kind"), root.Get("apiVersion"); {
@@ -25,7 +25,7 @@ func Accept(doc *yamledit.Doc) error {
 		return kind.Problem(safecfg.ErrWrongType, fmt.Sprintf("the file is of kind %q, not a kubeconfig", kind.Text()), remedy)
 	case strings.Contains(version.Text(), "/"): // other API groups have a Config too
 		return version.Problem(safecfg.ErrWrongType, fmt.Sprintf("the file is of version %q, not a kubeconfig", version.Text()), remedy)
-	case kind.Text() == "" && !familiar && root.Get("contexts") == nil && root.Get("current-context") == nil:
+	case kind.Text() == "" && !onlyKnownKeys && root.Get("contexts") == nil && root.Get("current-context") == nil:
 		return root.Problem(safecfg.ErrWrongType, "the file is not a kubeconfig", remedy)
 	}
 	return nil
@@ -39,7 +39,7 @@ func CheckTypes(top *yamledit.Node) (found problem.List) {
 		switch {
 		case s.retyped(n):
 			found.Add(n.Problem(safecfg.ErrRetyped, "YAML reads this as "+n.Describe()+", not as text", "quote it"))
-		case n.IsNull() || s.form == opaque:
+		case n.IsNull() || s.form == anything:
 		case s.isString() && !n.IsString():
 			want = "text"
 		case s.form == flag && n.Scalar().Type != scalar.Bool:
@@ -50,7 +50,7 @@ func CheckTypes(top *yamledit.Node) (found problem.List) {
 			want = "a mapping"
 		case s.form == list && s.each.field("name") != nil && s.each.field("value") == nil: // variables may repeat
 			found.Add(duplicateNames(n)...)
-		case s.form == blob:
+		case s.form == encoded:
 			var err error
 			if scratch, err = base64.StdEncoding.AppendDecode(scratch[:0], []byte(n.Text())); err != nil {
 				found.Add(NotBase64(n))

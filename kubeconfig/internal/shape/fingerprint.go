@@ -40,7 +40,7 @@ func FingerprintOf(kind string, body *yamledit.Node, dir string, overrides map[s
 			return
 		case s.isRelative(n):
 			text = filepath.Join(dir, text)
-		case s.form == blob: // base64 may be broken into lines
+		case s.form == encoded: // base64 may be broken into lines
 			if data, err := base64.StdEncoding.DecodeString(text); err == nil {
 				text = string(data)
 			}
@@ -55,7 +55,7 @@ func FingerprintOf(kind string, body *yamledit.Node, dir string, overrides map[s
 
 // below returns child, or s if all that is inside s counts, as in an extension.
 func (s *shape) below(child *shape) *shape {
-	if s.form == opaque {
+	if s.form == anything {
 		return s
 	}
 	return child

@@ -21,7 +21,7 @@ func Secrets(root *yamledit.Node) (secrets []*yamledit.Node) {
 				visit(n.Get("name").Text(), value)
 			case key.Text() == "client-key-data" && value.Text() != "":
 				secrets = append(secrets, value)
-			case s == nil, s.form != public && s.form != blob && s.form != path && key.Text() != "installHint":
+			case s == nil, s.form != public && s.form != encoded && s.form != path && key.Text() != "installHint":
 				visit(key.Text(), value)
 			}
 		}

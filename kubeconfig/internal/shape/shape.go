@@ -25,17 +25,17 @@ type shape struct {
 type form uint8
 
 const (
-	record  form = iota // a mapping with known keys
-	table               // a mapping with any keys
-	list                // a sequence
-	opaque              // anything
-	flag                // a boolean
-	public              // a string that may be shown; the rest are strings too
-	secret              // one that may not
-	blob                // base64
-	address             // a URL
-	path                // a file's path
-	program             // a path, or a name to look up in PATH
+	record   form = iota // a mapping with known keys
+	table                // a mapping with any keys
+	list                 // a sequence
+	anything             // as in an extension
+	flag                 // a boolean
+	public               // a string that may be shown; the rest are strings too
+	secret               // one that may not
+	encoded              // base64
+	address              // a URL
+	path                 // a file's path
+	program              // a path, or a name to look up in PATH
 )
 
 func (s *shape) isString() bool { return s.form >= public }
@@ -50,7 +50,7 @@ var configShape = func() *shape {
 		listOf = func(item *shape) *shape { return &shape{form: list, each: item} }
 		named  = func(key string, body *shape) *shape { return listOf(with(fields{"name": is(public), key: body})) }
 	)
-	extensions := named("extension", is(opaque))
+	extensions := named("extension", is(anything))
 	return with(fields{
 		"apiVersion":      is(public),
 		"kind":            is(public),
@@ -64,7 +64,7 @@ var configShape = func() *shape {
 			"insecure-skip-tls-verify":   is(flag),
 			"disable-compression":        is(flag),
 			"certificate-authority":      is(path),
-			"certificate-authority-data": is(blob),
+			"certificate-authority-data": is(encoded),
 			"extensions":                 extensions,
 		})),
 		"contexts": named("context", with(fields{
@@ -75,9 +75,9 @@ var configShape = func() *shape {
 		})),
 		"users": named("user", with(fields{
 			"client-certificate":      is(path),
-			"client-certificate-data": is(blob),
+			"client-certificate-data": is(encoded),
 			"client-key":              is(path),
-			"client-key-data":         is(blob),
+			"client-key-data":         is(encoded),
 			"token":                   is(secret),
 			"tokenFile":               is(path),
 			"username":                is(secret), // some gateways take a key here

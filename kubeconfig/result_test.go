@@ -95,6 +95,12 @@ func TestOnlyTheResultIsJudged(t *testing.T) {
 	ok(t, f.DeleteUser("older"), second(f.Bytes()))
 }
 
+func TestAnOldFaultFollowsARenamedEntry(t *testing.T) {
+	f := build(cluster("c", "https://c", newCA().issueExpired("ca")), user("u", ""), pair("x", "c", "u"))
+	ok(t, f.RenameCluster("c", "d"), f.SetCluster("d", kubeconfig.Cluster{Server: "https://d"}), f.SetUser("u", kubeconfig.User{}), second(f.Bytes()))
+	equal(t, f.Warnings(), nil)
+}
+
 func userOf(u *api.AuthInfo) kubeconfig.User {
 	user := kubeconfig.User{
 		Certificate: u.ClientCertificateData, Key: u.ClientKeyData, CertificateFile: u.ClientCertificate, KeyFile: u.ClientKey,
