@@ -103,11 +103,18 @@ func (h *Hierarchy) ready() error {
 func (o Options) variables() (map[string]any, error) {
 	facts, variables := ruby.NewHash(0), ruby.NewHash(0)
 	if o.FactsFile != "" {
-		if err := addEntries(facts)(Load(o.FactsFile)); err != nil {
+		f, err := Load(o.FactsFile)
+		if err != nil {
+			return nil, err
+		}
+		if f.root().IsNull() {
+			return nil, problem.InFile(o.FactsFile, safecfg.ErrInvalidValue, "the file of facts is empty", "check what should have written it")
+		}
+		if err := addEntries(facts, f); err != nil {
 			return nil, err
 		}
 	}
-	if err := cmp.Or(addEntries(facts)(throughJSON(o.Facts)), addEntries(variables)(throughJSON(o.Variables))); err != nil {
+	if err := cmp.Or(addValues(facts, o.Facts), addValues(variables, o.Variables)); err != nil {
 		return nil, err
 	}
 	all := map[string]any{"module_name": nil, "caller_module_name": nil}
@@ -119,29 +126,28 @@ func (o Options) variables() (map[string]any, error) {
 	return all, nil
 }
 
-// throughJSON gives values the types that they have once an agent has sent them.
-func throughJSON(values map[string]any) (*File, error) {
+// addValues gives values the types that they have once an agent has sent them as JSON.
+func addValues(to *ruby.Hash, values map[string]any) error {
 	data, err := json.Marshal(values)
 	if err != nil {
-		return nil, problem.New(safecfg.ErrWrongType, "", "a fact or a variable cannot be written as JSON", "use strings, numbers, booleans, slices and maps")
+		return problem.New(safecfg.ErrWrongType, "", "a fact or a variable cannot be written as JSON", "use strings, numbers, booleans, slices and maps")
 	}
-	return Reader{Backend: JSON}.Parse(data)
+	f, err := Reader{Backend: JSON}.Parse(data)
+	if err != nil {
+		return err
+	}
+	return addEntries(to, f)
 }
 
-func addEntries(to *ruby.Hash) func(*File, error) error {
-	return func(f *File, err error) error {
+func addEntries(to *ruby.Hash, f *File) error {
+	for key, n := range f.root().Entries() {
+		value, err := rules.Decode(n, func(_ *yamledit.Node, text string) (any, error) { return text, nil })
 		if err != nil {
 			return err
 		}
-		for key, n := range f.root().Entries() {
-			value, err := rules.Decode(n, func(_ *yamledit.Node, text string) (any, error) { return text, nil })
-			if err != nil {
-				return err
-			}
-			to.Put(key.Text(), value)
-		}
-		return nil
+		to.Put(key.Text(), value)
 	}
+	return nil
 }
 
 var modulePathLine = lazy.Regexp(`(?m)^\x{FEFF}?\s*modulepath\s*=[ \t]*["']?([^"'\r\n]*)`)

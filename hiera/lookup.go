@@ -219,7 +219,7 @@ func (s *search) spend(n *yamledit.Node, value any) error {
 	}) {
 		return nil
 	}
-	return n.Problem(safecfg.ErrLimit, "the lookup interpolates or merges more than 4,000,000 values or 64 MB", "use fewer aliases of aliases")
+	return n.Problem(safecfg.ErrLimit, "the lookup interpolates or merges more than 4,000,000 values or 64 MB", "use fewer aliases of aliases, or merge fewer files")
 }
 
 func (s *search) warn(problems ...safecfg.Problem) {

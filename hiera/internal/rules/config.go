@@ -31,6 +31,7 @@ type LevelSpec struct {
 }
 
 var (
+	// HierarchyFields are the fields of hiera.yaml that hold levels.
 	HierarchyFields = []string{"hierarchy", "default_hierarchy", "plan_hierarchy"}
 	functionFields  = []string{"data_hash", "lookup_key", "data_dig", "hiera3_backend", "v4_data_hash"}
 	locationFields  = []string{"path", "paths", "glob", "globs", "uri", "uris", "mapped_paths"}

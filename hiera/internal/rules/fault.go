@@ -24,6 +24,7 @@ type Fault struct {
 // reach is which lookups a fault makes fail.
 type reach uint8
 
+// The reaches.
 const (
 	Harmless   reach = iota // none, though one may return the wrong value
 	ownLookup               // those that would return the node
