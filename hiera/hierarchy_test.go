@@ -273,7 +273,7 @@ func TestHierarchyCheck(t *testing.T) {
 		"a number in a hash merge":  {files{nodeFile: "a: {1: x}", commonFile: hidden + "lookup_options: {a: {merge: hash}}"}, "n1.yaml:1 error bad-merge"},
 		"a merge that fails":        {files{nodeFile: "a: x", commonFile: hidden + "lookup_options: {a: {merge: hash}}"}, "n1.yaml:1 error bad-merge"},
 		"an alias of who knows":     {files{nodeFile: `a: "%{alias('b')}"`, commonFile: hidden + "lookup_options: {a: {merge: hash}}"}, ""},
-		"a loop":                    {files{nodeFile: `a: "%{alias('b')}"`, commonFile: `b: "%{alias('a')}"`}, "common.yaml:1 error lookup-loop"},
+		"a loop":                    {files{nodeFile: `a: "%{alias('b')}"`, commonFile: `b: "%{alias('a')}"`}, "n1.yaml:1 error lookup-loop"},
 		"a secret that stays text":  {files{commonFile: "a: ENC[PKCS7,abc]", "data/secrets.eyaml": "b: ENC[PKCS7,abc]"}, "common.yaml:1 warning not-decrypted"},
 		"a module's default levels": {files{"hiera.yaml": "{version: 5, default_hierarchy: []}"}, ""},
 	} {

@@ -110,6 +110,10 @@ type source struct {
 
 // lookup finds a key for the interpolation at n, or for the caller if that is nil.
 func (s *search) lookup(n *yamledit.Node, key []rules.Segment) (result, error) {
+	if err := s.enter(n, rules.PathOf(key)); err != nil {
+		return result{}, err
+	}
+	defer s.leave()
 	found := s.topLevel(n, key[0].Name, false)
 	conversion := found.conversion
 	value, err := found.dig(key[1:])
@@ -145,10 +149,7 @@ func (s *search) topLevel(n *yamledit.Node, name string, defaults bool) (r resul
 	if name == rules.LookupOptionsKey {
 		return result{err: rules.ErrAbsent}
 	}
-	if r.err = s.enter(n, id); r.err != nil {
-		return r
-	}
-	defer func() { s.leave(); s.done[id] = &r }()
+	defer func() { s.done[id] = &r }()
 	var layers [][]*level
 	if layers, r.strategy, r.err = s.prepare(name, defaults, n == nil); r.err != nil {
 		return r

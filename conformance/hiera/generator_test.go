@@ -116,7 +116,7 @@ func (g *generator) options(shape byte) string {
 	switch {
 	case g.oneIn(12):
 		return g.pick(`{"convert_to": "Sensitive"}`, `{"merge": "deep", "convert_to": "Sensitive"}`, "null", "{}")
-	case g.oneIn(12):
+	case g.oneIn(11):
 		return `{"merge": "` + g.pick("first", "unique", "hash", "deep") + `"}`
 	case g.oneIn(3):
 		return `{"merge": "` + map[byte]string{'s': "unique", 'l': "unique", 'h': "hash", 'o': "first"}[shape] + `"}`
@@ -152,7 +152,7 @@ func (g *generator) value(shape byte, depth int) string {
 		return g.pick(`"%{undefined}"`, `"%{role.x}"`, `"%{nope('a')}"`, `"a%{alias('s1')}"`)
 	case g.oneIn(8):
 		return `"%{` + g.pick("role", "::n", " facts.os.family ", "scope('site')", "roles", "disks", "again", "facts.absent.x", "", "literal('%')}{role") + `}"`
-	case g.oneIn(8):
+	case g.oneIn(7):
 		return g.pick("1", "1.0", "2", "1e3", "1.5e+20", "true", "false", "null", `"#{\"q\"}\n"`)
 	case !g.mixed && g.oneIn(15):
 		return `"--"`

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	hierarchies = flag.Int("hierarchies", 100, "how many random hierarchies each Puppet on Ruby is asked about")
+	hierarchies = flag.Int("hierarchies", 200, "how many random hierarchies each Puppet on Ruby is asked about")
 	controlRepo = flag.String("environment", "", "the `directory` of an environment whose every key is compared, for each of -facts")
 	factFiles   = flag.String("facts", "", "a `glob` of JSON files, each with the facts of one node")
 )

@@ -34,15 +34,28 @@ func site(b *testing.B, keys int) node {
 	return n
 }
 
-// BenchmarkHieraLookupAll times all the keys of a node. Each side reads the files anew,
-// and Puppet's process is warm.
+// BenchmarkHieraLookupAll times all the keys of a node beside a Puppet that has started:
+// with the files read already, and with both sides reading them anew. -environment and
+// -facts add a control repository.
 func BenchmarkHieraLookupAll(b *testing.B) {
-	for _, keys := range []int{1000, 10_000} {
-		n := site(b, keys)
-		puppet8.ask(b, n)
-		race(b, fmt.Sprint(keys, "-keys"), n, []contender[node]{
-			{"safecfg", func(n node) ([]byte, error) {
-				h, err := hiera.LoadHierarchy(filepath.Join(n.Environment, "hiera.yaml"), hiera.Options{FactsFile: n.Facts})
+	load := func(n node) *hiera.Hierarchy {
+		h, err := hiera.LoadHierarchy(filepath.Join(n.Environment, "hiera.yaml"), hiera.Options{FactsFile: n.Facts})
+		must(b, err)
+		return h
+	}
+	nodes := []node{site(b, 1000), site(b, 10_000)}
+	if *controlRepo != "" {
+		n := node{Environment: *controlRepo, Facts: *factFiles, Warm: true}
+		n.Keys, _ = load(n).Keys()
+		nodes = append(nodes, n)
+	}
+	for _, n := range nodes {
+		h := load(n)
+		contenders := []contender[node]{
+			{"safecfg", func(n node) (_ []byte, err error) {
+				if !n.Again {
+					h = load(n)
+				}
 				for i := 0; i < len(n.Keys) && err == nil; i++ {
 					_, err = h.Lookup(n.Keys[i])
 				}
@@ -54,7 +67,11 @@ func BenchmarkHieraLookupAll(b *testing.B) {
 				}
 				return nil, nil
 			}},
-		})
+		}
+		puppet8.ask(b, n)
+		race(b, fmt.Sprint(len(n.Keys), "-keys-and-reading"), n, contenders)
+		n.Again = true
+		race(b, fmt.Sprint(len(n.Keys), "-keys"), n, contenders)
 	}
 }
 

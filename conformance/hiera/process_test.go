@@ -73,6 +73,7 @@ type node struct {
 	Facts       string   `json:"facts,omitempty"`
 	Merge       string   `json:"merge,omitempty"`
 	Warm        bool     `json:"warm,omitempty"`
+	Again       bool     `json:"again,omitempty"`
 	Keys        []string `json:"keys"`
 }
 
@@ -119,9 +120,9 @@ func onlyLevel(tb testing.TB, backend string, data []byte, keys ...string) node 
 }
 
 // everyPuppet returns the answers on which all Puppets must agree.
-func everyPuppet(t *testing.T, backend string, data []byte, keys ...string) []rig.Answer {
+func everyPuppet(t *testing.T, data []byte, keys ...string) []rig.Answer {
 	t.Helper()
-	n := onlyLevel(t, backend, data, keys...)
+	n := onlyLevel(t, "yaml_data", data, keys...)
 	answers := puppet7.ask(t, n)
 	for _, p := range puppets[1:] {
 		for i, a := range p.ask(t, n) {

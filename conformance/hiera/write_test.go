@@ -26,7 +26,7 @@ func TestOutageOfReservedCPUs(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := []rig.Answer{{Value: json.Number("16")}, {Value: json.Number("18468")}}
-	if diff := cmp.Diff(want, everyPuppet(t, "yaml_data", usual, "two", "four")); diff != "" {
+	if diff := cmp.Diff(want, everyPuppet(t, usual, "two", "four")); diff != "" {
 		t.Errorf("yaml.Marshal no longer causes the outage: %s", diff)
 	}
 
@@ -52,7 +52,7 @@ func TestOutageOfReservedCPUs(t *testing.T) {
 	}
 	want = []rig.Answer{{Value: "0,20"}, {Value: "0,4,40,44"}}
 	for _, data := range [][]byte{edited, bytesOf(t, repaired)} {
-		if diff := cmp.Diff(want, everyPuppet(t, "yaml_data", data, "two", "four")); diff != "" {
+		if diff := cmp.Diff(want, everyPuppet(t, data, "two", "four")); diff != "" {
 			t.Error(diff)
 		}
 	}
@@ -82,7 +82,7 @@ func comesBack(t *testing.T, values []any) {
 	}
 	for name, file := range map[string][]byte{"Marshal": marshaled, "Set": bytesOf(t, block), "JSON": bytesOf(t, flow)} {
 		f := parse(t, file)
-		for i, answer := range everyPuppet(t, "yaml_data", file, keys...) {
+		for i, answer := range everyPuppet(t, file, keys...) {
 			if _, err := f.Get(keys[i]); name == "JSON" && errors.Is(err, hiera.ErrNotFound) {
 				continue // it was left out above
 			}
@@ -158,7 +158,7 @@ func TestTrickyStringsComeBackInPlaceOfEveryStyle(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for i, answer := range everyPuppet(t, "yaml_data", bytesOf(t, f), keys...) {
+	for i, answer := range everyPuppet(t, bytesOf(t, f), keys...) {
 		if answer.Value != want[i] {
 			t.Errorf("in place of %q, %q comes back as %#v", styles[i%len(styles)], want[i], answer)
 		}
@@ -221,7 +221,7 @@ func TestLookupOfAKeyReturnsWhatWasSetAtIt(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for i, answer := range everyPuppet(t, "yaml_data", bytesOf(t, f), keys...) {
+	for i, answer := range everyPuppet(t, bytesOf(t, f), keys...) {
 		if answer.Value != normal(i) {
 			t.Errorf("lookup(%q) gives %v, want %d", keys[i], answer, i)
 		}
@@ -251,7 +251,7 @@ func TestPuppetActsOnWhatTheCallerAsksFor(t *testing.T) {
 		{Value: normal([]any{1, 2})},
 		{Value: "[%{%H:%M}t] %{x}"},
 	}
-	if diff := cmp.Diff(want, everyPuppet(t, "yaml_data", data, "host", "platform::db::password", "list", "template")); diff != "" {
+	if diff := cmp.Diff(want, everyPuppet(t, data, "host", "platform::db::password", "list", "template")); diff != "" {
 		t.Error(diff)
 	}
 }

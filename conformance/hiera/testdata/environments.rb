@@ -31,11 +31,12 @@ end
 
 # Puppet forgets that lookup_options failed, so the lookup after a failure gets a
 # new compiler, unless the question says "warm".
+# With "again", it keeps the compiler of the last question, and so the files it has read.
 def answers(env, question)
-  scope = nil
+  scope = question['again'] ? $last : nil
   question['keys'].map do |key|
-    scope ||= scope_of(env, question)
-    Puppet.override(current_environment: env, loaders: scope.compiler.loaders, global_scope: scope) do
+    $last = scope ||= scope_of(env, question)
+    Puppet.override(current_environment: scope.environment, loaders: scope.compiler.loaders, global_scope: scope) do
       value = Puppet::Pops::Lookup.lookup(key, nil, nil, false, question['merge'], Puppet::Pops::Lookup::Invocation.new(scope))
       { value: plain(value) }
     end

@@ -70,7 +70,7 @@ func faultOf(n *yamledit.Node) Fault {
 		return topKeyFault(text, isText)
 	case n.IsKey() && !isText:
 		return nestedKeyFault(n.Scalar())
-	case n.IsNull() && n.Tag() != "" && !strings.HasPrefix(n.Tag(), "!!"):
+	case n.Tag() != "" && n.IsNull() && !strings.HasPrefix(n.Tag(), "!!"):
 		return warning(ErrRubyTag, "Puppet takes text that begins with ! for a tag, and the value for null", "put it in quotes")
 	}
 	return Fault{}
@@ -79,10 +79,10 @@ func faultOf(n *yamledit.Node) Fault {
 // textFault returns the worst fault in the text of a string. Only Puppet's lookup
 // looks into that, and not in top-level keys.
 func textFault(n *yamledit.Node) Fault {
-	text := n.Text()
-	if n.IsKey() && IsTopLevel(n) {
+	if n.IsKey() && IsTopLevel(n) || n.Kind() != yamledit.Scalar {
 		return Fault{}
 	}
+	text := n.Text()
 	f := InterpolationFault(text)
 	if f.Code == "" && text != "" && (text[0] == '"' || text[0] == '\'') && !n.IsKey() && quotedWord().MatchString(text) {
 		return warning(ErrQuotedTwice, "the value is quoted twice, so Puppet keeps the inner quotes as part of it", "remove one pair")
@@ -153,10 +153,10 @@ func topKeyFault(name string, isText bool) Fault {
 		return warning(safecfg.ErrRetyped, "Puppet does not read the key as a string, so no lookup finds it", "put it in quotes")
 	case strings.Contains(name, "%{"):
 		return warning(ErrBadKey, TopKeysAreLiteral, "write the name out, or move it below another key")
-	case strings.ContainsAny(name, keySyntax):
+	case hasKeySyntax(name):
 		return warning(ErrBadKey, "a lookup takes dots and quotes for a path, and finds this key only if it is quoted",
 			"rename it, or look it up as "+JoinKey(name))
-	case strings.Contains(name, "::") && HasStrayColon(name):
+	case HasStrayColon(name) && strings.Contains(name, "::"):
 		return warning(ErrBadKey, "the key has a stray colon, so no class takes it for a parameter", "put exactly two colons between names")
 	case misspelt(name, LookupOptionsKey):
 		return warning(ErrLookupOptions, "the key looks like lookup_options, but Puppet takes it for data", "correct the spelling")
@@ -166,7 +166,17 @@ func topKeyFault(name string, isText bool) Fault {
 
 // HasStrayColon reports whether name has a colon that is not one of two between names.
 func HasStrayColon(name string) bool {
-	return strings.Count(name, ":") != 2*strings.Count(name, "::") || strings.HasSuffix(name, ":") || strings.Contains(name, "::::")
+	run := 0
+	for i := range len(name) {
+		if name[i] == ':' {
+			run++
+		} else if run == 0 || run == 2 {
+			run = 0
+		} else {
+			return true
+		}
+	}
+	return run > 0
 }
 
 // misspelt reports whether text is word but for its case, or for a slip or two.

@@ -69,6 +69,9 @@ func Unescape(text string) (_ string, fixed bool) {
 
 // Canonical spells text that is the same on every node as [escape] does.
 func Canonical(text string) string {
+	if !strings.Contains(text, "%{") {
+		return text
+	}
 	if literal, fixed := Unescape(text); fixed {
 		return Escape(literal)
 	}

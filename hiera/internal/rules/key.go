@@ -12,7 +12,7 @@ func JoinKey(names ...string) string {
 	parts := make([]string, len(names))
 	for i, name := range names {
 		switch {
-		case name != "" && !strings.ContainsAny(name, keySyntax) && name == strip(name) && !IsNumber(name) && !passesForNumber(name):
+		case name != "" && !hasKeySyntax(name) && name == strip(name) && !IsNumber(name) && !passesForNumber(name):
 			parts[i] = name
 		case strings.Contains(name, `"`) && !strings.Contains(name, "'"):
 			parts[i] = "'" + name + "'"
@@ -25,6 +25,11 @@ func JoinKey(names ...string) string {
 
 // keySyntax is the characters that make a key more than one name.
 const keySyntax = `."'`
+
+// hasKeySyntax is several times as fast as strings.ContainsAny.
+func hasKeySyntax(s string) bool {
+	return strings.Contains(s, ".") || strings.Contains(s, `"`) || strings.Contains(s, "'")
+}
 
 // A Segment is one step of a key.
 type Segment struct {
@@ -44,7 +49,7 @@ func (s Segment) key() any {
 // SplitKey takes a key apart as Puppet's lookup does. It also reads the empty and
 // doubled quotes of [JoinKey], which Puppet refuses.
 func SplitKey(key string) (segments []Segment, ok bool) {
-	if !strings.ContainsAny(key, keySyntax) {
+	if !hasKeySyntax(key) {
 		return []Segment{{Name: key}}, true
 	}
 	for more := true; more; {
