@@ -1,9 +1,8 @@
 package release
 
 import (
-	"fmt"
+	"slices"
 	"strconv"
-	"time"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
@@ -13,7 +12,7 @@ import (
 const (
 	ErrFatalFlag   safecfg.Code = "fatal-flag"   // a value, a combination or a missing flag
 	ErrFlagVersion safecfg.Code = "flag-version" // a name that only other releases have
-	ErrUnknownFlag safecfg.Code = "unknown-flag" // a flag that no release has
+	ErrUnknownFlag safecfg.Code = "unknown-flag" // a flag, gate, plugin, controller or API that no release has
 )
 
 // A Command is how a program is started.
@@ -43,45 +42,119 @@ type Finding struct {
 }
 
 // Check returns, as errors, what would make the program exit or never become
-// ready. Warnings are what may do so in a release that is not known.
-func Check(c Command) []Finding {
-	var found []Finding
-	t := tables[c.Program]
-	if t == nil {
+// ready. Warnings are what may do so, in a release or a cluster that is not known.
+func Check(command Command) []Finding {
+	if flagTables[command.Program] == nil {
 		return nil
 	}
-	for i, a := range c.Args {
-		add := func(code safecfg.Code, message, remedy string) {
-			found = append(found, Finding{problem.New(code, "", message, remedy), a.Name, i})
-		}
-		switch rows := t()[a.Name]; {
-		case len(rows) == 0:
-			add(ErrUnknownFlag, fmt.Sprintf("%s has no flag --%s, and would exit", c.Program, a.Name), "check the spelling")
-		case c.Version.Minor > rows[len(rows)-1].last:
-			add(ErrFlagVersion, fmt.Sprintf("%s %v no longer has --%s, and would exit", c.Program, c.Version, a.Name), "remove it")
-		case c.Version.Known() && c.Version.Minor < rows[0].first:
-			add(ErrFlagVersion, fmt.Sprintf("%s %v does not have --%s yet, and would exit", c.Program, c.Version, a.Name), "upgrade first")
-		}
-		var takes string
-		var err error
-		switch c.Program.Kind(a.Name, c.Version) {
-		case Bool:
-			takes = "true or false"
-			_, err = strconv.ParseBool(a.Value)
-		case Int:
-			takes = "a whole number"
-			_, err = strconv.ParseInt(a.Value, 0, 64)
-		case Duration:
-			takes = "a duration such as 90s or 48h"
-			_, err = time.ParseDuration(a.Value)
-		}
-		if err != nil && !a.Unknown {
-			add(ErrFatalFlag, "--"+a.Name+" takes "+takes+", so "+string(c.Program)+" would exit", "correct the value")
+	c := newChecker(command)
+	c.flags = flagTables[c.Program]()
+	c.readArgs()
+	c.readGates()
+	if c.Program == Etcd && c.has("config-file") {
+		return c.found // it ignores the flags that it has read
+	}
+	for i := range c.Args {
+		c.guessed = false
+		c.checkValue(i)
+	}
+	for _, r := range rules(c.Program) {
+		if c.guessed = false; c.minor >= r.since {
+			r.check(c)
 		}
 	}
-	return found
+	slices.SortStableFunc(c.found, func(a, b Finding) int { return a.Arg - b.Arg })
+	return c.found
 }
 
-// CheckGates judges the feature gates that a configuration file of p sets. Each
-// finding's Flag is the name of a gate.
-func CheckGates(p Program, v Version, gates map[string]bool) []Finding { return nil }
+// A rule relates several flags. It holds from a minor release on.
+type rule struct {
+	since int
+	check func(*checker)
+}
+
+func rules(p Program) []rule {
+	switch p {
+	case APIServer:
+		return apiServerRules
+	case ControllerManager:
+		return controllerManagerRules
+	case Scheduler:
+		return schedulerRules
+	}
+	return etcdRules
+}
+
+// A checker holds one command and what has been found in it.
+type checker struct {
+	Command
+	given     int // how many of Args are the caller's; the rest are etcd's variables
+	flags     *table
+	gateTable func() *table // read only if a gate matters
+	minor     int           // the release whose facts apply
+	emulated  int           // the release whose gates and APIs apply
+
+	last       map[string]int  // the index of each flag's last occurrence
+	unreadable map[string]bool // flags that the release lacks, or whose value is unknown or not of their type
+	gates      map[string]bool // those that are set
+
+	// guessed is set when a rule reads an unreadable flag, and silences the rest of
+	// that rule. So each rule has one subject.
+	guessed bool
+	found   []Finding
+}
+
+func newChecker(command Command) *checker {
+	c := &checker{Command: command, given: len(command.Args), gateTable: kubernetesGates}
+	if c.Program == Etcd {
+		c.gateTable = etcdGates
+	}
+	c.Version = c.Program.own(c.Version)
+	return c
+}
+
+// release returns a minor release of the program, as in 1.34.
+func (c *checker) release(minor int) string {
+	if c.Program == Etcd {
+		return "3." + strconv.Itoa(minor)
+	}
+	return "1." + strconv.Itoa(minor)
+}
+
+// A place is an occurrence of a flag, or -1 for one that is absent.
+type place struct {
+	flag string
+	arg  int
+}
+
+// at returns the last occurrence of the first of the flags that is given.
+func (c *checker) at(flags ...string) place {
+	for _, flag := range flags {
+		if i, given := c.last[flag]; given {
+			return place{flag, i}
+		}
+	}
+	return place{flags[0], -1}
+}
+
+func (c *checker) report(at place, code safecfg.Code, severity safecfg.Severity, message, remedy string) {
+	if c.guessed {
+		return
+	}
+	if at.arg >= c.given {
+		at.arg, message = -1, message+" (it is set by the variable "+Etcd.Variable(at.flag)+")"
+	}
+	p := problem.New(code, "", message, remedy)
+	p.Severity = severity
+	c.found = append(c.found, Finding{p, at.flag, at.arg})
+}
+
+// exits reports a cause for which the program would exit.
+func (c *checker) exits(at place, cause, remedy string) {
+	c.report(at, ErrFatalFlag, safecfg.Error, cause+", so "+string(c.Program)+" would exit", remedy)
+}
+
+// hangs reports a cause for which the program would never become ready.
+func (c *checker) hangs(at place, cause, remedy string) {
+	c.report(at, ErrFatalFlag, safecfg.Error, cause+", so "+string(c.Program)+" would never become ready", remedy)
+}

@@ -1,6 +1,9 @@
 package release
 
-import "strings"
+import (
+	"encoding/csv"
+	"strings"
+)
 
 // A Kind is how a program reads a flag's value.
 type Kind string
@@ -27,26 +30,47 @@ func (k Kind) Repeats() bool {
 	return k == List || k == Array || k == Map || k == Pairs || k == Unknown
 }
 
+// split returns the items in one occurrence of a flag, or false if it cannot be read.
+func (k Kind) split(value string) (items []string, ok bool) {
+	switch {
+	case k != List && k != Map && k != LastList:
+		return []string{value}, true
+	case value == "":
+		return nil, true
+	case k == List && strings.ContainsAny(value, "\"\n"):
+		items, err := csv.NewReader(strings.NewReader(value)).Read()
+		return items, err == nil
+	}
+	return strings.Split(value, ","), true
+}
+
 // Kind returns how release v of p reads a flag, given by its canonical name. For a
 // flag that v lacks, it answers for the nearest release that has it.
 func (p Program) Kind(flag string, v Version) Kind {
-	if p == Etcd {
-		switch {
-		case flag == "feature-gates":
-			return Map
-		case strings.HasSuffix(flag, "-urls"), flag == "initial-cluster", flag == "cipher-suites",
-			flag == "cors", flag == "host-whitelist", flag == "log-outputs":
-			return LastList
-		}
-		return String
+	if flagTables[p] == nil {
+		return Unknown
 	}
-	var kind Kind
-	if t := tables[p]; t != nil {
-		for _, r := range t()[flag] {
-			if kind = r.kind; v.Known() && v.Minor <= r.last {
+	t := flagTables[p]()
+	return t.kind(flag, t.minor(p.own(v)))
+}
+
+func (t *table) kind(flag string, minor int) (kind Kind) {
+	for _, r := range t.rows[flag] {
+		if r.property == "type" {
+			if kind = Kind(r.value); minor <= r.last {
 				break
 			}
 		}
 	}
 	return kind
+}
+
+// Default returns what release v of p takes for a flag that is not given, with
+// commas between the items of a list. It is "" for false, zero and none.
+func (p Program) Default(flag string, v Version) string {
+	if flagTables[p] == nil {
+		return ""
+	}
+	t := flagTables[p]()
+	return t.get(flag, "default", t.minor(p.own(v)))
 }

@@ -98,3 +98,14 @@ func (v Version) Etcd() Version {
 	}
 	return Version{}
 }
+
+// own returns v as a release of p.
+func (p Program) own(v Version) Version {
+	switch {
+	case p == Etcd:
+		return v.Etcd()
+	case v.Major != 1:
+		return Version{}
+	}
+	return v
+}

@@ -1,0 +1,80 @@
+package release
+
+import "slices"
+
+// structuredAuth is the release that brought --authentication-config, and with it
+// the stricter rules for the oidc-* flags.
+const structuredAuth = 29
+
+func (c *checker) checkOIDC() {
+	const issuer, clientID, claim = "oidc-issuer-url", "oidc-client-id", "oidc-username-claim"
+	first, strict := c.withPrefix("oidc-"), c.minor >= structuredAuth
+	switch {
+	case first == "":
+	case c.has("authentication-config"):
+		c.exits(c.at("authentication-config"), "--authentication-config and the oidc-* flags exclude each other", "remove one or the other")
+	case !c.has(issuer) || !c.has(clientID):
+		if strict || c.has(issuer) || c.has(clientID) {
+			c.exits(c.at(first), "the oidc-* flags need both --"+issuer+" and --"+clientID, "give both, or remove them all")
+		}
+	case c.isGiven(claim) && !c.has(claim):
+		c.exits(c.at(claim), "the OIDC username claim is empty", "name a claim, or remove the flag to use sub")
+	default:
+		const remedy = "give the https URL that the provider's tokens carry in iss"
+		if u := parseURL(c.text(issuer)); u.Scheme != "https" {
+			c.exits(c.at(issuer), "the OIDC issuer is not an https URL", remedy)
+		} else if strict && (u.User != nil || u.RawQuery != "" || u.Fragment != "") {
+			c.exits(c.at(issuer), "the OIDC issuer has a user, a query or a fragment", remedy)
+		} else if strict && slices.Contains(c.items("service-account-issuer"), c.text(issuer)) {
+			c.exits(c.at(issuer), "the OIDC issuer is also a --service-account-issuer", remedy)
+		}
+	}
+}
+
+func (c *checker) checkAuthorization() {
+	const mode, config = "authorization-mode", "authorization-config"
+	if c.has(config) {
+		if c.isGiven(mode) || c.withPrefix("authorization-webhook-") != "" {
+			c.exits(c.at(config), "--"+config+" excludes --"+mode+" and the authorization-webhook-* flags", "remove one or the other")
+		}
+		return
+	}
+	modes := c.items(mode)
+	if hasRepeats(modes) {
+		c.exits(c.at(mode), "an authorization mode is given twice", "name each once")
+	}
+	for _, needs := range [][2]string{{"Webhook", "authorization-webhook-config-file"}, {"ABAC", "authorization-policy-file"}} {
+		if slices.Contains(modes, needs[0]) != c.has(needs[1]) {
+			c.exits(c.at(needs[1], mode), "the authorization mode "+needs[0]+" and --"+needs[1]+" need each other", "give both or neither")
+		}
+	}
+}
+
+func (c *checker) checkServiceAccounts() {
+	const (
+		issuer, signer      = "service-account-issuer", "service-account-signing-endpoint"
+		publicKey, ownKey   = "service-account-key-file", "service-account-signing-key-file"
+		expiration, longest = "service-account-max-token-expiration", 1 << 32
+	)
+	c.required(issuer)
+	c.exclusive(signer, publicKey)
+	c.exclusive(signer, ownKey)
+	if !c.has(signer) {
+		c.required(publicKey)
+		c.required(ownKey)
+		if seconds := c.number(expiration); seconds != 0 && (seconds < 3600 || seconds > longest) {
+			c.exits(c.at(expiration), "--"+expiration+" must be from one hour to 2^32 seconds", "correct the value")
+		}
+	}
+	if hasRepeats(c.items(issuer)) {
+		c.exits(c.at(issuer), "a --"+issuer+" is given twice", "name each once")
+	}
+}
+
+// checkClientCAs finds the one overlap of authorities that shows in the flags.
+func (c *checker) checkClientCAs() {
+	const proxy, names = "requestheader-client-ca-file", "requestheader-allowed-names"
+	if c.has(proxy) && !c.has(names) && c.text(proxy) == c.text("client-ca-file") {
+		c.exits(c.at(proxy), "--"+proxy+" is the same as --client-ca-file, and --"+names+" is not set", "give the proxy a CA of its own")
+	}
+}

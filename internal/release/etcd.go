@@ -1,0 +1,225 @@
+package release
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var etcdRules = []rule{
+	{0, (*checker).checkRuns},
+	{0, (*checker).checkElection},
+	{0, (*checker).checkListeners},
+	{0, (*checker).checkAdvertisedURLs},
+	{0, (*checker).checkEtcdCertificates},
+	{0, (*checker).checkEtcdTLS},
+	{0, (*checker).checkDiscovery},
+	{0, (*checker).checkMembers},
+	{5, (*checker).checkLogOutputs},
+	{5, (*checker).checkLeaseCheckpoints},
+	{6, (*checker).checkExperimentalFlags},
+}
+
+func (c *checker) checkElection() {
+	const election, heartbeat = "election-timeout", "heartbeat-interval"
+	if c.number(election) < 5*c.number(heartbeat) {
+		c.exits(c.at(election, heartbeat), "--"+election+" is less than 5 times --"+heartbeat, "change one of them; both are in milliseconds")
+	}
+}
+
+func (c *checker) urls(flag string) (urls []*url.URL) {
+	for _, item := range c.items(flag) {
+		urls = append(urls, parseURL(strings.TrimSpace(item)))
+	}
+	return urls
+}
+
+func (c *checker) checkListeners() {
+	type listener struct{ flag, host string }
+	taken := map[int][]listener{}
+	for _, flag := range []string{"listen-peer-urls", "listen-client-urls", "listen-client-http-urls", "listen-metrics-urls"} {
+		for _, u := range c.urls(flag) {
+			address, isIP := parseAddress(u.Hostname())
+			port, err := strconv.ParseUint(cmp.Or(u.Port(), "0"), 10, 16)
+			host := strings.Replace(u.Hostname(), "localhost", "127.0.0.1", 1)
+			if address.IsUnspecified() {
+				host = ""
+			}
+			switch {
+			case isSocket(u):
+				continue
+			case !isIP && u.Hostname() != "localhost" || err != nil:
+				c.exits(c.at(flag), "--"+flag+" takes only IP addresses or localhost, with ports up to 65535", "correct the URL")
+				return
+			case port > 0 && slices.ContainsFunc(taken[int(port)], func(l listener) bool {
+				return l.host == host && (l.flag != flag || flag == "listen-peer-urls") || l.host != host && (l.host == "" || host == "")
+			}):
+				c.exits(c.at(flag), "--"+flag+" has a port on which etcd listens already", "use each address and port once; 0.0.0.0 covers all addresses")
+				return
+			}
+			taken[int(port)] = append(taken[int(port)], listener{flag, host})
+		}
+	}
+}
+
+func (c *checker) checkAdvertisedURLs() {
+	if c.has("listen-client-urls") {
+		c.required("advertise-client-urls")
+	}
+	for _, flag := range []string{"advertise-client-urls", "initial-advertise-peer-urls"} {
+		if slices.ContainsFunc(c.urls(flag), func(u *url.URL) bool { return !isSocket(u) && u.Hostname() == "" }) {
+			c.exits(c.at(flag), "a URL in --"+flag+" has no host", "add the node's address")
+		}
+	}
+}
+
+func (c *checker) checkEtcdCertificates() {
+	const validity = "self-signed-cert-validity"
+	for _, l := range [][2]string{
+		{"listen-client-urls", ""}, {"listen-client-http-urls", ""}, {"listen-metrics-urls", ""}, {"listen-peer-urls", "peer-"},
+	} {
+		flag, side := l[0], l[1]
+		if !strings.Contains(c.text(flag), "https:") && !strings.Contains(c.text(flag), "unixs:") {
+			continue
+		}
+		cert, key := side+"cert-file", side+"key-file"
+		if !c.has(cert) && !c.has(key) && !c.on(side+"auto-tls") {
+			c.exits(c.at(flag), "--"+flag+" asks for TLS without a certificate", "give --"+cert+" and --"+key)
+		}
+		if !c.has(cert) && c.on(side+"auto-tls") && c.number(validity) == 0 {
+			c.exits(c.at(validity), "--"+validity+" is zero", "give the number of years")
+		}
+		c.together(cert, key)
+		c.together(side+"client-cert-file", side+"client-key-file")
+		if side != "" {
+			c.exclusive("peer-cert-allowed-cn", "peer-cert-allowed-hostname")
+		}
+	}
+}
+
+func (c *checker) checkEtcdTLS() {
+	const oldest, newest, suites = "tls-min-version", "tls-max-version", "cipher-suites"
+	switch {
+	case c.text(oldest) != "TLS1.3":
+		if c.has("cert-file") || c.has("peer-cert-file") {
+			c.needsHTTP2Suite(suites)
+		}
+	case c.text(newest) == "TLS1.2":
+		c.exits(c.at(newest), "--"+newest+" is below --"+oldest, "change one of them")
+	case c.has(suites):
+		c.exits(c.at(suites), "--"+suites+" cannot be chosen for TLS 1.3 alone", "remove it")
+	}
+}
+
+func (c *checker) checkDiscovery() {
+	ways := []string{"discovery", "discovery-srv", "discovery-endpoints", "initial-cluster"}
+	for i, way := range ways {
+		for _, other := range ways[i+1:] {
+			c.exclusive(way, other)
+		}
+	}
+	c.together("discovery-token", "discovery-endpoints")
+}
+
+// checkMembers judges the flags by which a member without data finds its cluster.
+// One with data ignores them, until the day that it has lost its data.
+func (c *checker) checkMembers() {
+	const cluster, advertised = "initial-cluster", "initial-advertise-peer-urls"
+	if !c.isGiven(cluster) || c.has("discovery") || c.has("discovery-srv") || c.has("discovery-endpoints") {
+		return
+	}
+	var own, members []string
+	for _, member := range c.items(cluster) {
+		name, address, _ := strings.Cut(member, "=")
+		if member == "" {
+			continue
+		} else if !isEtcdURL(address) {
+			c.exits(c.at(cluster), "--"+cluster+" takes items such as name=https://192.0.2.1:2380", "correct the value")
+			return
+		}
+		if members = append(members, address); name == c.text("name") {
+			own = append(own, strings.TrimSpace(address))
+		}
+	}
+	switch {
+	case own == nil:
+		c.exits(c.at("name", cluster), "--"+cluster+" has no member with the --name of this one", "use one name in both")
+	case hasRepeats(members):
+		c.exits(c.at(cluster), "--"+cluster+" has a URL twice", "give each member its own")
+	case c.text("initial-cluster-state") == "existing":
+		if len(own) == len(members) {
+			c.exits(c.at("initial-cluster-state"), "--"+cluster+" has no other member to join", "list the members, or remove --initial-cluster-state")
+		}
+	case !mayBeSame(own, c.urls(advertised)):
+		c.exits(c.at(advertised, cluster), "--"+advertised+" differs from this member's URLs in --"+cluster, "use the same URLs in both")
+	}
+}
+
+// mayBeSame reports whether two lists could hold the same URLs, once names are resolved.
+func mayBeSame(texts []string, urls []*url.URL) bool {
+	return len(texts) == len(urls) && all(texts, func(text string) bool {
+		a := parseURL(text)
+		return slices.ContainsFunc(urls, func(b *url.URL) bool {
+			return a.Scheme == b.Scheme && a.Port() == b.Port() && (hostOf(a) == hostOf(b) || hostOf(a) == "" || hostOf(b) == "")
+		})
+	})
+}
+
+// hostOf returns the address in a URL, or "" for a name that is yet to be resolved.
+func hostOf(u *url.URL) string {
+	address, isIP := parseAddress(u.Hostname())
+	switch {
+	case address.IsLoopback() || u.Hostname() == "localhost":
+		return "localhost"
+	case isIP:
+		return address.String()
+	}
+	return ""
+}
+
+func (c *checker) checkLogOutputs() {
+	const flag, config = "log-outputs", "log-rotation-config-json"
+	outputs := c.items(flag)
+	if len(outputs) > 1 && (slices.Contains(outputs, "default") || slices.Contains(outputs, "systemd/journal")) {
+		c.exits(c.at(flag), "--"+flag+" has default or systemd/journal beside another output", "use stderr in its place")
+	}
+	if !c.on("enable-log-rotation") {
+		return
+	}
+	count := len(outputs)
+	files := slices.DeleteFunc(outputs, func(s string) bool { return s == "default" || s == "stderr" || s == "stdout" })
+	if len(files) > 1 || len(files) == 0 && count <= 1 {
+		c.exits(c.at("enable-log-rotation"), "rotation needs exactly one file in --"+flag, "name the file")
+	}
+	var rotation struct {
+		MaxSize, MaxAge, MaxBackups int
+		LocalTime, Compress         bool
+	}
+	if c.isGiven(config) && json.Unmarshal([]byte(c.text(config)), &rotation) != nil {
+		c.exits(c.at(config), "--"+config+` takes JSON such as {"maxsize": 100}`, "correct the value")
+	}
+}
+
+func (c *checker) checkLeaseCheckpoints() {
+	const flag = "experimental-enable-lease-checkpoint"
+	if (c.on(flag+"-persist") || c.gates["LeaseCheckpointPersist"]) && !c.on(flag) && !c.gate("LeaseCheckpoint") {
+		c.exits(c.at(flag+"-persist", gatesFlag), "checkpoints of leases are to persist, but are off", "turn both on, or both off")
+	}
+}
+
+// checkExperimentalFlags finds a flag of etcd 3.5 beside its successor.
+func (c *checker) checkExperimentalFlags() {
+	for i, a := range c.Args {
+		if name, old := strings.CutPrefix(a.Name, "experimental-"); old && c.isGiven(name) && c.minor == 6 {
+			c.exits(place{a.Name, i}, "--"+a.Name+" is set beside its successor --"+name, "remove it")
+		}
+	}
+	for _, g := range etcdGateFlags {
+		if _, set := c.gates[g.gate]; set && c.isGiven(g.flag) && c.minor == 6 {
+			c.exits(c.at(g.flag), "--"+g.flag+" is set beside its successor, the feature gate "+g.gate, "remove it")
+		}
+	}
+}
