@@ -168,11 +168,12 @@ func topKeyFault(name string, isText bool) Fault {
 func HasStrayColon(name string) bool {
 	run := 0
 	for i := range len(name) {
-		if name[i] == ':' {
+		switch {
+		case name[i] == ':':
 			run++
-		} else if run == 0 || run == 2 {
+		case run == 0 || run == 2:
 			run = 0
-		} else {
+		default:
 			return true
 		}
 	}
