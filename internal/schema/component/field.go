@@ -48,7 +48,7 @@ func (c *checker) enabled(gate string) bool {
 		return on
 	}
 	all, _ := stated("AllAlpha")
-	on, known := false, false
+	on, known := release.GateDefault(c.program, c.Version, gate)
 	return on || !known || all || c.Partial
 }
 
