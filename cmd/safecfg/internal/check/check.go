@@ -61,8 +61,7 @@ type run struct {
 	files       []*file
 	byPath      map[string]*file // by absolute path, with and without links
 	variables   func() sweep.Variables
-	merged      func() map[string]bool // the Hiera keys that manifests look up with a merge
-	problems    problem.List           // with the settings
+	problems    problem.List // with the settings
 }
 
 // Run checks the files at the paths and below them, on all cores.
@@ -71,7 +70,7 @@ func Run(paths []string, options Options) Report {
 	if r.list(paths); len(r.problems) > 0 { // what is excluded or allowed is not known
 		return Report{Problems: r.problems, Checked: map[Kind]int{}, Failed: true}
 	}
-	r.variables, r.merged = sync.OnceValue(r.readVariables), sync.OnceValue(r.readMergedKeys)
+	r.variables = sync.OnceValue(r.readVariables)
 
 	// Next to nothing outlives a file's check, so the collector would run for every
 	// 4 MiB. These pages count as heap, but are never touched. Unlike a higher GOGC,

@@ -30,18 +30,6 @@ func TestARoleIsPinnedByTheDefaultsOfAnother(t *testing.T) {
 	}
 }
 
-func TestAHashThatAManifestMergesHidesNothing(t *testing.T) {
-	root := tree(t, map[string]string{
-		"hiera.yaml":        "{version: 5, hierarchy: [{name: a, path: 'nodes/%{trusted.certname}.yaml'}, {name: b, path: common.yaml}]}",
-		"data/common.yaml":  "a::merged: {k: 1}\na::first: {k: 1}",
-		"data/nodes/n.yaml": "a::merged: {l: 1}\na::first: {l: 1}",
-		"manifests/site.pp": "$a = lookup('a::merged', Hash, 'deep')\n$b = lookup('a::first', Hash)",
-	})
-	if got := Run([]string{root}, Options{}).Problems; len(got) != 1 || got[0].Path != "a::first" {
-		t.Errorf("got %v", got)
-	}
-}
-
 func TestWhatAFileInADirectoryIsTakenFor(t *testing.T) {
 	const hierarchy = `version: 5
 hierarchy:

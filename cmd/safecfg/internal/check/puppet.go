@@ -8,7 +8,6 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/hiera"
-	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/lazy"
 )
 
@@ -48,26 +47,7 @@ func (f *file) checkHierarchy() ([]safecfg.Problem, error) {
 	if errors.Is(err, hiera.ErrUnsupported) { // an older version, or another program's file
 		return nil, errOtherKind
 	}
-	problems, err := problemsOf(h, err)
-	return slices.DeleteFunc(problems, func(p safecfg.Problem) bool { return p.Code == hiera.ErrHiddenEntries && f.run.merged()[p.Path] }), err
-}
-
-// mergingLookup matches a manifest's call that asks for a key with a merge of its own.
-var mergingLookup = lazy.Regexp(`\b(?:hiera_hash\(\s*['"]([\w:]+)['"]|lookup\(\s*['"]([\w:]+)['"][^)]*(?:deep|merge|['"]hash['"]))`)
-
-// readMergedKeys returns the keys whose hashes the manifests merge, so that no level
-// hides the entries of another.
-func (r *run) readMergedKeys() map[string]bool {
-	keys := map[string]bool{}
-	for _, f := range r.files {
-		if filepath.Ext(f.path) == ".pp" {
-			data, _, _ := atomicfile.Read(f.path, maxUnknownSize) // its own check reports the error
-			for _, m := range mergingLookup().FindAllSubmatch(data, -1) {
-				keys[string(m[1])+string(m[2])] = true
-			}
-		}
-	}
-	return keys
+	return problemsOf(h, err)
 }
 
 // inModuleFiles reports whether d holds what a Puppet module serves to other programs.
