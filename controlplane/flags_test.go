@@ -1,6 +1,7 @@
 package controlplane_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,6 +46,8 @@ func TestFlagEdits(t *testing.T) {
 		{"finds an item in any repeat", api, "--api-audiences=a --api-audiences=b", "item api-audiences=a", "--api-audiences=a --api-audiences=b"},
 		{"keeps the implied audience", api, issuer + "a", "item api-audiences=b", issuer + "a --api-audiences=a,b"},
 		{"keeps the built-in items", controlplane.ControllerManager, "", "item controllers=-ttl", "--controllers=*,-ttl"},
+		{"as the release lists them", scheduler, "", "item requestheader-group-headers=a", "--requestheader-group-headers=x-remote-group,a"},
+		{"an empty repeat stays", api, "--api-audiences= --api-audiences=a,b", "no-item api-audiences=a", "--api-audiences= --api-audiences=b"},
 		{"does not bring them back", controlplane.ControllerManager, "--controllers=ttl", "no-item controllers=ttl", "--controllers="},
 		{"sets a key in every repeat", api, "--feature-gates=A=true,B=true --feature-gates=A=true", "item feature-gates=A=false", "--feature-gates=A=false,B=true --feature-gates=A=false"},
 		{"the last of a key wins", api, "", "item feature-gates=A=false|A=true", "--feature-gates=A=true"},
@@ -63,6 +66,14 @@ func TestFlagEdits(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAnOldReleaseHasBuiltInItemsToo(t *testing.T) {
+	c := controlplane.New(api, "1.18", nil)
+	must(t, c.AddFlagItem("oidc-signing-algs", "ES256"))
+	if got, _ := c.Flag("oidc-signing-algs"); !slices.Equal(got, []string{"RS256,ES256"}) {
+		t.Error(got)
 	}
 }
 

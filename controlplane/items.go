@@ -127,17 +127,11 @@ func (lastModeError) Is(code error) bool { return code == safecfg.ErrInvalidValu
 
 // impliedItems returns what a list flag holds when it is absent.
 func (c *Command) impliedItems(name string) string {
-	switch name {
-	case "api-audiences":
+	switch {
+	case name == "api-audiences":
 		return strings.Join(c.raw("service-account-issuer"), ",")
-	case "controllers":
-		return "*"
-	case "oidc-signing-algs":
-		return "RS256"
-	case "kubelet-preferred-address-types":
-		return "Hostname,InternalDNS,InternalIP,ExternalDNS,ExternalIP"
-	case "authorization-always-allow-paths":
-		return "/healthz,/readyz,/livez"
+	case c.usesPflag(): // etcd's defaults, such as a listener in clear, are not worth keeping
+		return c.program().Default(name, c.version)
 	}
 	return ""
 }

@@ -50,7 +50,7 @@ func TestCheck(t *testing.T) {
 		{"the same address in capitals", sample(t, "1.21.2-ipv6/before.yaml", "host: 2001:db8", "host: 2001:DB8"), "", ""},
 		{"etcd's annotation", sample(t, etcd, "urls: https://"+home, "urls: https://"+away), "error address-drift", away},
 		{"etcd's listener", sample(t, etcd, "listen-peer-urls=https://"+home, "listen-peer-urls=https://"+away), "error address-drift", "advertise-peer"},
-		{"etcd's name", sample(t, etcd, "--name=controller-0", "--name=other"), "error address-drift", "initial-cluster"},
+		{"etcd's name", sample(t, etcd, "--name=controller-0", "--name=other"), "error address-drift, error fatal-flag", "initial-cluster"},
 		{"etcd's probe", sample(t, "1.18.8-ipv4/etcd.yaml", "port: 2381", "port: 2382"), "error address-drift", "httpGet"},
 		{"etcd's data outside a mount", sample(t, etcd, "dir=/var/lib/etcd", "dir=/data"), "error not-mounted", "/data"},
 		{"etcd's flag and variable", sample(t, etcd, "    image:", "    env: [{name: ETCD_SNAPSHOT_COUNT, value: a}]\n    image:"), "error fatal-flag", "snapshot"},

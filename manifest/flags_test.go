@@ -151,9 +151,9 @@ func TestRefusedFlagEditsChangeNothing(t *testing.T) {
 }
 
 func TestReferenceIsAskedFor(t *testing.T) {
-	f := parse(t, running("kube-scheduler"))
-	must(t, errors.Join(f.SetEnv("NAME", "$(2)"), f.SetFlagFromEnv("leader-elect-resource-name", "NAME")))
-	if c := decode(t, f).Spec.Containers[0]; c.Command[1] != "--leader-elect-resource-name=$(NAME)" || c.Env[0].Value != "$$(2)" {
+	f := parse(t, running("kube-apiserver"))
+	must(t, errors.Join(f.SetEnv("NAME", "$(2)"), f.SetFlagFromEnv("api-audiences", "NAME")))
+	if c := decode(t, f).Spec.Containers[0]; c.Command[1] != "--api-audiences=$(NAME)" || c.Env[0].Value != "$$(2)" {
 		t.Errorf("got %q with %v", c.Command, c.Env)
 	}
 	must(t, f.RemoveEnv("NAME"))

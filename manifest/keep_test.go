@@ -13,14 +13,14 @@ import (
 
 func TestKeepIdentity(t *testing.T) {
 	server, member := sample(t, apiServer), sample(t, etcd)
-	bound := replace(t, server, advertise, advertise+"    - --allow-metric-labels=a=b\n", "    - --client-ca", "    - --bind-address="+home+"\n    - --client-ca")
+	bound := replace(t, server, advertise, advertise+"    - --aggregator-reject-forwarding-redirect=true\n", "    - --client-ca", "    - --bind-address="+home+"\n    - --client-ca")
 	joined := replace(t, member, "--initial-cluster=controller-0=https://"+home+":2380\n", "--initial-cluster=a=https://192.0.2.1:2380,controller-0=https://"+home+":2380\n    - --initial-cluster-state=existing\n")
 	loopback := replace(t, server, "host: "+home, "host: 127.0.0.1")
 	server6, member6 := sample(t, "1.34.3-ipv6/before.yaml"), sample(t, "1.34.3-ipv6/etcd.yaml")
 	const annotation = "  annotations:\n    " + endpoint + ": " + home + ":6443\n"
 	bare := replace(t, withVariable(t), annotation, "", "        host: "+home+"\n", "")
 	probeless := regexp.MustCompile(`    \w+Probe:\n(      .*\n)+`).ReplaceAllString(bare, "")
-	named := replace(t, member, home, "etcd.example")
+	named := replace(t, member, "listen-peer-urls=https://"+home, "listen-peer-urls=https://0.0.0.0", "127.0.0.1:2379,https://"+home, "0.0.0.0", home, "etcd.example")
 	openMetrics := replace(t, member, "http://127.0.0.1", "http://"+home, "host: 127.0.0.1", "host: "+home)
 	portInVariable := replace(t, server, "6443", "443", "port=443", "port=$(PORT)", "    image:", "    env:\n    - name: PORT\n      value: \"443\"\n    image:")
 	restored := replace(t, member, "  path: /var/lib/etcd", "  path: /var/lib/etcd-from-backup")
