@@ -8,6 +8,7 @@ import (
 	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/schema/component"
+	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest"
 )
 
@@ -37,9 +38,28 @@ func (r *reading) guard(f *configfile.File) []safecfg.Problem {
 		found.Add(cmp.Or(after.cluster.Get("etcd"), after.cluster).Problem(controlplane.ErrStrandedData, "the API server would use another etcd, and not find its data",
 			"keep this one until the data is moved, or allow stranded-data if that is meant"))
 	}
+	changed := slices.Concat(changedFields(before.cluster, after.cluster), changedFields(after.cluster, before.cluster))
 	for _, program := range programs {
+		if !slices.ContainsFunc(changed, pod{program: program}.dependsOn) {
+			continue
+		}
 		old, now := newSection(before.pod(program, manifest.Identity{})), newSection(after.pod(program, manifest.Identity{}))
 		found.Add(now.command().CheckChange(old.command())...)
 	}
 	return found
+}
+
+// changedFields returns the fields of a that b does not have with the same value.
+func changedFields(a, b *yamledit.Node) (fields []string) {
+	for key, value := range a.Entries() {
+		if !b.Get(key.Text()).Equal(value.Value()) {
+			fields = append(fields, key.Text())
+		}
+	}
+	return fields
+}
+
+// dependsOn reports whether a field of the ClusterConfiguration may bear on the pod.
+func (p pod) dependsOn(field string) bool {
+	return field == p.keys()[0] || field != "apiServer" && field != "controllerManager" && field != "scheduler"
 }
