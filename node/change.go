@@ -162,19 +162,24 @@ func (c *Change) finish(diff bool) (Result, error) {
 	result := Result{Files: c.files}
 	if len(c.files) > 0 {
 		before, after := c.compare(c.batch.Writes())
-		if found := after.check(); len(found) > 0 {
-			c.problems.Add(found.Since(before.check())...)
-		}
-		c.problems.Add(after.checkSwitches()...)
-		if c.movedTo.IsValid() && c.movedTo == before.address() { // what the certificates lack is then no new fault
-			uncovered := after.found.Only(safecfg.Error)
-			c.problems.Add(slices.DeleteFunc(uncovered, func(p safecfg.Problem) bool { return p.Code != ErrUncoveredName || slices.Contains(c.problems, p) })...)
-		}
+		c.checkBetween(before, after)
 		result.Restarts, result.NeedRestart = after.restarts(c.files)
 	}
 	problems := c.problems.Allow(c.allowed)
 	result.Warnings = problems
 	return result, problems.Err()
+}
+
+// checkBetween adds the problems between files that the change brings in.
+func (c *Change) checkBetween(before, after *state) {
+	if found := after.check(); len(found) > 0 {
+		old := before.check()
+		if c.movedTo.IsValid() && c.movedTo == before.address() { // the manifests have moved already, and the certificates must follow
+			old = slices.DeleteFunc(old, func(p safecfg.Problem) bool { return p.Code == ErrUncoveredName })
+		}
+		c.problems.Add(found.Since(old)...)
+	}
+	c.problems.Add(after.checkRedirectedFlags()...)
 }
 
 func (c *Change) release() {

@@ -37,7 +37,7 @@ func (n Node) Check(ctx context.Context) ([]safecfg.Problem, error) {
 		return nil, err
 	}
 	var found problem.List
-	if found.Add(n.settle(ctx, l)...); ctx.Err() != nil {
+	if found.Add(n.takeBackInterrupted(ctx, l)...); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	s := l.read(nil)

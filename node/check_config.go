@@ -89,9 +89,9 @@ func (p pod) admits(plugin string) bool {
 	return slices.Contains(append(byDefault, p.items("enable-admission-plugins")...), plugin) && !slices.Contains(p.items("disable-admission-plugins"), plugin)
 }
 
-// checkSwitches judges a flag that now names another file as an edit from the one to
+// checkRedirectedFlags judges a flag that now names another file as an edit from the one to
 // the other, which neither the manifest's rules nor the files' own can see.
-func (s *state) checkSwitches() (found problem.List) {
+func (s *state) checkRedirectedFlags() (found problem.List) {
 	for _, flag := range []string{"encryption-provider-config", "authentication-config", "authorization-config"} {
 		p, old := s.pod(controlplane.APIServer), s.other.pod(controlplane.APIServer)
 		if p.fileIn(flag).HostPath == old.fileIn(flag).HostPath {

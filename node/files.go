@@ -93,14 +93,14 @@ func (c *Change) replace(file string, mode fs.FileMode, edit func([]byte) []byte
 			change.Op, change.Old = safecfg.Modified, safecfg.Redacted
 		}
 		c.files = append(c.files, File{Path: file, Changes: []safecfg.Change{change}})
-		c.judge(file, old, data)
+		c.checkReplacement(file, old, data)
 		return data, nil
 	}))
 }
 
-// judge holds a file that is replaced as bytes to the rules of an edit that leads
+// checkReplacement holds a file that is replaced as bytes to the rules of an edit that leads
 // there, if it is of a kind that can open a door or strand data.
-func (c *Change) judge(file string, old, data []byte) {
+func (c *Change) checkReplacement(file string, old, data []byte) {
 	var problems problem.List
 	if before, after, ok := parseBoth(manifest.Parse, old, data); ok {
 		was, _ := before.Command() // one that is out of reach has no rules

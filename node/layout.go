@@ -90,6 +90,9 @@ func (l layout) manifest(program controlplane.Program) string {
 
 // program returns the name of the static pod whose manifest file is, or "".
 func (l layout) program(file string) controlplane.Program {
+	if file == l.kubeadm {
+		return ""
+	}
 	if isSame(filepath.Dir(file), l.path(manifestsDir)) {
 		return controlplane.Program(strings.TrimSuffix(filepath.Base(file), ".yaml"))
 	}

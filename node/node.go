@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -84,7 +85,7 @@ func (n Node) Edit(ctx context.Context, edit func(*Change) error) (Result, error
 	}
 	r := c.record()
 	if len(r.Files) == 0 {
-		return result, c.forget()
+		return result, c.removePending()
 	}
 	verify, err := n.verification(ctx, c, result)
 	if err == nil {
@@ -158,7 +159,10 @@ func (c *Change) commit(r *record, verify func() error) (err error) {
 		if err := cmp.Or(c.stageRollBack(r), c.batch.Prepare(c.ctx)); err != nil {
 			return err
 		}
-		if err := verify(); err != nil {
+		switch err := verify(); {
+		case errors.Is(err, context.Canceled):
+			return problem.Caused(problem.New(ErrRolledBack, "", "the change was interrupted, and is taken back", "make it again if it is still wanted"), err)
+		case err != nil:
 			return problem.Caused(problem.New(ErrRolledBack, "", "the change was taken back, as its check failed: "+err.Error(),
 				"read the program's log, then correct the change or give it more time"), err)
 		}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"math"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/release"
 )
 
 // renewal returns the commands that give a certificate the names that it lacks.
@@ -33,12 +33,13 @@ func (s *state) renewal(v servingCertificate, lacking []string) string {
 
 	type object = map[string]any
 	server, work := s.pod(controlplane.APIServer), dir+"/renewed"
+	version := cmp.Or(server.Release(), s.cluster.Version)
 	first := object{"kind": "InitConfiguration", "localAPIEndpoint": object{"advertiseAddress": v.pod.identity.Address}}
 	if member := s.pod(controlplane.Etcd).identity.Member; member != "" {
 		first["nodeRegistration"] = object{"name": member}
 	}
 	cluster := object{
-		"kind": "ClusterConfiguration", "kubernetesVersion": cmp.Or(server.Release(), s.cluster.Version), "certificatesDir": work,
+		"kind": "ClusterConfiguration", "kubernetesVersion": version, "certificatesDir": work,
 		"networking": object{"serviceSubnet": server.flag("service-cluster-ip-range")}, "apiServer": object{"certSANs": names},
 	}
 	if v.pod.Program() == controlplane.Etcd {
@@ -46,7 +47,7 @@ func (s *state) renewal(v servingCertificate, lacking []string) string {
 		cluster["etcd"] = object{"local": object{strings.TrimPrefix(v.phase, "etcd-") + "CertSANs": names}}
 	}
 	text := func(document object) string {
-		document["apiVersion"] = kubeadmAPI(server.Release())
+		document["apiVersion"] = kubeadmAPI(release.ParseVersion(version))
 		data, _ := json.Marshal(document) // it holds only text
 		return quote(string(data))
 	}
@@ -70,13 +71,11 @@ func quote(text string) string {
 }
 
 // kubeadmAPI returns the version of its configuration that a release of kubeadm reads.
-func kubeadmAPI(release string) string {
-	minor := math.MaxInt
-	_, _ = fmt.Sscanf(strings.TrimPrefix(release, "v"), "1.%d", &minor) // one that is unknown counts as new
+func kubeadmAPI(version release.Version) string {
 	switch {
-	case minor >= 31:
+	case version.AtLeast(31):
 		return "kubeadm.k8s.io/v1beta4"
-	case minor >= 22:
+	case version.AtLeast(22):
 		return "kubeadm.k8s.io/v1beta3"
 	}
 	return "kubeadm.k8s.io/v1beta2"

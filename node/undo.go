@@ -39,9 +39,9 @@ func (c *Change) Undo() error {
 	return c.fail(err)
 }
 
-// settle takes back a change whose process died, if there is one, and returns what
+// takeBackInterrupted takes back a change whose process died, if there is one, and returns what
 // came of that.
-func (n Node) settle(ctx context.Context, l layout) []safecfg.Problem {
+func (n Node) takeBackInterrupted(ctx context.Context, l layout) []safecfg.Problem {
 	pending := l.path(pendingPath)
 	if !n.DryRun {
 		l.removeAbandoned()
@@ -85,7 +85,7 @@ func (c *Change) recover() error {
 		return err
 	}
 	c.recovered = len(c.files)
-	return c.forget()
+	return c.removePending()
 }
 
 // rollBack takes back the change that has just failed with cause.
@@ -97,7 +97,7 @@ func (c *Change) rollBack(r *record, cause error) error {
 	if err != nil {
 		return fmt.Errorf("the change failed, and the next call must finish taking it back: %w", err)
 	}
-	if err := errors.Join(c.problems.Err(), c.forget()); err != nil {
+	if err := errors.Join(c.problems.Err(), c.removePending()); err != nil {
 		return errors.Join(cause, err)
 	}
 	return cause
@@ -112,8 +112,8 @@ func (c *Change) stageRollBack(r *record) error {
 	return c.restore(r, false)
 }
 
-// forget removes the pending record, once no file is left as its change made it.
-func (c *Change) forget() error {
+// removePending removes the pending record, once no file is left as its change made it.
+func (c *Change) removePending() error {
 	pending := c.path(pendingPath)
 	if atomicfile.IsDryRun(c.ctx) || !exists(pending) {
 		return nil
@@ -171,7 +171,7 @@ func (c *Change) restoreFile(e entry, judged bool) error {
 			return nil, atomicfile.ErrRemove
 		}
 		if judged {
-			c.judge(file, data, e.Before.Data)
+			c.checkReplacement(file, data, e.Before.Data)
 		}
 		return e.Before.Data, nil
 	})
