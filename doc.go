@@ -1,19 +1,26 @@
-// Package safecfg generates and edits the configuration of Kubernetes clusters in
-// ways that cannot take them down. It is for installers and operators, in place
-// of templates and of load-change-dump code.
+// Package safecfg generates and edits the configuration of Kubernetes clusters, and
+// refuses what their programs would not start on. It is for installers and
+// operators, in place of templates and of load-change-dump code. How many fatal
+// edits it refuses is measured: see docs/releases.md.
 //
 // This package holds what the others share, [Problem] and [Change]:
 //
-//   - [github.com/safecfg/safecfg/cpuset]: CPU sets that no encoder turns
-//     into a number.
-//   - [github.com/safecfg/safecfg/hiera]: Puppet data that reads back as it
-//     was given.
-//   - [github.com/safecfg/safecfg/manifest]: static pods that keep their
-//     address, and in manifest/kubeadm the configuration they are made from.
+//   - [github.com/safecfg/safecfg/node]: the files of one node, changed
+//     together or not at all.
+//   - [github.com/safecfg/safecfg/controlplane]: the command line of etcd or a
+//     kube-* program, as a value.
+//   - [github.com/safecfg/safecfg/manifest]: the pods that run those, and in
+//     manifest/kubeadm the configuration that they are made from.
+//   - [github.com/safecfg/safecfg/componentconfig]: the kubelet's
+//     configuration, and the files that flags point to.
 //   - [github.com/safecfg/safecfg/kubeconfig]: contexts whose user exists,
 //     and commands pinned to one cluster.
 //   - [github.com/safecfg/safecfg/service]: Services that the API server
 //     accepts.
+//   - [github.com/safecfg/safecfg/hiera]: Puppet data that reads back as it
+//     was given.
+//   - [github.com/safecfg/safecfg/cpuset]: CPU sets that no encoder turns
+//     into a number.
 //
 // # Editing a file
 //
@@ -37,6 +44,10 @@
 //
 //	if errors.Is(err, kubeconfig.ErrNoUser) { ... }
 //
-// No package prints, logs, connects to anything or lets the environment choose a
-// file, an address or a cluster.
+// So is an edit that lets more people in, locks the administrator out or strands
+// data. To make one anyway, pass its code to the File's Allow method. Warnings then
+// returns it, with the other warnings that the edit brought in.
+//
+// No package prints, logs or lets the environment choose a file, an address or a
+// cluster. None connects to anything, unless a node is told to wait for its probes.
 package safecfg

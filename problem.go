@@ -40,7 +40,7 @@ type Severity string
 
 // The severities.
 const (
-	Error   Severity = "error"   // the reader refuses the file, or misreads it
+	Error   Severity = "error"   // the reader refuses or misreads the file, or the edit opens a door
 	Warning Severity = "warning" // the file works, though likely not as meant
 )
 

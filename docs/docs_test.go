@@ -85,7 +85,9 @@ func TestEveryCodeIsListed(t *testing.T) {
 		slices.Sort(codes)
 		return codes
 	}
-	declared := find(`\w +(?:safecfg\.)?Code += "([\w-]+)"`, read(t, "*.go", "*/*.go", "*/*/*.go", "cmd/safecfg/internal/*/*.go"))
+	sources := read(t, "*.go", "*/*.go", "*/*/*.go", "*/*/*/*.go", "*/*/*/*/*.go")
+	maps.DeleteFunc(sources, func(name, _ string) bool { return strings.HasSuffix(name, "_test.go") })
+	declared := slices.Compact(find(`Err\w+ +(?:safecfg\.)?Code += "([\w-]+)"`, sources))
 	listed := find("(?m)^\\| `([\\w-]+)` \\|", read(t, "docs/problems.md"))
 	if diff := cmp.Diff(declared, listed); diff != "" {
 		t.Errorf("-declared +listed\n%s", diff)

@@ -11,9 +11,15 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestManual runs the manual's console blocks in order, and compares what they print.
 func TestManual(t *testing.T) {
-	page, err := os.ReadFile("../../docs/command.md")
+	for _, name := range []string{"command.md", "check.md"} {
+		t.Run(name, func(t *testing.T) { runPage(t, filepath.Join("../../docs", name)) })
+	}
+}
+
+// runPage runs a page's console blocks in order, and compares what they print.
+func runPage(t *testing.T, name string) {
+	page, err := os.ReadFile(name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,7 +27,7 @@ func TestManual(t *testing.T) {
 	for _, block := range regexp.MustCompile("(?ms)^```console(\n.*?)\n```").FindAllStringSubmatch(string(page), -1) {
 		for _, step := range strings.Split(block[1], "\n$ ")[1:] {
 			command, output, _ := strings.Cut(step+"\n", "\n")
-			name := fmt.Sprint(".step", len(script))
+			name := fmt.Sprint(".git/step", len(script)) // where check does not look
 			script += fmt.Sprintf("exec sh %s\ncmp stdout %[1]s.out\n", name)
 			files += fmt.Sprintf("-- %s --\nexec 2>&1\n%s\ntrue\n-- %[1]s.out --\n%[3]s", name, command, output)
 		}
