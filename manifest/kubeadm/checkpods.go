@@ -35,6 +35,8 @@ func (c *checker) checkPods() {
 		for _, p := range s.command().Check() {
 			switch aboutOwnFlag := strings.Contains(p.Path, "[--"); {
 			case aboutOwnFlag && unsound && !c.editing: // it follows from a setting that is reported already
+			case aboutOwnFlag && (p.Code == controlplane.ErrFlagVersion || p.Code == controlplane.ErrUnknownFlag) && (!c.version.Known() || p.Severity == safecfg.Warning):
+				// Whichever kubeadm reads the file knows its own flags, unless etcd's image is pinned.
 			case p.Code == controlplane.ErrNotMounted && c.hasPatches(): // which may add the mount
 				c.Warn(p)
 			default:
