@@ -54,9 +54,6 @@ func groupUser(user entry) (*profile, []userGroup) {
 // sameClusters returns the names of the entries with the server and CA of cluster.
 // No CA is read unless two entries share the server.
 func (f *File) sameClusters(cluster entry) map[string]int {
-	if f.count(clusterKind) == 1 {
-		return map[string]int{cluster.name(): 1}
-	}
 	if same := f.index.servers.groupOf(cluster); len(same) == 1 {
 		return same
 	}
@@ -128,6 +125,9 @@ func (c *choice) withIdentity() map[*profile]int {
 }
 
 func (c *choice) paired() []string {
+	if c.old.item != nil && c.file.count(contextKind) == 1 {
+		return nil // no other context is there to pair a user
+	}
 	// Going by identity means parsing every certificate once, which pays only where
 	// a cluster has many users.
 	const few = 16

@@ -129,14 +129,19 @@ func (f *File) renameCurrent(from, to string) error {
 
 // findOnlyContext is like findContext, but takes an empty name for the file's only context.
 func (f *File) findOnlyContext(name string) (context, cluster, user entry, err error) {
-	if name == "" && f.ready() == nil {
-		names := f.names(contextKind)
-		if name = cmp.Or(names...); len(names) > 1 {
-			return context, cluster, user, f.get(ref{contextKind, name}).item.Parent().Problem(ErrAmbiguous,
-				"there are several contexts: "+listNames(names), "name one; current-context is not trusted")
-		}
+	if name != "" || f.ready() != nil {
+		return f.findContext(name)
 	}
-	return f.findContext(name)
+	switch names := f.names(contextKind); len(names) {
+	case 0:
+		err = f.first().root().Problem(safecfg.ErrNotFound, "the file has no context", "add one")
+	case 1:
+		return f.findContext(names[0])
+	default:
+		err = f.get(ref{contextKind, names[0]}).item.Parent().Problem(ErrAmbiguous,
+			"there are several contexts: "+listNames(names), "name one; current-context is not trusted")
+	}
+	return context, cluster, user, err
 }
 
 // findContext returns a context with its cluster and user. The user is absent if

@@ -30,7 +30,7 @@ type index struct {
 }
 
 func (f *File) reindex() {
-	x := &index{entries: make(map[ref][]entry, 3*f.first().root().Get(contextKind.list()).Len()), lastNumber: map[ref]int{}}
+	x := &index{entries: make(map[ref][]entry, len(kinds)*f.count(contextKind)), lastNumber: map[ref]int{}}
 	for e := range entries(f.sources, kinds...) {
 		r := e.ref()
 		x.entries[r] = append(x.entries[r], e)
