@@ -42,6 +42,7 @@ func TestDoors(t *testing.T) {
 
 		{"the proxy's last name", api, "", "no-item requestheader-allowed-names=front-proxy-client", open},
 		{"the proxy's names", api, "", "remove requestheader-allowed-names", open},
+		{"names that may be none", api, "", "raw requestheader-allowed-names=$(N)", open},
 		{"with the proxy's CA", api, "", "remove requestheader-allowed-names; remove requestheader-client-ca-file", ""},
 		{"the cluster's CA for the proxy", api, "", "set requestheader-client-ca-file=@ca.crt", open},
 		{"the scheduler's proxy", scheduler, "--requestheader-client-ca-file=@p --requestheader-allowed-names=a", "remove requestheader-allowed-names", open},
@@ -62,6 +63,7 @@ func TestDoors(t *testing.T) {
 		{"a listener in clear", etcd, "", "item listen-client-urls=http://127.0.0.1:2378", open},
 		{"a second kind of listener", etcd, "", "set listen-client-http-urls=http://0.0.0.0:2378", open},
 		{"the default listener", etcd, "", "remove listen-peer-urls", open},
+		{"a socket", etcd, "", "item listen-client-urls=unix:///run/etcd.sock", ""},
 		{"metrics in clear", etcd, "", "set listen-metrics-urls=http://0.0.0.0:2381", ""},
 		{"any peer's name", etcd, "--peer-cert-allowed-cn=a", "remove peer-cert-allowed-cn", open},
 		{"any peer's address", etcd, "", "set peer-skip-client-san-verification=true", open},

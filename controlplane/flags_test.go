@@ -1,6 +1,7 @@
 package controlplane_test
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -114,6 +115,20 @@ func TestRefusedEditsChangeNothing(t *testing.T) {
 	}
 	wantCode(t, static(api, "").SetFlag("v"), safecfg.ErrInvalidValue)
 	wantCode(t, controlplane.New("", "", words("--verbose run")).RemoveFlag("verbose"), controlplane.ErrAmbiguousCommand)
+}
+
+func TestCallsAfterARefusedOneStartFromWhatWasThere(t *testing.T) {
+	const before, after = "file token-auth-file=/t; file token-auth-file=/a; ", "set tls-sni-cert-key=/a,/a; no-file token-auth-file; file oidc-ca-file=/b; set v=1"
+	c, want := static(api, "--cert-dir"), static(api, "--cert-dir")
+	must(t, errors.Join(script(before+after)(want), script(before+"set v=1")(c)))
+	wantCode(t, c.Apply(script("set cert-dir=/c; set kubelet-certificate-authority=/a; file oidc-ca-file=/b; set --v=1")), safecfg.ErrInvalidValue)
+	must(t, script(after)(c))
+	if got := stateOf(t, c); !cmp.Equal(got.Flags, stateOf(t, want).Flags) || !cmp.Equal(got.Mounts, want.Mounts()) || len(got.Mounts) != 3 {
+		t.Error(cmp.Diff(stateOf(t, want), got))
+	}
+	if must(t, script("remove tls-sni-cert-key; file token-auth-file=/a; no-file token-auth-file")(c)); len(c.Mounts()) != 2 {
+		t.Errorf("the mount that no flag needs stays: %v", c.Mounts())
+	}
 }
 
 func TestFlagsReadAsTheProgramReadsThem(t *testing.T) {

@@ -53,3 +53,8 @@ func TestLayersHaveNoOldErrors(t *testing.T) {
 	_, err := controlplane.FromLayers(api, "1.34", controlplane.Layers{Defaults: container(api, "--event-ttl=1d").Args}).Args()
 	wantCode(t, err, controlplane.ErrFatalFlag)
 }
+
+func TestTheOperatorsOwnLayersAreJudgedToo(t *testing.T) {
+	_, err := controlplane.FromLayers(api, "1.34", controlplane.Layers{Managed: container(api, "stray").Args}).Args()
+	wantCode(t, err, controlplane.ErrFatalFlag)
+}

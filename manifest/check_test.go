@@ -72,6 +72,8 @@ func TestCheck(t *testing.T) {
 		{"a path with a query", sample(t, apiServer, "/readyz", "/readyz?exclude=etcd"), "", ""},
 		{"the scheduler's paths in 1.31", sample(t, scheduler, "1.34.3", "1.31.0", "/livez", "/healthz"), "", ""},
 		{"and in 1.30", sample(t, scheduler, "1.34.3", "1.30.0", "/livez", "/healthz"), "error probe-denied", "/readyz"},
+		{"no secure port", podOf("name: c, image: 'x:v1.22.0', command: [kube-scheduler, --kubeconfig=/dev/null, --secure-port=0], livenessProbe: {httpGet: {path: /healthz, port: 10259, scheme: HTTPS}}") +
+			"  hostNetwork: true\n", "error address-drift", "httpGet"},
 		{"a port of no such name", sample(t, old, "port: 6443", "port: https"), "error invalid-pod", "port: https"},
 		{"a probe of the node's address, with etcd on loopback", sample(t, "1.18.8-ipv4/etcd.yaml", "        host: 127.0.0.1\n", ""), "error address-drift", "httpGet"},
 		{"off the host's network", sample(t, apiServer, "hostNetwork: true", "hostNetwork: false"), "error invalid-pod", "hostNetwork"},
@@ -86,6 +88,7 @@ func TestCheck(t *testing.T) {
 		{"a service account", sample(t, apiServer, "\nspec:", "\nspec:\n  serviceAccountName: a"), "error invalid-pod", "serviceAccountName"},
 		{"a Secret", sample(t, apiServer, "  volumes:", "  volumes:\n  - {name: s, secret: {secretName: s}}"), "error invalid-pod", "secret"},
 		{"on an older kubelet", sample(t, old, "  volumes:", "  volumes:\n  - {name: s, secret: {secretName: s}}"), "warning invalid-pod", "secret"},
+		{"on the last of those", sample(t, apiServer, "1.34.3", "1.33.9", "\nspec:", "\nspec:\n  serviceAccountName: a"), "warning invalid-pod", "serviceAccountName"},
 		{"an image volume", sample(t, apiServer, "  volumes:", "  volumes:\n  - {name: i, image: {reference: 'r/a:1'}}"), "", ""},
 		{"a misspelt field", sample(t, apiServer, "priorityClassName", "priorityClasName"), "warning unknown-field", "Clas"},
 		{"a second document", sample(t, apiServer) + "---\nkind: Other\n", "warning extra-document", "Other"},

@@ -78,6 +78,7 @@ func TestFlagEdits(t *testing.T) {
 		{"passes over a flag put in by hand", running(api + "--v=2 --a=1 --b=1 --x=1"), set("c", "1"), api + "--v=2 --a=1 --b=1 --c=1 --x=1"},
 		{"appends where there is no order", running(api + "--z=1 --y=1 --b=1 --a=1"), set("c", "1"), api + "--z=1 --y=1 --b=1 --a=1 --c=1"},
 		{"appends as a later kubeadm does", strings.Replace(running(api+"--v=2"), "1.34.3", "1.34.4", 1), set("event-ttl", "1h"), api + "--v=2 --event-ttl=1h"},
+		{"as does the one that installs etcd 3.6.8", podOf("name: c, image: 'etcd:3.6.8-0', command: [etcd, --name=a]"), set("max-wals", "1"), "etcd --name=a --max-wals=1"},
 		{"keeps the two-item form", running(api + "--event-ttl 1h -v 2"), set("v", "4"), api + "--event-ttl 1h -v 4"},
 		{"removes both items", running(api + "--event-ttl 1h --profiling"), remove("event_ttl"), api + "--profiling"},
 		{"never feeds a flag that lacks its value", running(api + "--event-ttl"), set("v", "1"), api + "--v=1 --event-ttl"},

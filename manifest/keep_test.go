@@ -92,6 +92,14 @@ func TestReplaceSaysWhichIdentityItKept(t *testing.T) {
 	}
 }
 
+func TestEtcdsDataKeepsItsOwnVolume(t *testing.T) {
+	f := parse(t, sample(t, etcd, "etcd-data", "restored", "  path: /var/lib/etcd", "  path: /srv/etcd"))
+	must(t, f.Replace(parse(t, sample(t, etcd))))
+	if volumes := decode(t, f).Spec.Volumes; len(volumes) != 2 || volumes[1].Name != "restored" || volumes[1].HostPath.Path != "/srv/etcd" {
+		t.Error(volumes)
+	}
+}
+
 func TestKeepIdentityBringsInNoError(t *testing.T) {
 	previous := replace(t, withVariable(t), "value: "+home, "valueFrom: {configMapKeyRef: {name: a, key: b}}")
 	f := parse(t, sample(t, apiServer))

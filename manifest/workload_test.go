@@ -118,3 +118,13 @@ func TestAStatefulSetsClaimHoldsEtcdsData(t *testing.T) {
 	_, err := f.Bytes()
 	wantCode(t, err, controlplane.ErrStrandedData)
 }
+
+func TestContainersOfOnePodShareItsVolumes(t *testing.T) {
+	f := tenant(t, manifest.Scheduler)
+	mount := manifest.Mount{Name: "certs", HostPath: "/etc/ssl/certs", ReadOnly: true}
+	must(t, errors.Join(f.RemoveMount("none"), f.Select(manifest.Container{Program: manifest.APIServer}), f.SetMount(mount),
+		f.Select(manifest.Container{Program: manifest.Scheduler}), f.SetMount(mount)))
+	if data, err := f.Bytes(); err != nil || strings.Count(string(data), "hostPath") != 1 {
+		t.Errorf("%v\n%s", err, data)
+	}
+}
