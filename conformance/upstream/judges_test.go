@@ -87,7 +87,7 @@ func judgeKubelet(data []byte, _ string) error {
 		return err
 	}
 	c.FailCgroupV1, c.SingleProcessOOMKill = false, nil // these are judged by the host's cgroups
-	c.ShowHiddenMetricsForVersion = "" // and this by a version that only the real program has
+	c.ShowHiddenMetricsForVersion = ""                  // and this by a version that only the real program has
 	_, thresholds := eviction.ParseThresholdConfig(nil, c.EvictionHard, c.EvictionSoft, c.EvictionSoftGracePeriod, c.EvictionMinimumReclaim)
 	_, suites := cliflag.TLSCipherSuites(c.TLSCipherSuites)
 	_, version := cliflag.TLSVersion(c.TLSMinVersion)

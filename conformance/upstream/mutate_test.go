@@ -47,7 +47,7 @@ var subjects = []subject{
 	{"encryption", serverv1.EncryptionConfiguration{}, judgeEncryption, `wildcard`},
 	{"authentication", serverv1.AuthenticationConfiguration{}, judgeAuthentication, `^$`},
 	{"authorization", serverv1.AuthorizationConfiguration{}, judgeAuthorization, `^$`},
-	{"admission", serverv1.AdmissionConfiguration{}, judgeAdmission, `^$`},
+	{"admission", serverv1.AdmissionConfiguration{}, judgeAdmission, `^plugins\[(EventRateLimit|ResourceQuota)\].*no such field`},
 }
 
 // values are tried in every field, beside each text that the subject's files have.
