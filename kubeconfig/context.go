@@ -127,26 +127,27 @@ func (f *File) renameCurrent(from, to string) error {
 	return nil
 }
 
-// findOnlyContext is like findContext, but takes an empty name for the file's only context.
-func (f *File) findOnlyContext(name string) (context, cluster, user entry, err error) {
-	if name != "" || f.ready() != nil {
-		return f.findContext(name)
-	}
+// onlyContext returns the name of the file's one context.
+func (f *File) onlyContext() (string, error) {
 	switch names := f.names(contextKind); len(names) {
 	case 0:
-		err = f.first().root().Problem(safecfg.ErrNotFound, "the file has no context", "add one")
+		return "", f.first().root().Problem(safecfg.ErrNotFound, "the file has no context", "add one")
 	case 1:
-		return f.findContext(names[0])
+		return names[0], nil
 	default:
-		err = f.get(ref{contextKind, names[0]}).item.Parent().Problem(ErrAmbiguous,
+		return "", f.get(ref{contextKind, names[0]}).item.Parent().Problem(ErrAmbiguous,
 			"there are several contexts: "+listNames(names), "name one; current-context is not trusted")
 	}
-	return context, cluster, user, err
 }
 
 // findContext returns a context with its cluster and user. The user is absent if
-// the context names none.
+// the context names none. An empty name stands for the only context.
 func (f *File) findContext(name string) (context, cluster, user entry, err error) {
+	if name == "" && f.ready() == nil {
+		if name, err = f.onlyContext(); err != nil {
+			return context, cluster, user, err
+		}
+	}
 	if context, err = f.find(ref{contextKind, name}); err == nil {
 		err = f.dangling(context).Err()
 	}

@@ -14,7 +14,7 @@ import (
 // The time is zero if the user's credentials state no end, as those of a plugin do not.
 // The context may be empty if the file has only one.
 func (f *File) Expiry(context string) (time.Time, error) {
-	_, cluster, user, err := f.findOnlyContext(context)
+	_, cluster, user, err := f.findContext(context)
 	if err != nil {
 		return time.Time{}, err
 	}

@@ -8,7 +8,8 @@ import (
 // Extract returns a new file that holds one context, as its current one, with its
 // cluster and user. The certificates, key and token that they keep in files are
 // embedded, so the result works from any directory. An exec plugin must still be
-// installed where it is used. The result is trusted as far as f is.
+// installed where it is used. The result is trusted as far as f is. The context may
+// be empty if the file has only one.
 func (f *File) Extract(context string) (*File, error) {
 	return f.extract(context, func(e entry, p *patch) error {
 		if e.kind != userKind || !e.has("tokenFile") {
@@ -44,7 +45,7 @@ func (f *File) extract(name string, adjust func(entry, *patch) error) (*File, er
 			return nil, err
 		}
 	}
-	if err := draft.setCurrent(name); err != nil {
+	if err := draft.setCurrent(context.name()); err != nil {
 		return nil, err
 	}
 	// Parsed again, the result has no edits that would have to answer for f's faults.

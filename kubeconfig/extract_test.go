@@ -27,10 +27,11 @@ func TestExtractIsSelfContained(t *testing.T) {
 	u := config.AuthInfos["u"]
 	equal(t, [][]byte{config.Clusters["c"].CertificateAuthorityData, u.ClientCertificateData, u.ClientKeyData}, [][]byte{ca.cert, admin.cert, admin.key})
 	equal(t, []string{config.CurrentContext, u.Token, u.TokenFile}, []string{"x", "t", ""})
+	equal(t, written(t, must(out.Extract(""))), written(t, out))
 	unchanged(t, f)
 
 	for context, code := range map[string]safecfg.Code{
-		"": safecfg.ErrNotFound, "lost": "unreadable-file", "dangling": kubeconfig.ErrDangling, "empty": "bad-certificate",
+		"": kubeconfig.ErrAmbiguous, "nothing": safecfg.ErrNotFound, "lost": "unreadable-file", "dangling": kubeconfig.ErrDangling, "empty": "bad-certificate",
 	} {
 		_, err := f.Extract(context)
 		fails(t, err, code)

@@ -73,7 +73,7 @@ func (f *File) Pin(context string, opts ...PinOption) (*Target, error) {
 			opt(&options)
 		}
 	}
-	e, cluster, user, err := f.findOnlyContext(context)
+	e, cluster, user, err := f.findContext(context)
 	if err = errors.Join(append(options.errs, err)...); err != nil {
 		return nil, err
 	}
