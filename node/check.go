@@ -24,7 +24,7 @@ import (
 //   - A file that a flag names exists, is valid, and agrees with the flags.
 //   - Certificates match their keys, are in date, and cover the addresses in use.
 //   - The programs and kubeadm agree on ranges, ports and addresses.
-//   - The kubelet's reserved CPUs are online.
+//   - The kubelet's reserved CPUs are online, if the root has a sys to tell.
 //
 // First, unless DryRun is set, it takes back a change whose process died. It does
 // not wait for a change that is running, so Verify may call it.

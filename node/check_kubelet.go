@@ -117,9 +117,10 @@ func (s *state) kubelet() *componentconfig.File {
 
 func (s *state) checkKubelet() {
 	const ranges = "service-cluster-ip-range"
+	configured, _ := s.config.ReservedSystemCPUs()
 	var f *componentconfig.File
 	file, services := s.path(kubeletConfig), s.pod(controlplane.APIServer).prefixes(ranges)
-	if !s.sameFiles || !slices.Equal(services, s.other.pod(controlplane.APIServer).prefixes(ranges)) {
+	if !s.sameFiles || !configured.IsEmpty() || !slices.Equal(services, s.other.pod(controlplane.APIServer).prefixes(ranges)) {
 		f = s.kubelet()
 	}
 	if f != nil {
@@ -136,15 +137,19 @@ func (s *state) checkKubelet() {
 		}
 	}
 
+	if own, _ := cpuset.Parse(get[string](f, "reservedSystemCPUs")); f != nil && !configured.IsEmpty() && own != configured {
+		s.warn(problemIn(file, "reservedSystemCPUs", ErrLostOnUpgrade, fmt.Sprintf("kubeadm's configuration reserves %v instead, and kubeadm writes this file anew", configured),
+			"set both in one change"))
+	}
+
 	data, ok := s.bytes(s.path("/sys/devices/system/cpu/online"))
 	online, err := cpuset.Parse(strings.TrimRight(string(data), "\x00\n"))
 	if !ok || err != nil {
 		return // the root is not that of a running node
 	}
-	configured, _ := s.config.ReservedSystemCPUs()
 	for _, v := range append(s.kubeletFlag("reserved-cpus"), setting{file, get[string](f, "reservedSystemCPUs")}, setting{s.kubeadm, configured.String()}) {
 		if reserved, _ := cpuset.Parse(v.value); !reserved.Difference(online).IsEmpty() {
-			s.report(problemIn(v.file, "", ErrOfflineCPU, fmt.Sprintf("the reserved CPUs %v are not online, so the kubelet would exit", reserved.Difference(online)),
+			s.report(problemIn(v.file, "", cpuset.ErrOffline, fmt.Sprintf("the reserved CPUs %v are not online, so the kubelet would exit", reserved.Difference(online)),
 				fmt.Sprintf("choose among %v", online)))
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/cpuset"
 	"github.com/safecfg/safecfg/node"
 )
 
@@ -150,15 +151,15 @@ func TestCheck(t *testing.T) {
 		},
 		"a kubelet on a second interface": {func(f *fixture) { f.replace(kubeletEnv, "192.0.2.2", "198.51.100.2") }, ""},
 
-		"an offline CPU": {func(f *fixture) { f.write(kubeletYAML, f.read(kubeletYAML)+`reservedSystemCPUs: "0,4"`) }, "config.yaml offline-cpu"},
+		"an offline CPU": {func(f *fixture) { f.write(kubeletYAML, f.read(kubeletYAML)+`reservedSystemCPUs: "0,4"`) }, "config.yaml cpu-offline"},
 		"an offline CPU in a flag": {func(f *fixture) {
 			f.write("/etc/default/kubelet", "# --reserved-cpus=9\r\nKUBELET_EXTRA_ARGS=--reserved-cpus 4\r\n")
-		}, "kubelet offline-cpu"},
+		}, "kubelet cpu-offline"},
 		"an offline CPU in a drop-in": {
 			func(f *fixture) {
 				f.replace(kubeletEnv, "--v=2", "--config-dir=/etc/kubelet.d")
 				f.write("/etc/kubelet.d/cpu.conf", f.read(kubeletYAML)+`reservedSystemCPUs: "4"`)
-			}, "config.yaml offline-cpu",
+			}, "config.yaml cpu-offline",
 		},
 		"a policy whose CPUs a flag reserves": {
 			func(f *fixture) {
@@ -195,7 +196,7 @@ func TestAWorkerIsCheckedToo(t *testing.T) {
 	f := newFixture(t)
 	must(t, os.RemoveAll(f.path("/etc/kubernetes")))
 	f.write(kubeletYAML, f.read(kubeletYAML)+`reservedSystemCPUs: "4"`)
-	f.wantErrors("config.yaml offline-cpu")
+	f.wantErrors("config.yaml cpu-offline")
 	_ = f.refuse(setTTL, node.ErrMissingFile)
 }
 
@@ -210,7 +211,7 @@ func TestAChangeMayNotBringInWhatCheckFinds(t *testing.T) {
 	_ = f.refuse(func(c *node.Change) error {
 		kubelet, err := c.Kubelet()
 		return errors.Join(err, kubelet.Set("reservedSystemCPUs", "4"))
-	}, node.ErrOfflineCPU)
+	}, cpuset.ErrOffline)
 }
 
 func TestAFileThatReplacesAFlagMayNotOpenADoor(t *testing.T) {
@@ -232,6 +233,16 @@ func TestAnEditOfTheManifestAloneIsWarnedOf(t *testing.T) {
 		return errors.Join(err, pod.SetFlag("v", "2"))
 	})
 	if !slices.ContainsFunc(result.Warnings, func(p safecfg.Problem) bool { return p.Code == node.ErrLostOnUpgrade && p.Path == "--v" }) {
+		t.Error(result.Warnings)
+	}
+}
+
+func TestCPUsThatOnlyKubeadmReservesAreWarnedOf(t *testing.T) {
+	result := newFixture(t).edit(func(c *node.Change) error {
+		config, err := c.Kubeadm()
+		return errors.Join(err, config.SetReservedSystemCPUs(cpuset.MustParse("0,2")))
+	})
+	if len(result.Warnings) != 1 || result.Warnings[0].Code != node.ErrLostOnUpgrade {
 		t.Error(result.Warnings)
 	}
 }

@@ -13,7 +13,6 @@ const (
 	ErrUncoveredName safecfg.Code = "uncovered-name"  // a certificate lacks an address or name that is in use
 	ErrOldAddress    safecfg.Code = "old-address"     // a file still holds an address that the node had before
 	ErrDisagreement  safecfg.Code = "disagreement"    // two programs or files contradict each other
-	ErrOfflineCPU    safecfg.Code = "offline-cpu"     // the kubelet reserves a CPU that is not online
 	ErrLostOnUpgrade safecfg.Code = "lost-on-upgrade" // a warning: a manifest is not what kubeadm will write
 )
 

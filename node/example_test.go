@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"net/netip"
 	"os"
+	"strings"
 
 	"github.com/safecfg/safecfg/componentconfig"
 	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/manifest/kubeadm"
 	"github.com/safecfg/safecfg/node"
 )
 
@@ -41,4 +44,35 @@ func Example() {
 	// Output:
 	// 3 files; [kube-apiserver] <nil>
 	// 3 files; [kube-apiserver] <nil>
+}
+
+// A new node gets the files that kubeadm init needs, and no manifests yet.
+func Example_newNode() {
+	ctx := context.Background()
+	root, err := os.MkdirTemp("", "node")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(root) //nolint:errcheck // a temporary directory
+
+	cluster := kubeadm.Cluster{Version: "v1.34.3"}
+	const policy = "/etc/kubernetes/audit.yaml"
+	_, err = node.Node{Root: root}.Edit(ctx, func(c *node.Change) error {
+		built, err := cluster.Init(kubeadm.Node{Name: "cp-0", Address: netip.MustParseAddr("192.0.2.2")})
+		if err != nil {
+			return err
+		}
+		data, err := built.Bytes()
+		if err := errors.Join(err, c.WriteFile("/etc/kubernetes/kubeadm.yaml", data, 0o600)); err != nil {
+			return err
+		}
+		config, configErr := c.Kubeadm()
+		audit, auditErr := c.Config(policy, componentconfig.AuditPolicy)
+		return errors.Join(configErr, auditErr,
+			audit.Set("rules", []map[string]string{{"level": "Metadata"}}),
+			config.APIServer().SetAudit(controlplane.Audit{PolicyFile: policy, LogPath: "-"}))
+	})
+	written, _ := os.ReadFile(root + "/etc/kubernetes/kubeadm.yaml")
+	fmt.Println(strings.Contains(string(written), "audit-policy-file"), err)
+	// Output: true <nil>
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/componentconfig"
@@ -66,7 +67,8 @@ func at(path string) func(layout) string { return func(l layout) string { return
 
 // WriteFile makes data, which may not be empty, the content of any other file, such
 // as a CA's certificate. The mode is that of a new file. The result does not show
-// the data.
+// the data. A node that has no kubeadm configuration gets one in this way, under one of
+// its default names, and [Change.Kubeadm] then opens that.
 func (c *Change) WriteFile(path string, data []byte, mode fs.FileMode) error {
 	if err := c.ready(); err != nil {
 		return err
@@ -76,6 +78,8 @@ func (c *Change) WriteFile(path string, data []byte, mode fs.FileMode) error {
 		return problemIn(file, "", safecfg.ErrInvalidValue, "the kubelet takes every file in this directory for a pod", "use Manifest, or choose another directory")
 	case len(data) == 0 || mode.Perm() == 0:
 		return problemIn(file, "", safecfg.ErrInvalidValue, "the data is empty, or the mode lets nobody read it", "give both")
+	case c.kubeadm == "" && slices.Contains(c.usualKubeadmConfigs(), file):
+		c.kubeadm = file
 	}
 	return c.replace(c.path(path), mode.Perm(), func([]byte) []byte { return bytes.Clone(data) })
 }

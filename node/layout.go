@@ -54,7 +54,7 @@ func (n Node) layout() (layout, error) {
 			"name the directory that holds its etc/kubernetes, which on the node itself is /")
 	}
 	l := layout{root: root}
-	candidates := []string{l.path(kubernetesDir + "/kubeadm.yaml"), l.path(kubernetesDir + "/kubeadm-config.yaml")}
+	candidates := l.usualKubeadmConfigs()
 	if n.KubeadmConfig != "" {
 		candidates = []string{l.path(n.KubeadmConfig), n.KubeadmConfig}
 	}
@@ -71,6 +71,10 @@ func (n Node) layout() (layout, error) {
 		return l, problemIn(n.KubeadmConfig, "", ErrMissingFile, "there is no such kubeadm configuration", "check its path")
 	}
 	return l, nil
+}
+
+func (l layout) usualKubeadmConfigs() []string {
+	return []string{l.path(kubernetesDir + "/kubeadm.yaml"), l.path(kubernetesDir + "/kubeadm-config.yaml")}
 }
 
 // path returns where the node's file is on this machine. Links cannot lead out of

@@ -85,6 +85,9 @@ func (b *Batch) update(ctx context.Context, path string, opts Options, edit Edit
 	if err := stopped(ctx, path); err != nil {
 		return err
 	}
+	if opts.CreateMode == 0 && slices.ContainsFunc(b.writes, func(w *Write) bool { return w.OldInfo == nil && w.Path == Resolve(path) }) {
+		opts.CreateMode = 0o600 // the file is not missing: the batch makes it, and has its mode
+	}
 	files, err := b.acquire(ctx, opts, maxWait, path)
 	if err != nil {
 		return err
