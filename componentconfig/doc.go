@@ -31,5 +31,5 @@
 // A value is whatever encoding/json can write, by its JSON tags. So it may be one of
 // upstream's own structs, such as a KubeletConfiguration or an audit Policy, whose
 // zero fields count as unset. A [time.Duration], a [cpuset.Set] and the types of
-// net/netip are written as the field needs.
+// net/netip are written as the field needs. A [File] stands for its content.
 package componentconfig

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/schema/component"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
@@ -22,9 +23,10 @@ const (
 // Encrypt has the API server encrypt those of the resources, such as "secrets",
 // that it does not encrypt yet. What is stored as plain text stays readable.
 //
-// A nil secret stands for 32 random bytes. Every API server of a cluster needs the same.
+// The secret is as for [File.AddKey]. Every API server of a cluster needs the same.
 func (f *File) Encrypt(provider Provider, keyName string, secret []byte, resources ...string) error {
-	if err := f.need(Encryption); err != nil {
+	k, _, err := f.keyNamed(keyName, secret)
+	if err != nil {
 		return err
 	}
 	root := f.file.Doc.Root()
@@ -46,7 +48,7 @@ func (f *File) Encrypt(provider Provider, keyName string, secret []byte, resourc
 		Resources []string           `json:"resources"`
 		Providers []map[Provider]any `json:"providers"`
 	}{missing, []map[Provider]any{
-		{provider: map[string][]key{"keys": {{keyName, encodeSecret(secret)}}}},
+		{provider: map[string][]key{"keys": {k}}},
 		{"identity": struct{}{}},
 	}})
 }
@@ -56,12 +58,25 @@ type key struct {
 	Secret string `json:"secret"`
 }
 
-func encodeSecret(secret []byte) string {
+// keyNamed returns the key that a name and a secret stand for, and whether the file has it.
+func (f *File) keyNamed(name string, secret []byte) (k key, exists bool, err error) {
+	if err := f.need(Encryption); err != nil {
+		return key{}, false, err
+	}
+	k = key{name, base64.StdEncoding.EncodeToString(secret)}
+	if old := findKeys(keyLists(f.file.Doc.Root()), name); len(old) > 0 {
+		stored := old[0].Get("secret").Text()
+		if secret != nil && stored != k.Secret {
+			err = old[0].Problem(safecfg.ErrDuplicateKey, "another key has this name, and stored data may need it", "give the new key a new name")
+		}
+		return key{name, stored}, true, err
+	}
 	if secret == nil {
 		secret = make([]byte, 32)
 		_, _ = rand.Read(secret) // which never fails
+		k.Secret = base64.StdEncoding.EncodeToString(secret)
 	}
-	return base64.StdEncoding.EncodeToString(secret)
+	return k, false, nil
 }
 
 // keyLists returns the keys of each provider that has some, in the order of the file.
@@ -125,26 +140,19 @@ func (f *File) editKeys(edit func(lists []*yamledit.Node) error) error {
 //
 // A nil secret stands for that of the key with this name, or else for 32 random bytes.
 func (f *File) AddKey(name string, secret []byte) error {
-	if err := f.need(Encryption); err != nil {
+	k, _, err := f.keyNamed(name, secret)
+	if err != nil {
 		return err
-	}
-	text := encodeSecret(secret)
-	if old := findKeys(keyLists(f.file.Doc.Root()), name); len(old) > 0 && secret == nil {
-		text = old[0].Get("secret").Text()
 	}
 	return f.editKeys(func(lists []*yamledit.Node) error {
 		if providers := lists[0].Parent().Parent().Parent(); providers.First().Get("kms") != nil {
 			return providers.Problem(safecfg.ErrInvalidValue, "a KMS writes this data, and a key in the file is weaker", "rotate the key in the KMS")
 		}
-		old := findKeys(lists, name)
-		if len(old) == 0 {
-			_, err := lists[0].Append(yamledit.Map(yamledit.Entry{Key: "name", Value: yamledit.String(name)}, yamledit.Entry{Key: "secret", Value: yamledit.String(text)}))
-			return err
+		value, err := schema.Encode(k)
+		if err == nil && len(findKeys(lists, name)) == 0 {
+			_, err = lists[0].Append(value)
 		}
-		if secret != nil && old[0].Get("secret").Text() != text {
-			return old[0].Problem(safecfg.ErrDuplicateKey, "another key has this name, and stored data may need it", "give the new key a new name")
-		}
-		return nil
+		return err
 	})
 }
 
@@ -182,8 +190,9 @@ func moveToFront(item *yamledit.Node) error {
 }
 
 // RotateKey is [File.AddKey] and [File.UseKey] at once, for a cluster with one API server.
+// It does nothing if the file has the key, so repeating an old rotation undoes no later one.
 func (f *File) RotateKey(name string, secret []byte) error {
-	if err := f.need(Encryption); err != nil {
+	if _, exists, err := f.keyNamed(name, secret); exists || err != nil {
 		return err
 	}
 	return f.file.Doc.Atomically(func() error {

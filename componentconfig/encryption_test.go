@@ -30,6 +30,7 @@ func TestRotation(t *testing.T) {
 		{"adding it again does nothing", func(f *componentconfig.File) error { return f.AddKey("b", nil) }, head + identity + provider + a + b},
 		{"the key in use comes first", func(f *componentconfig.File) error { return f.UseKey("b") }, head + provider + b + a + identity},
 		{"rotating to it again does nothing", func(f *componentconfig.File) error { return f.RotateKey("b", bytesB) }, head + provider + b + a + identity},
+		{"repeating an earlier rotation does nothing", func(f *componentconfig.File) error { return f.RotateKey("a", nil) }, head + provider + b + a + identity},
 		{"the old key goes when allowed", func(f *componentconfig.File) error {
 			f.Allow(componentconfig.ErrStrandedData)
 			return f.RemoveKey("a")
@@ -53,14 +54,15 @@ func TestKeyVerbsRefuse(t *testing.T) {
 		edit func(*componentconfig.File) error
 		code safecfg.Code
 	}{
-		"a name that is taken":  {local, func(f *componentconfig.File) error { return f.RotateKey("a", bytesB) }, safecfg.ErrDuplicateKey},
-		"a short key":           {local, func(f *componentconfig.File) error { return f.AddKey("b", bytesB[:5]) }, safecfg.ErrInvalidValue},
-		"a key that is missing": {local, func(f *componentconfig.File) error { return f.UseKey("b") }, safecfg.ErrNotFound},
-		"the only key":          {local, func(f *componentconfig.File) error { return f.RemoveKey("a") }, componentconfig.ErrStrandedData},
-		"a key above a KMS":     {remote, func(f *componentconfig.File) error { return f.RotateKey("b", nil) }, safecfg.ErrInvalidValue},
-		"another kind":          {kubelet, func(f *componentconfig.File) error { return f.RotateKey("b", nil) }, safecfg.ErrWrongType},
-		"a file with no keys":   {encryption, func(f *componentconfig.File) error { return f.AddKey("b", nil) }, safecfg.ErrNotFound},
-		"an exempt resource":    {local, func(f *componentconfig.File) error { return f.Encrypt(componentconfig.AESCBC, "b", nil, "events") }, safecfg.ErrInvalidValue},
+		"a name that is taken":     {local, func(f *componentconfig.File) error { return f.RotateKey("a", bytesB) }, safecfg.ErrDuplicateKey},
+		"a name taken, to Encrypt": {local, func(f *componentconfig.File) error { return f.Encrypt(componentconfig.AESCBC, "a", bytesB, "secrets") }, safecfg.ErrDuplicateKey},
+		"a short key":              {local, func(f *componentconfig.File) error { return f.AddKey("b", bytesB[:5]) }, safecfg.ErrInvalidValue},
+		"a key that is missing":    {local, func(f *componentconfig.File) error { return f.UseKey("b") }, safecfg.ErrNotFound},
+		"the only key":             {local, func(f *componentconfig.File) error { return f.RemoveKey("a") }, componentconfig.ErrStrandedData},
+		"a key above a KMS":        {remote, func(f *componentconfig.File) error { return f.RotateKey("b", nil) }, safecfg.ErrInvalidValue},
+		"another kind":             {kubelet, func(f *componentconfig.File) error { return f.RotateKey("b", nil) }, safecfg.ErrWrongType},
+		"a file with no keys":      {encryption, func(f *componentconfig.File) error { return f.AddKey("b", nil) }, safecfg.ErrNotFound},
+		"an exempt resource":       {local, func(f *componentconfig.File) error { return f.Encrypt(componentconfig.AESCBC, "b", nil, "events") }, safecfg.ErrInvalidValue},
 	} {
 		f := parse(t, tt.text)
 		err := tt.edit(f)
@@ -119,5 +121,12 @@ func TestJudgingAChangeIsLinearInTheEntries(t *testing.T) {
 	}
 	if small, large := allocations(50), allocations(500); large > 12*small {
 		t.Errorf("ten times the entries took %.0f allocations, against %.0f", large, small)
+	}
+}
+
+func TestOneNameIsOneKey(t *testing.T) {
+	f := parse(t, encryption+"resources:"+entry("secrets", keyA))
+	if err := f.Encrypt(componentconfig.AESCBC, "a", nil, "configmaps"); err != nil || strings.Count(textOf(t, f), secretA) != 2 {
+		t.Errorf("got %v\n%s", err, textOf(t, f))
 	}
 }

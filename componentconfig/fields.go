@@ -16,9 +16,9 @@ func (f *File) Get(path string, into any) error {
 	return f.use(func(d schema.Document) error { return d.Get(path, into) })
 }
 
-// Set makes path read as value, and adds what is missing on the way. An unknown
-// field or a wrong type is refused at once, unless already allowed. The rules on
-// values wait for [File.Bytes], as one edit may need another.
+// Set makes path read as value, and adds what is missing on the way. A nil value
+// removes the field. An unknown field or a wrong type is refused at once, unless
+// already allowed. The rules on values wait for [File.Bytes], as one edit may need another.
 func (f *File) Set(path string, value any) error {
 	return f.use(func(d schema.Document) error { return d.Set(path, value) })
 }

@@ -132,3 +132,22 @@ func FuzzEdit(f *testing.F) {
 		}
 	})
 }
+
+func TestAFileIsAValue(t *testing.T) {
+	f := parse(t, admission)
+	var got struct{ Defaults struct{ Enforce string } }
+	const path = "plugins[PodSecurity].configuration"
+	if err := errors.Join(f.Set(path, parse(t, podSecurity+"defaults: {enforce: baseline}")), f.Get(path, &got)); err != nil || got.Defaults.Enforce != "baseline" {
+		t.Errorf("got %v, %v", got, err)
+	}
+	refused := parse(t, podSecurity+"defaults: {enforce: baseline}")
+	if err := errors.Join(refused.Set("defaults", nil), f.Set(path, refused)); !errors.Is(err, componentconfig.ErrOpenAccess) {
+		t.Errorf("a File that cannot be written gave %v", err)
+	}
+	if err := f.Set(path+".kind", nil); err != nil || strings.Contains(f.Diff(), "null") {
+		t.Fatal(err)
+	}
+	if problems := f.Check(); len(problems) != 1 || problems[0].Message != "the kind is missing" {
+		t.Errorf("got %v", problems)
+	}
+}

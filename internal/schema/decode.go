@@ -45,12 +45,13 @@ func plain(n *yamledit.Node, t reflect.Type) any {
 		}
 		return items
 	case yamledit.Mapping:
-		entries, types := map[string]any{}, map[string]reflect.Type{}
+		entries, fields := map[string]any{}, map[string]jsonField{}
 		for _, f := range jsonFields(t) {
-			types[f.key] = f.Type
+			fields[strings.ToLower(f.key)] = f
 		}
 		for key, value := range n.Entries() {
-			entries[key.Text()] = plain(value, cmp.Or(types[key.Text()], elem))
+			f := fields[strings.ToLower(key.Text())] // case does not count, as for encoding/json
+			entries[cmp.Or(f.key, key.Text())] = plain(value, cmp.Or(f.Type, elem))
 		}
 		return entries
 	}

@@ -1,6 +1,9 @@
 package schema
 
 import (
+	"errors"
+	"reflect"
+
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
@@ -78,7 +81,8 @@ func (d Document) Get(path string, into any) error {
 }
 
 // Set makes path read as value, and adds what is missing on the way. It refuses a
-// value with an unknown field or of the wrong type. See [Encode] for the values.
+// value with an unknown field or of the wrong type. See [Encode] for the values;
+// nil removes the field.
 func (d Document) Set(path string, value any) error { return d.write(path, value, false) }
 
 // Overlay is like Set, but keeps the entries of mappings that value does not have.
@@ -86,6 +90,9 @@ func (d Document) Set(path string, value any) error { return d.write(path, value
 func (d Document) Overlay(path string, value any) error { return d.write(path, value, true) }
 
 func (d Document) write(path string, value any, overlay bool) error {
+	if isNil(reflect.ValueOf(value)) {
+		return d.Delete(path)
+	}
 	kind := d.Root.Get("kind").Value()
 	return d.Doc.Atomically(func() error {
 		t, err := d.find(path, true)
@@ -97,7 +104,9 @@ func (d Document) write(path string, value any, overlay bool) error {
 			old = t.check(nil)
 		}
 		v, err := t.encodeAny(value, overlay)
-		if err != nil {
+		if errors.As(err, new(safecfg.Problem)) { // value is a File that cannot be written
+			return err
+		} else if err != nil {
 			return t.node.Problem(safecfg.ErrInvalidValue, "the value cannot be written: "+err.Error(), "give what encoding/json can encode")
 		}
 		if err := t.set(v); err != nil {

@@ -99,6 +99,7 @@ func TestARefusedSetChangesNothing(t *testing.T) {
 		{"kind", "Pod", safecfg.ErrWrongType, "kind"},
 		{"a..b", 1, safecfg.ErrInvalidValue, "path"},
 		{"logging", loop, safecfg.ErrInvalidValue, "itself"},
+		{"logging", struct{ hidden int }{1}, safecfg.ErrInvalidValue, "no exported field"},
 		{"logging", func() {}, safecfg.ErrInvalidValue, ""},
 	} {
 		d := parse(t, kubelet)

@@ -23,6 +23,7 @@ type Text string
 
 // Encode returns value as encoding/json would, with these differences:
 //   - A time.Duration is written as 1m30s, or in a field named ...Seconds as 90.
+//   - A File of any package, or whatever has its Bytes method, stands for its content.
 //   - A cpuset.Set is written as the kubelet reads it.
 //   - A list of netip values for a field that takes a string is joined by commas.
 //   - Zero fields of the structs in k8s.io are left out, omitempty or not: their
@@ -58,6 +59,12 @@ func (e encoder) encode(p place, v reflect.Value) (yamledit.Value, error) {
 	switch value := addressable.Interface().(type) {
 	case *Text:
 		return e.encodeText(p, string(*value))
+	case interface{ Bytes() ([]byte, error) }:
+		data, err := value.Bytes()
+		if err != nil {
+			return yamledit.Value{}, err
+		}
+		return e.encodeYAML(p, data)
 	case *time.Duration, *cpuset.Set, json.Marshaler, encoding.TextMarshaler, *[]byte, *json.Number:
 		if p.holds(v) {
 			return p.node.Value(), nil
@@ -66,6 +73,9 @@ func (e encoder) encode(p place, v reflect.Value) (yamledit.Value, error) {
 	}
 	switch v.Kind() {
 	case reflect.Struct:
+		if v.NumField() > 0 && len(jsonFields(v.Type())) == 0 {
+			return yamledit.Value{}, fmt.Errorf("a %s has no exported field", v.Type())
+		}
 		return e.mapping(p, p.node, e.structEntries(p, v))
 	case reflect.Map:
 		return e.mapping(p, p.node, mapEntries(v))
@@ -129,7 +139,7 @@ func (p place) takesText() bool {
 func (e encoder) encodeYAML(p place, data []byte) (yamledit.Value, error) {
 	doc, err := yamledit.Parse("", data, yamledit.Kubernetes())
 	if err != nil {
-		return yamledit.Value{}, err
+		return yamledit.Value{}, errors.New(err.Error()) // not a problem of the file's own lines
 	}
 	if len(doc.Roots()) > 1 || len(doc.Duplicates("")) > 0 {
 		return yamledit.Value{}, errors.New("it has several documents, or a key twice")

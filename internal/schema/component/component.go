@@ -118,6 +118,8 @@ func (f field) checkAPIVersion(kind string) {
 	apiVersion, usual := f.at("apiVersion"), APIVersion(kind, f.Version)
 	switch written := f.at("kind"); {
 	case written.Text() == oldEncryption && kind == Encryption && apiVersion.Text() == "v1":
+	case !written.isSet():
+		written.fail("the kind is missing", "set kind to "+kind+", and apiVersion to "+usual)
 	case written.Text() != kind:
 		written.fail("the reader does not take this kind", "write "+kind+", in "+usual)
 	case schema.Reads(f.Version, apiVersion.Text(), kind):
