@@ -16,7 +16,7 @@ import (
 // made-up one exists is not in the flags, so these are only emptied and removed,
 // and given real values by cases.txt.
 var surroundings = regexp.MustCompile(`file$|-filepath-|config$|-dir$|-path$|-manifest$|^kubelet-c|^discovery|^etcd-servers$|^master$|` +
-	`-namespace$|-endpoint$|^log-outputs$|^write-config-to$|^proxy$`)
+	`^leader-elect-resource-name|-endpoint$|^log-outputs$|^write-config-to$|^proxy$`)
 
 // namesSurroundings reports whether a flag's value must exist outside the program.
 func namesSurroundings(name string, f flagInfo) bool {

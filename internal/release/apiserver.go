@@ -19,6 +19,7 @@ var apiServerRules = append([]rule{
 	{20, (*checker).checkConcurrency},
 	{31, (*checker).checkEssentialAPIs},
 	{31, (*checker).checkGatedFlags},
+	{31, (*checker).checkPeerProxy},
 	{34, (*checker).checkCoordinatedLeadership},
 	{35, (*checker).checkClientCAs},
 	{37, (*checker).checkAdvertisedAddress},
@@ -97,6 +98,12 @@ func (c *checker) checkCoordinatedLeadership() {
 	const prefix = "coordinated-leadership-"
 	c.longer(prefix+"lease-duration", prefix+"renew-deadline", 1, "")
 	c.longer(prefix+"renew-deadline", prefix+"retry-period", 1, "")
+}
+
+func (c *checker) checkPeerProxy() {
+	if c.has("peer-ca-file") && (!c.has("proxy-client-cert-file") || !c.has("proxy-client-key-file")) {
+		c.exits(c.at("peer-ca-file"), "--peer-ca-file is set without the proxy's client certificate", "give --proxy-client-cert-file and --proxy-client-key-file")
+	}
 }
 
 // gatedFlags are the flags that need a feature gate.

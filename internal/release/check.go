@@ -105,7 +105,7 @@ type checker struct {
 }
 
 func newChecker(command Command) *checker {
-	c := &checker{Command: command, given: len(command.Args), gateTable: kubernetesGates}
+	c := &checker{Command: command, given: len(command.Args), gateTable: kubernetesGates, unreadable: map[string]bool{}}
 	if c.Program == Etcd {
 		c.gateTable = etcdGates
 	}

@@ -67,7 +67,10 @@ func TestFindings(t *testing.T) {
 		{"a new version of an API is no near miss", APIServer, "1.99", "runtime-config=batch/v2=true", []string{"warning"}},
 		{"a removed flag stays removed", APIServer, "1.99", "insecure-port=0", []string{"error", "[flag-version]"}},
 		{"an unknown release may be old", APIServer, "", "insecure-port=0", []string{"warning", "1.24 and later"}},
-		{"an unknown release has the newest rules", Scheduler, "", "feature-gates=DynamicResourceAllocation=false", []string{"error", "locked to true"}},
+		{"or have a gate that is not locked yet", Scheduler, "", "feature-gates=DynamicResourceAllocation=false", []string{"warning", "in 1.35 and later"}},
+		{"or be a fork", Scheduler, "", "feature-gates=Aa=true,Bb=true,Cc=true,imagevolume=true", []string{"warning", "a fork"}},
+		{"a newer release has the newest locks", Scheduler, "1.99", "feature-gates=DynamicResourceAllocation=false", []string{"error", "locked to true"}},
+		{"an emulated release has its own", Scheduler, "1.34", "emulated-version=1.32 feature-gates=SidecarContainers=false", nil},
 		{"an old release has gates that are not known", Scheduler, "1.25", "feature-gates=CSIMigration=true", nil},
 		{"an old release has the rules that do not vary", Scheduler, "1.18", "tls-min-version=1.2", []string{"error", "VersionTLS12"}},
 		{"an old etcd has flags that are not known", Etcd, "3.4.13", "debug=true logger=capnslog", nil},
@@ -91,6 +94,20 @@ func TestFindings(t *testing.T) {
 				t.Errorf("got %q, want %q", got, tt.want)
 			}
 		})
+	}
+}
+
+func TestEveryGateMayBeSetToItsDefault(t *testing.T) {
+	gates := kubernetesGates()
+	for minor := gates.oldest; minor <= gates.newest; minor++ {
+		for _, gate := range gates.names("default", minor) {
+			for p := range sound {
+				c := command(p, fmt.Sprint("1.", minor), "feature-gates="+gate+"="+gates.get(gate, "default", minor))
+				if found := Check(c); found != nil && gate != "AllBeta" && gates.get(gate, "unknown-to", minor) != string(p) {
+					t.Errorf("1.%d, %s: %s", minor, gate, describe(found))
+				}
+			}
+		}
 	}
 }
 

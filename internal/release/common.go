@@ -17,9 +17,12 @@ func (c *checker) together(a, b string) {
 	}
 }
 
-// exclusive reports two flags that are both set.
+// exclusive reports two flags that are both set. To etcd an empty list is set.
 func (c *checker) exclusive(a, b string) {
-	if c.has(a) && c.has(b) {
+	isSet := func(flag string) bool {
+		return c.has(flag) || c.isGiven(flag) && c.kind(flag) == LastList && flag != "initial-cluster"
+	}
+	if isSet(a) && isSet(b) {
 		c.exits(c.at(a), "--"+a+" and --"+b+" exclude each other", "remove one of them")
 	}
 }
@@ -65,6 +68,9 @@ func (c *checker) checkServing() {
 		return
 	}
 	c.together("tls-cert-file", "tls-private-key-file")
+	if c.has("tls-curve-preferences") && hasRepeats(c.items("tls-curve-preferences")) {
+		c.exits(c.at("tls-curve-preferences"), "a curve is given twice", "name each once")
+	}
 	if c.has("tls-cipher-suites") && c.text("tls-min-version") != "VersionTLS13" && !c.on("disable-http2-serving") {
 		c.needsHTTP2Suite("tls-cipher-suites")
 	}
@@ -88,6 +94,9 @@ func (c *checker) checkMetrics() {
 	const hidden = "show-hidden-metrics-for-version"
 	if previous := c.release(c.Version.Minor - 1); c.has(hidden) && c.Version.Known() && c.text(hidden) != previous {
 		c.exits(c.at(hidden), "--"+hidden+" takes only the release before this one", "give "+previous+", or remove the flag")
+	}
+	if c.minor >= 36 {
+		c.exclusive("allow-metric-labels", "allow-metric-labels-manifest")
 	}
 }
 

@@ -13,6 +13,8 @@ var controllerManagerRules = append([]rule{
 	{21, (*checker).checkPodRanges},
 	{21, (*checker).checkKnownServiceRanges},
 	{22, (*checker).checkSigners},
+	{31, (*checker).checkGarbageCollector},
+	{37, (*checker).checkLeaderMigration},
 }, schedulerRules...)
 
 func (c *checker) checkKubeconfig() {
@@ -74,16 +76,27 @@ func (c *checker) checkVolumeSync() {
 	}
 }
 
+func (c *checker) checkGarbageCollector() {
+	const flag, migrator = "enable-garbage-collector", "storage-version-migrator-controller"
+	if !c.on(flag) && c.gate("StorageVersionMigrator") && c.runs(migrator, migrator) {
+		c.exits(c.at(flag), "the storage version migrator needs the garbage collector", "add -"+migrator+" to --controllers")
+	}
+}
+
+// checkLeaderMigration refuses what is a fault of 1.37: it registers its informers twice.
+func (c *checker) checkLeaderMigration() {
+	if c.on("enable-leader-migration") && c.elects() && c.Version.Minor == 37 {
+		c.exits(c.at("enable-leader-migration"), "leader migration does not work in 1.37", "remove the flag")
+	}
+}
+
 func (c *checker) checkSigners() {
-	const cert, key = "cluster-signing-cert-file", "cluster-signing-key-file"
 	for _, signer := range []string{
 		"cluster-signing-kube-apiserver-client", "cluster-signing-kubelet-client",
 		"cluster-signing-kubelet-serving", "cluster-signing-legacy-unknown",
 	} {
 		c.together(signer+"-cert-file", signer+"-key-file")
-		c.exclusive(signer+"-cert-file", cert)
-	}
-	if c.has(cert) != c.has(key) && c.runs("certificatesigningrequest-signing-controller", "csrsigning") {
-		c.together(cert, key)
+		c.exclusive(signer+"-cert-file", "cluster-signing-cert-file")
+		c.exclusive(signer+"-key-file", "cluster-signing-key-file")
 	}
 }

@@ -66,7 +66,7 @@ func (c *checker) checkListeners() {
 }
 
 func (c *checker) checkAdvertisedURLs() {
-	if c.has("listen-client-urls") {
+	if c.has("listen-client-urls") && !c.isGiven("advertise-client-urls") {
 		c.required("advertise-client-urls")
 	}
 	for _, flag := range []string{"advertise-client-urls", "initial-advertise-peer-urls"} {
@@ -128,7 +128,8 @@ func (c *checker) checkDiscovery() {
 // One with data ignores them, until the day that it has lost its data.
 func (c *checker) checkMembers() {
 	const cluster, advertised = "initial-cluster", "initial-advertise-peer-urls"
-	if !c.isGiven(cluster) || c.has("discovery") || c.has("discovery-srv") || c.has("discovery-endpoints") {
+	// Without a list it makes one of its own flags, unless it has no name either.
+	if !c.isGiven(cluster) && c.isGiven("name") || c.has("discovery") || c.has("discovery-srv") || c.has("discovery-endpoints") {
 		return
 	}
 	var own, members []string

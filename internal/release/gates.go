@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/safecfg/safecfg"
 )
 
 const gatesFlag = "feature-gates"
@@ -86,21 +88,37 @@ func (c *checker) readVersion(flag string, latest int) int {
 	return latest
 }
 
+// forkGates is how many unknown gates show that an unknown release is a fork's.
+const forkGates = 3
+
 func (c *checker) checkGates(at func(gate string) place) {
 	t := c.gateTable()
 	if c.minor < t.oldest || len(c.gates) == 0 {
 		return
 	}
-	for _, gate := range slices.Sorted(maps.Keys(c.gates)) {
-		switch l, locked := t.lifetime(c.minor, gate, "default"), t.get(gate, "locked", c.emulated); {
+	gates := slices.Sorted(maps.Keys(c.gates))
+	unknown := slices.DeleteFunc(slices.Clone(gates), func(gate string) bool { return t.rows[gate] != nil })
+	if !c.Version.Known() && len(unknown) >= forkGates {
+		c.report(at(unknown[0]), ErrUnknownFlag, safecfg.Warning,
+			"several feature gates are in no release, so this is taken for a fork, and its gates are not checked", "state the release, if it is none")
+		c.unreadable[gatesFlag] = true
+		return
+	}
+	for _, gate := range gates {
+		l, locked := t.lifetime(c.minor, gate, "default"), t.get(gate, "locked", c.emulated)
+		switch lock := "the feature gate " + gate + " is locked to " + locked; {
 		case !l.covers(c.minor):
 			c.lacks(at(gate), t, missing{noun: "feature gate", name: gate, lifetime: l, known: t.names("default", c.minor)})
 		case slices.Contains(t.all(gate, "unknown-to", c.minor), string(c.Program)):
 			c.exits(at(gate), "the feature gate "+gate+" is only for other programs", "remove it")
 		case t.get(gate, "default", c.emulated) == "":
 			c.exits(at(gate), "the feature gate "+gate+" is newer than the emulated release", "remove it")
-		case locked != "" && locked != strconv.FormatBool(c.gates[gate]):
-			c.exits(at(gate), "the feature gate "+gate+" is locked to "+locked+" in "+c.release(c.emulated), "remove it")
+		case locked == "" || locked == strconv.FormatBool(c.gates[gate]):
+		case !c.Version.Known() && t.get(gate, "locked", t.oldest) == "":
+			since := c.release(t.lifetime(c.emulated, gate, "locked").first)
+			c.report(at(gate), ErrFlagVersion, safecfg.Warning, lock+" in "+since+" and later", "remove it before you upgrade")
+		default:
+			c.exits(at(gate), lock+" in "+c.release(c.emulated), "remove it")
 		}
 	}
 	c.checkDependencies(at)

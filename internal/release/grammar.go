@@ -31,11 +31,12 @@ var parsedGrammars = map[string]grammar{
 	"listen-client-urls":          {0, etcdURLs, areEtcdURLs},
 	"listen-metrics-urls":         {0, etcdURLs, areEtcdURLs},
 	"listen-peer-urls":            {0, etcdURLs, areEtcdURLs},
-	"cors":                        {0, "*, or " + etcdURLs, func(s string) bool { return s == "*" || areEtcdURLs(s) }},
+	"cors":                        {0, "*, or " + etcdURLs, func(s string) bool { return s == "*" || all(strings.Split(s, ","), isEtcdURL) }},
 	"log-json-info-buffer-size":   {0, "a size such as 512, 1k or 2Mi", matching(quantity)},
 	"log-text-info-buffer-size":   {0, "a size such as 512, 1k or 2Mi", matching(quantity)},
 	"oidc-required-claim":         {0, "claim=value", matching(`^\s*[^=\s][^=]*=`)},
 	"service-node-port-range":     {0, "a range of ports such as 30000-32767", isPortRange},
+	"tls-curve-preferences":       {0, "Go's numbers for curves, such as 23,29 for P-256 and X25519", matching(`^((2[345]|29|458[789])(,\b|$))+$`)},
 	"tls-sni-cert-key":            {0, "cert,key or cert,key:domains", matching(`^[^,:]+,[^,:]+(:.*\S.*)?$`)},
 	"v":                           {0, "a whole number that is not negative", matching(`^\d{1,9}$`)},
 	"vmodule":                     {0, "items such as file=4", matching(`^(([^=,]+=\d{1,9})?(,|$))*$`)},
@@ -49,6 +50,8 @@ var itemGrammars = map[string]grammar{
 	"authorization-always-allow-paths":     {0, "paths that have * only at the end", matching(`^[^*]*\*?$`)},
 	"auto-compaction-retention":            {0, "a whole number, or a duration such as 8h", isRetention},
 	"cors-allowed-origins":                 {27, `regular expressions that match a whole host, such as ^https://example\.com$`, isOriginPattern},
+	"disabled-metrics":                     {36, "names of metrics", matching(`^[a-zA-Z_:][a-zA-Z0-9_:]*$`)},
+	"log-outputs":                          nonEmptyItems,
 	"etcd-servers-overrides":               {0, "items such as group/resource#https://a:2379;https://b:2379", matching(`^[^/#]*/[^/#]*#[^#;]+(;[^#;]+)*$`)},
 	"requestheader-allowed-names":          nonEmptyItems,
 	"requestheader-extra-headers-prefix":   nonEmptyItems,
@@ -127,7 +130,7 @@ func all[T any](items []T, holds func(T) bool) bool {
 func isRetention(text string) bool {
 	hours, err := strconv.Atoi(text)
 	_, durationErr := time.ParseDuration(text)
-	return err == nil && hours >= 0 || durationErr == nil
+	return text == "" || err == nil && hours >= 0 || durationErr == nil
 }
 
 func isOriginPattern(text string) bool {

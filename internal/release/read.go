@@ -10,7 +10,7 @@ import (
 // readArgs does what the program's flag parser does.
 func (c *checker) readArgs() {
 	c.minor = c.flags.minor(c.Version)
-	c.last, c.unreadable = make(map[string]int, len(c.Args)), map[string]bool{}
+	c.last = make(map[string]int, len(c.Args))
 	for i, a := range c.Args {
 		c.last[a.Name] = i
 	}

@@ -81,6 +81,9 @@ func (c *checker) checkValue(i int) {
 	case Unknown, Bool:
 	default:
 		items, _ := kind.split(a.Value)
+		if kind == LastList && a.Value == "" { // etcd takes that for one item
+			items = []string{""}
+		}
 		for _, item := range items {
 			c.checkChoice(at, item)
 			if g := itemGrammars[a.Name]; g.matches != nil && c.minor >= g.since && !g.matches(item) {
