@@ -40,11 +40,15 @@ func (p *process) authorizesEverything() bool {
 	return !known || len(modes) == 0 || slices.Contains(modes, "AlwaysAllow")
 }
 
-// losesMode reports whether an authorization mode goes, with nothing that stands in for all.
-func (ch change) losesMode(flag, mode string) bool {
+func (ch change) losesItem(flag, item string) bool {
 	before, _ := ch.before.items(flag)
 	after, _ := ch.after.items(flag)
-	return slices.Contains(before, mode) && !slices.Contains(after, mode) && !ch.after.authorizesEverything() && !ch.after.isSet("authorization-config")
+	return slices.Contains(before, item) && !slices.Contains(after, item)
+}
+
+// losesMode reports whether an authorization mode goes, with nothing that stands in for all.
+func (ch change) losesMode(flag, mode string) bool {
+	return ch.losesItem(flag, mode) && !ch.after.authorizesEverything() && !ch.after.isSet("authorization-config")
 }
 
 func (ch change) losesNodes(flag string) bool { return ch.losesMode(flag, "Node") }

@@ -17,7 +17,7 @@ func (c *Command) Check() []safecfg.Problem {
 	if c.ready() != nil {
 		return []safecfg.Problem{notMade()}
 	}
-	found := slices.Clone(c.faults)
+	found := slices.Concat(c.faults, c.checkUser())
 	if c.flagsReady() != nil {
 		return found
 	}

@@ -45,7 +45,7 @@ type Command struct {
 	env    variableList
 	uses   fileUses // built for the first mount that may go, which keeps many edits linear
 
-	isNew   bool         // nothing runs yet, so no error is an old one
+	user    *Command     // of FromLayers; then nothing runs yet, so no error is an old one
 	faults  problem.List // in what it was made from
 	allowed []safecfg.Code
 	pending *transaction
@@ -57,8 +57,8 @@ type Container struct {
 	Program Program
 
 	// Release is that of the program, as in "1.34" or "v1.34.3". For etcd it is its
-	// own, or that of the kubeadm that installs it. With any other text, such as "",
-	// the newest rules apply.
+	// own, or that of the kubeadm that installs it. With any other text, such as an
+	// image's tag "latest", the newest rules apply.
 	Release string
 
 	// Args follow the program's name. They are as in a pod: $(NAME) refers to a
@@ -77,9 +77,13 @@ type Container struct {
 	Origin *Origin
 }
 
-// New returns the command of a program that runs with args. See [Container] for
-// what release and args hold. The container's mounts and variables are not known,
-// so the paths and references in its flags are taken on trust.
+// New returns the command of a program that runs with args, which are as in
+// [Container]. So is release, but text that is neither a release nor empty is an error.
+// The container's mounts and variables are not known, so the paths and references in
+// its flags are taken on trust.
+//
+// A fault that args already have does not make [Command.Args] fail. To judge them,
+// call [Command.Check], or use [FromLayers].
 func New(program Program, release string, args []string) *Command {
 	c := FromContainer(Container{Program: program, Args: args})
 	c.partial = true
@@ -189,7 +193,7 @@ func (c *Command) Warnings() []safecfg.Problem {
 
 func (c *Command) broughtIn() problem.List {
 	original, found := c.Original(), problem.List(c.Check())
-	if !c.isNew {
+	if c.user == nil {
 		found = found.Since(original.Check())
 	}
 	return found.Allow(c.allowed).With(problem.List(c.CheckChange(original)).Allow(c.allowed))

@@ -76,7 +76,8 @@ var etcdDoors = [...]door{
 
 // CheckChange returns the errors in going from before to c, where each may be sound
 // in itself: more people get in ([ErrOpenAccess]), the administrator or the nodes
-// no longer do ([ErrLockOut]), or stored data is lost ([ErrStrandedData]).
+// no longer do ([ErrLockOut]), or stored data is lost ([ErrStrandedData]). The loss of
+// the admission plugin NodeRestriction is only a warning, unless c is from [FromLayers].
 //
 // It judges only the two states, and reads no file. A protection that comes to depend
 // on a variable of unknown value counts as lost.
@@ -103,6 +104,13 @@ func (c *Command) CheckChange(before *Command) []safecfg.Problem {
 	for _, d := range doors {
 		if d.opens(ch, d.flag) {
 			refuse(d)
+		}
+	}
+	if ch.losesItem("enable-admission-plugins", "NodeRestriction") {
+		refuse(door{flag: "enable-admission-plugins", code: ErrOpenAccess,
+			message: "without NodeRestriction a kubelet can change other nodes and their pods", remedy: "keep it in the list"})
+		if c.user == nil { // it lets no one new in, so an administrator needs no leave
+			found[len(found)-1].Severity, found[len(found)-1].Remedy = safecfg.Warning, "keep it in the list"
 		}
 	}
 	for _, m := range ch.newlyExposing() {

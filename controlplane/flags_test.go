@@ -123,6 +123,9 @@ func TestCallsAfterARefusedOneStartFromWhatWasThere(t *testing.T) {
 	must(t, errors.Join(script(before+after)(want), script(before+"set v=1")(c)))
 	wantCode(t, c.Apply(script("set cert-dir=/c; set kubelet-certificate-authority=/a; file oidc-ca-file=/b; set --v=1")), safecfg.ErrInvalidValue)
 	must(t, script(after)(c))
+	if args := unjudged(t, c); args[len(args)-1] != "--cert-dir" {
+		t.Errorf("a new flag became the value of --cert-dir: %q", args)
+	}
 	if got := stateOf(t, c); !cmp.Equal(got.Flags, stateOf(t, want).Flags) || !cmp.Equal(got.Mounts, want.Mounts()) || len(got.Mounts) != 3 {
 		t.Error(cmp.Diff(stateOf(t, want), got))
 	}

@@ -6,11 +6,14 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/reference"
 )
 
 // Layers are the three sources of the arguments of a program that is run for someone
-// else. A flag takes all its values from the last layer that has it.
+// else. A flag takes all its values from the last layer that has it, as the program's
+// own defaults give way to a flag. To keep an item in a list that the user may set, call
+// [Command.AddFlagItem] on the result.
 type Layers struct {
 	// Defaults hold unless the user has the flag. They are as in [Container.Args].
 	Defaults []string
@@ -27,14 +30,14 @@ type Layers struct {
 // FromLayers is like [New], for the arguments that the layers add up to.
 //
 // [Command.Args] refuses every error in the result. That includes a user's flag that
-// a managed one would override ([ErrManagedFlag]), and what [Command.CheckChange]
+// a managed one or a later call would override ([ErrManagedFlag]), and what [Command.CheckChange]
 // finds between the result and the arguments without the user's.
 func FromLayers(program Program, release string, layers Layers) *Command {
 	defaults, managed := New(program, release, layers.Defaults), New(program, release, layers.Managed)
 	defaults.overlay(managed, nil)
 	c := New(program, release, defaults.line.args())
-	c.isNew, c.faults = true, defaults.faults
-	c.overlay(New(program, release, convert(layers.User, layers.escape)), managed)
+	c.user, c.faults = New(program, release, convert(layers.User, layers.escape)), defaults.faults
+	c.overlay(c.user, managed)
 	return c
 }
 
@@ -56,14 +59,32 @@ func (c *Command) overlay(layer, managed *Command) {
 			err = layer.problem(a.name, a.word, ErrFatalFlag, "this word is not a flag with its value", "write each flag as one word, --name=value")
 		case a.swallows():
 			err = layer.swallowProblem(a)
-		case a != layer.line.flags.Last(a.name):
-		case managed == nil || !managed.has(a.name):
+		case a == layer.line.flags.Last(a.name) && (managed == nil || !managed.has(a.name)):
 			err = c.SetFlagRaw(a.name, layer.raw(a.name)...)
-		case !slices.EqualFunc(layer.raw(a.name), managed.raw(a.name), reference.Same):
-			err = layer.problemAt(a.name, ErrManagedFlag, "the flag is managed, so the user's value would be overridden", "leave it out")
 		}
 		if p := (safecfg.Problem{}); errors.As(err, &p) {
 			c.faults.Add(p)
 		}
 	}
+}
+
+// checkUser finds the user's flags that a managed flag, or a later call, has overridden.
+// Items that were only added to one do not count.
+func (c *Command) checkUser() (found problem.List) {
+	if c.user == nil {
+		return nil
+	}
+	for a := range c.user.line.withValues {
+		if a != c.user.line.flags.Last(a.name) {
+			continue
+		}
+		has := map[string]bool{}
+		for _, item := range c.textItems(a.name) {
+			has[item] = true
+		}
+		if wanted := c.user.textItems(a.name); wanted == nil && len(has) > 0 || slices.ContainsFunc(wanted, func(item string) bool { return !has[item] }) {
+			found.Add(c.problemAt(a.name, ErrManagedFlag, "the flag is managed, so the user's value would be overridden", "leave it out"))
+		}
+	}
+	return found
 }

@@ -1,6 +1,7 @@
 package controlplane_test
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -57,4 +58,33 @@ func TestLayersHaveNoOldErrors(t *testing.T) {
 func TestTheOperatorsOwnLayersAreJudgedToo(t *testing.T) {
 	_, err := controlplane.FromLayers(api, "1.34", controlplane.Layers{Managed: container(api, "stray").Args}).Args()
 	wantCode(t, err, controlplane.ErrFatalFlag)
+}
+
+func TestLaterCallsCannotOverrideTheUser(t *testing.T) {
+	user := words("--event-ttl=2h --api-audiences=a,b --runtime-config=api/beta=true")
+	for edit, overrides := range map[string]bool{
+		"set event-ttl=3h": true, "remove event-ttl": true, "no-item api-audiences=a": true, "item runtime-config=api/beta=false": true,
+		"item api-audiences=c": false, "set event-ttl=3h; set event-ttl=2h": false, "set v=2": false,
+	} {
+		c := controlplane.FromLayers(api, "1.34", controlplane.Layers{User: user, Managed: container(api, "").Args})
+		must(t, c.Apply(script(edit)))
+		if _, err := c.Args(); errors.Is(err, controlplane.ErrManagedFlag) != overrides {
+			t.Errorf("%s: got %v", edit, err)
+		}
+	}
+}
+
+func TestAUserCannotDropNodeRestriction(t *testing.T) {
+	c := controlplane.FromLayers(api, "1.34", controlplane.Layers{Defaults: container(api, "").Args, User: words("--enable-admission-plugins=AlwaysPullImages")})
+	_, err := c.Args()
+	wantCode(t, err, controlplane.ErrOpenAccess)
+	must(t, c.AddFlagItem("enable-admission-plugins", "NodeRestriction"))
+	_, err = c.Args()
+	must(t, err)
+
+	c = static(api, "")
+	must(t, c.RemoveFlag("enable-admission-plugins"))
+	if _, err := c.Args(); err != nil || summary(c.Warnings()) != "warning open-access" {
+		t.Errorf("an administrator gets %v and the warnings %v", err, c.Warnings())
+	}
 }

@@ -139,7 +139,7 @@ func TestPatchesAgreeWithKubeadm(t *testing.T) {
 		wantSame(t, before, n.generate(manifest.APIServer, text(t, config)))
 
 		n.patchBoth(manifest.APIServer, before, func(v verbs) error {
-			v.Allow(controlplane.ErrFatalFlag, controlplane.ErrFlagVersion) // no gate is in every release
+			v.Allow(controlplane.ErrUnknownFlag) // no gate is in every release
 			return errors.Join(
 				v.AddFlagItem("enable-admission-plugins", "AlwaysPullImages"),
 				v.AddFlagItem("feature-gates", "A=true"), v.AddFlagItem("feature-gates", "B=false"),

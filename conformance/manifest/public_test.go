@@ -55,7 +55,7 @@ func TestPublicConfigurations(t *testing.T) {
 	test := func(t *testing.T, before string) {
 		config := parseConfig(t, before)
 		for _, p := range errorsIn(config.Check()) {
-			if p.Code != controlplane.ErrUnknownFlag && p.Code != controlplane.ErrFlagVersion { // minikube's sample makes flags up
+			if !strings.Contains(p.Path, "extraArgs[") { // minikube's sample makes flags up
 				t.Error(p)
 			}
 		}
