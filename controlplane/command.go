@@ -45,7 +45,8 @@ type Command struct {
 	env    variableList
 	uses   fileUses // built for the first mount that may go, which keeps many edits linear
 
-	user    *Command     // of FromLayers; then nothing runs yet, so no error is an old one
+	user, managed *Command // the layers, if it is from those: then no error is an old one
+
 	faults  problem.List // in what it was made from
 	allowed []safecfg.Code
 	pending *transaction

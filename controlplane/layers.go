@@ -38,6 +38,7 @@ func FromLayers(program Program, release string, layers Layers) *Command {
 	c := New(program, release, defaults.line.args())
 	c.user, c.faults = New(program, release, convert(layers.User, layers.escape)), defaults.faults
 	c.overlay(c.user, managed)
+	c.managed = managed
 	return c
 }
 
@@ -69,7 +70,7 @@ func (c *Command) overlay(layer, managed *Command) {
 }
 
 // checkUser finds the user's flags that a managed flag, or a later call, has overridden.
-// Items that were only added to one do not count.
+// Items that a call has added to one do not count.
 func (c *Command) checkUser() (found problem.List) {
 	if c.user == nil {
 		return nil
@@ -82,7 +83,8 @@ func (c *Command) checkUser() (found problem.List) {
 		for _, item := range c.textItems(a.name) {
 			has[item] = true
 		}
-		if wanted := c.user.textItems(a.name); wanted == nil && len(has) > 0 || slices.ContainsFunc(wanted, func(item string) bool { return !has[item] }) {
+		wanted, exactly := c.user.textItems(a.name), c.managed.has(a.name)
+		if slices.ContainsFunc(wanted, func(item string) bool { return !has[item] }) || (exactly || wanted == nil) && !slices.Equal(wanted, c.textItems(a.name)) {
 			found.Add(c.problemAt(a.name, ErrManagedFlag, "the flag is managed, so the user's value would be overridden", "leave it out"))
 		}
 	}

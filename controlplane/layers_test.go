@@ -11,7 +11,7 @@ import (
 )
 
 func TestLayers(t *testing.T) {
-	managed := slices.DeleteFunc(container(api, "").Args, func(arg string) bool { return strings.HasPrefix(arg, "--authorization-mode") })
+	managed := slices.DeleteFunc(container(api, "--tls-cipher-suites=TLS_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256").Args, func(arg string) bool { return strings.HasPrefix(arg, "--authorization-mode") })
 	defaults := words("--event-ttl=1h --api-audiences=a --api-audiences=$(B) --authorization-mode=Node,RBAC --secure-port=1")
 	for _, tc := range []struct {
 		rule, user, flag, want string
@@ -27,6 +27,8 @@ func TestLayers(t *testing.T) {
 
 		{rule: "a managed flag", user: "--secure_port 443", flag: "secure-port", code: controlplane.ErrManagedFlag},
 		{rule: "one more of a managed list", user: "--etcd-servers=https://etcd.example", flag: "etcd-servers", code: controlplane.ErrManagedFlag},
+		{rule: "less of a managed list", user: "--enable-admission-plugins=", flag: "enable-admission-plugins", code: controlplane.ErrManagedFlag},
+		{rule: "a part of one", user: "--tls-cipher-suites=TLS_AES_128_GCM_SHA256", flag: "tls-cipher-suites", code: controlplane.ErrManagedFlag},
 		{rule: "a door", user: "--authorization-mode=AlwaysAllow", flag: "authorization-mode", code: controlplane.ErrOpenAccess},
 		{rule: "a fatal value", user: "--event-ttl=1d", flag: "event-ttl", code: controlplane.ErrFatalFlag},
 		{rule: "a flag without its value", user: "--external-hostname", flag: "external-hostname", code: controlplane.ErrFatalFlag},

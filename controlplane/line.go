@@ -93,7 +93,10 @@ func (c *Command) takesValue(name string, rest []string) bool {
 }
 
 func (l *line) all(yield func(*arg) bool) {
-	for a := l.ring.next; a != &l.ring && yield(a); a = a.next {
+	for a := l.ring.next; a != &l.ring; a = a.next {
+		if !yield(a) {
+			return
+		}
 	}
 }
 

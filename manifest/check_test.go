@@ -90,7 +90,7 @@ func TestCheck(t *testing.T) {
 		{"on an older kubelet", sample(t, old, "  volumes:", "  volumes:\n  - {name: s, secret: {secretName: s}}"), "warning invalid-pod", "secret"},
 		{"on the last of those", sample(t, apiServer, "1.34.3", "1.33.9", "\nspec:", "\nspec:\n  serviceAccountName: a"), "warning invalid-pod", "serviceAccountName"},
 		{"an image volume", sample(t, apiServer, "  volumes:", "  volumes:\n  - {name: i, image: {reference: 'r/a:1'}}"), "", ""},
-		{"a misspelt field", sample(t, apiServer, "priorityClassName", "priorityClasName"), "warning unknown-field", "Clas"},
+		{"a misspelt field", sample(t, apiServer, "priorityClassName", "priorityClassNames"), "warning unknown-field", "Names"},
 		{"a second document", sample(t, apiServer) + "---\nkind: Other\n", "warning extra-document", "Other"},
 		{"a key twice", sample(t, apiServer) + "status: {phase: b}\n", "warning duplicate-key", "phase: b"},
 	} {

@@ -2,14 +2,20 @@ package manifest
 
 import "github.com/safecfg/safecfg/controlplane"
 
-// The types of package controlplane, which documents them.
-type (
-	Program  = controlplane.Program
-	Mount    = controlplane.Mount
-	PathType = controlplane.PathType
-	OIDC     = controlplane.OIDC
-	Audit    = controlplane.Audit
-)
+// Program is [controlplane.Program].
+type Program = controlplane.Program
+
+// Mount is [controlplane.Mount].
+type Mount = controlplane.Mount
+
+// PathType is [controlplane.PathType].
+type PathType = controlplane.PathType
+
+// OIDC is [controlplane.OIDC].
+type OIDC = controlplane.OIDC
+
+// Audit is [controlplane.Audit].
+type Audit = controlplane.Audit
 
 // The programs, and the path types that a control plane needs.
 const (

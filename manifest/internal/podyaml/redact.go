@@ -57,14 +57,14 @@ func RedactFlag(name, value string) string {
 	switch {
 	case value == "" || value == "true" || value == "false":
 		return value
-	case !isKnownFlag(name), secretName().MatchString(name) && !isSetting().MatchString(value) && !(isFileFlag(name) && path.IsAbs(value)):
+	case !isKnownFlag(name), secretName().MatchString(name) && !isSetting().MatchString(value) && !namesFile(name, value):
 		return safecfg.Redacted
 	}
 	return redactText(value)
 }
 
-func isFileFlag(name string) bool {
-	return strings.HasSuffix(name, "-file") || strings.HasSuffix(name, "-key")
+func namesFile(name, value string) bool {
+	return path.IsAbs(value) && (strings.HasSuffix(name, "-file") || strings.HasSuffix(name, "-key"))
 }
 
 func isKnownFlag(name string) bool {
