@@ -10,13 +10,13 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// interpolate is the [textReader] of a lookup. Puppet interpolates what an expression
+// interpolate is how a lookup reads text. Puppet interpolates what an expression
 // gives once more, unless it is an alias.
 func (s *search) interpolate(n *yamledit.Node, text string) (any, error) {
 	if !strings.Contains(text, "%{") {
 		return text, nil
 	}
-	if _, err := rules.CheckText(n, text); err != nil {
+	if err := rules.CheckText(n, text); err != nil {
 		return nil, err
 	}
 	var out strings.Builder
@@ -53,7 +53,7 @@ func (s *search) evaluate(n *yamledit.Node, p rules.Piece) (value any, err error
 	case !s.lookups:
 		return nil, n.Problem(ErrLoop, "the value makes a lookup, and is needed for every lookup", "use only variables here")
 	default:
-		key, _ := rules.SplitKey(p.Argument) // interpolationFault has seen that it splits
+		key, _ := rules.SplitKey(p.Argument) // CheckText has seen that it splits
 		var found result
 		if found, err = s.lookup(n, key); errors.Is(err, rules.ErrAbsent) {
 			found.value, err = "", nil

@@ -57,8 +57,8 @@ type Hierarchy struct {
 	environment []*level         // stand in for the environment's levels, unless nil
 
 	files  *cache[fileID, *File]
-	layers *cache[layerID, []*level]
-	sets   *cache[optionsID, *rules.OptionSet]
+	layers *cache[layersID, [][]*level]
+	sets   *cache[layersID, *rules.OptionSet]
 	all    func() map[string]dataFile
 }
 
@@ -82,7 +82,7 @@ func LoadHierarchy(path string, options Options) (*Hierarchy, error) {
 
 func (h *Hierarchy) forget() {
 	h.files, h.all = new(cache[fileID, *File]), sync.OnceValue(h.findAll)
-	h.layers, h.sets = new(cache[layerID, []*level]), new(cache[optionsID, *rules.OptionSet])
+	h.layers, h.sets = new(cache[layersID, [][]*level]), new(cache[layersID, *rules.OptionSet])
 }
 
 // with returns h as it would be if file were at path.
@@ -173,7 +173,10 @@ func modulePath(environment string) (dirs []string, _ error) {
 // Keys returns, sorted, the top-level keys that the global layer and the environment
 // have for the node. Levels that need Ruby are left out.
 func (h *Hierarchy) Keys() ([]string, error) {
-	layers, err := h.layersOf(optionsID{})
+	if err := h.ready(); err != nil {
+		return nil, err
+	}
+	layers, err := h.layersOf(layersID{})
 	keys := map[string]bool{}
 	for _, l := range slices.Concat(layers...) {
 		for name := range l.byKey {

@@ -146,7 +146,7 @@ func (c *levelCheck) check(index int) {
 		node.environment = append(node.environment, c.levels[i])
 	}
 	if own.byKey[rules.LookupOptionsKey] != nil {
-		node.sets = new(cache[optionsID, *rules.OptionSet])
+		node.sets = new(cache[layersID, *rules.OptionSet])
 	}
 	for name, nodes := range own.byKey {
 		s := node.newSearch(withLookups)

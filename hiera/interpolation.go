@@ -24,11 +24,10 @@ func Quote(value any) (string, error) {
 	return rules.Escape(quoted), err
 }
 
-// readLiteral is the textReader for no node in particular.
+// readLiteral reads text for no node in particular.
 func readLiteral(n *yamledit.Node, text string) (any, error) {
 	if literal, fixed := rules.Unescape(text); fixed {
 		return literal, nil
 	}
-	_, err := rules.CheckText(n, text)
-	return Interpolated(text), err
+	return Interpolated(text), rules.CheckText(n, text)
 }

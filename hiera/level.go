@@ -6,9 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
@@ -31,71 +33,88 @@ type location struct {
 	complete bool // no variable in it was empty, or led out of its directory
 }
 
-// A layerID is a hierarchy of a module, or of the global layer or the environment.
-type layerID struct{ owner, hierarchy string }
-
-const globalLayer, environmentLayer = "(global)", "(environment)"
-
-// layersOf returns the layers that are searched together, highest first.
-func (h *Hierarchy) layersOf(id optionsID) (layers [][]*level, err error) {
-	if err := h.ready(); err != nil {
-		return nil, err
-	}
-	ids := []layerID{{globalLayer, "hierarchy"}, {environmentLayer, "hierarchy"}, {id.module, "hierarchy"}}
-	if id.defaults {
-		ids = []layerID{{id.module, "default_hierarchy"}}
-	}
-	layers = make([][]*level, 0, len(ids))
-	for _, id := range ids {
-		levels := h.environment
-		if levels == nil || id.owner != environmentLayer {
-			if levels, err = h.layers.get(id, func() ([]*level, error) { return h.loadLayer(id) }); err != nil {
-				return nil, err
-			}
-		}
-		layers = append(layers, levels)
-	}
-	return layers, nil
+// A layersID is the layers that are searched together, and so share lookup_options.
+type layersID struct {
+	module   string
+	defaults bool // only the module's default_hierarchy
 }
 
-// configOf returns the hiera.yaml of a layer's owner, or nil.
-func (h *Hierarchy) configOf(owner string) (*config, error) {
-	switch {
-	case owner == environmentLayer:
-		return h.config, nil
-	case owner == globalLayer && h.options.Global != "":
-		return loadConfig(h.options.Global, h.options.Reader)
-	case !className().MatchString(owner):
+// layersOf returns the global layer, the environment's and the module's, or the defaults.
+func (h *Hierarchy) layersOf(id layersID) ([][]*level, error) {
+	layers, err := h.layers.get(id, func() ([][]*level, error) {
+		module, moduleErr := h.loadLayer(h.moduleConfig(id.module), id)
+		switch {
+		case id.defaults:
+			return [][]*level{module}, moduleErr
+		case id.module != "":
+			outer, err := h.layersOf(layersID{})
+			return [][]*level{outer[0], outer[1], module}, cmp.Or(err, moduleErr)
+		}
+		global, globalErr := h.loadLayer(h.options.Global, id)
+		if h.environment != nil {
+			return [][]*level{global, nil, nil}, globalErr
+		}
+		environment, err := h.loadLevels(h.config, id)
+		return [][]*level{global, environment, nil}, cmp.Or(globalErr, err)
+	})
+	if h.environment != nil && !id.defaults {
+		layers = [][]*level{layers[0], h.environment, layers[2]}
+	}
+	return layers, err
+}
+
+// moduleConfig returns the path of a module's hiera.yaml, or "".
+func (h *Hierarchy) moduleConfig(module string) string {
+	for _, dir := range h.options.ModulePath {
+		if path := filepath.Join(dir, module, configName); module != "" && exists(filepath.Dir(path)) && className().MatchString(module) {
+			if !exists(path) {
+				break
+			}
+			return path
+		}
+	}
+	return ""
+}
+
+func (h *Hierarchy) loadLayer(path string, id layersID) ([]*level, error) {
+	if path == "" {
 		return nil, nil
 	}
-	for _, dir := range h.options.ModulePath {
-		if dir = filepath.Join(dir, owner); !exists(dir) {
-			continue
-		}
-		if !exists(filepath.Join(dir, configName)) {
-			break
-		}
-		return loadConfig(filepath.Join(dir, configName), h.options.Reader)
-	}
-	return nil, nil
-}
-
-func (h *Hierarchy) loadLayer(id layerID) (levels []*level, _ error) {
-	c, err := h.configOf(id.owner)
-	if c == nil {
+	c, err := loadConfig(path, h.options.Reader)
+	if err != nil {
 		return nil, err
 	}
-	if err = cmp.Or(c.file.failure("hierarchy"), c.Problems.Err()); err == nil && !className().MatchString(id.owner) {
+	return h.loadLevels(c, id)
+}
+
+// loadLevels reads as many levels at a time as there are processors.
+func (h *Hierarchy) loadLevels(c *config, id layersID) ([]*level, error) {
+	err := cmp.Or(c.file.failure("hierarchy"), c.Problems.Err())
+	if err == nil && id.module == "" {
 		err = c.CheckOutsideModule().Err()
 	}
-	for i := 0; i < len(c.Levels[id.hierarchy]) && err == nil; i++ {
-		l := &level{LevelSpec: c.Levels[id.hierarchy][i]}
-		if err = h.locate(c.dir, l); err == nil {
-			err = h.read(l)
-		}
-		levels = append(levels, l)
+	if err != nil {
+		return nil, err
 	}
-	return levels, err
+	specs := c.Levels["hierarchy"]
+	if id.defaults {
+		specs = c.Levels["default_hierarchy"]
+	}
+	levels, errs := make([]*level, len(specs)), make([]error, len(specs))
+	var done sync.WaitGroup
+	busy := make(chan bool, runtime.GOMAXPROCS(0))
+	for i, spec := range slices.Backward(specs) { // the lowest is mostly the largest
+		levels[i] = &level{LevelSpec: spec}
+		busy <- true
+		done.Add(1)
+		go func() {
+			defer done.Done()
+			errs[i] = cmp.Or(h.locate(c.dir, levels[i]), h.read(levels[i]))
+			<-busy
+		}()
+	}
+	done.Wait()
+	return levels, cmp.Or(errs...)
 }
 
 // locate finds where a level's files would be. Puppet 8 forgives an undefined
@@ -206,9 +225,7 @@ func (l *level) unreadProblem() safecfg.Problem {
 		"ask puppet lookup or, to go on as if the level were empty, allow "+string(ErrBackend))
 }
 
-type fileID struct {
-	path, backend string
-}
+type fileID struct{ path, backend string }
 
 func (h *Hierarchy) load(path, backend string) (*File, error) {
 	if f := h.replaced[path]; f != nil {

@@ -80,8 +80,8 @@ type search struct {
 	local   map[string]any // variables over the node's
 	stated  *yamledit.Node // the caller's options
 
-	active     []string // the keys and variables that are being evaluated
-	done       map[string]*result
+	active     []string            // the keys and variables that are being evaluated
+	done       map[resultID]result // of the keys that are interpolated
 	work       int
 	sources    []source
 	incomplete bool // a variable was empty, or an interpolated key was absent
@@ -92,7 +92,7 @@ type search struct {
 const withLookups, withoutLookups = true, false
 
 func (h *Hierarchy) newSearch(lookups bool) *search {
-	return &search{h: h, lookups: lookups, lenient: h.lenient, done: map[string]*result{}, warned: map[safecfg.Problem]bool{}}
+	return &search{h: h, lookups: lookups, lenient: h.lenient}
 }
 
 // A result is the merged value of a top-level key.
@@ -101,6 +101,11 @@ type result struct {
 	value any
 	nodes []*yamledit.Node // that gave it, highest first
 	err   error
+}
+
+type resultID struct {
+	name     string
+	defaults bool
 }
 
 type source struct {
@@ -115,7 +120,7 @@ func (s *search) lookup(n *yamledit.Node, key []rules.Segment) (result, error) {
 	}
 	defer s.leave()
 	found := s.topLevel(n, key[0].Name, false)
-	conversion := found.conversion
+	conversion := found.options.Get("convert_to")
 	value, err := found.dig(key[1:])
 	if errors.Is(err, rules.ErrAbsent) {
 		if fallback := s.topLevel(n, key[0].Name, true); !errors.Is(fallback.err, rules.ErrAbsent) {
@@ -139,17 +144,15 @@ func (r result) dig(path []rules.Segment) (any, error) {
 // topLevel merges a top-level key from all layers, or from its module's
 // default_hierarchy.
 func (s *search) topLevel(n *yamledit.Node, name string, defaults bool) (r result) {
-	id := name
-	if defaults {
-		id = "default " + name
-	}
-	if r, ok := s.done[id]; ok {
-		return *r
-	}
 	if name == rules.LookupOptionsKey {
 		return result{err: rules.ErrAbsent}
 	}
-	defer func() { s.done[id] = &r }()
+	if id := (resultID{name, defaults}); n != nil {
+		if r, ok := s.done[id]; ok {
+			return r
+		}
+		defer func() { put(&s.done, id, r) }()
+	}
 	var layers [][]*level
 	if layers, r.strategy, r.err = s.prepare(name, defaults, n == nil); r.err != nil {
 		return r
@@ -170,7 +173,7 @@ func (s *search) topLevel(n *yamledit.Node, name string, defaults bool) (r resul
 
 // prepare returns the layers to search for a top-level key, and how to merge them.
 func (s *search) prepare(name string, defaults, outermost bool) (layers [][]*level, _ strategy, err error) {
-	id := optionsID{defaults: defaults}
+	id := layersID{defaults: defaults}
 	if module, _, ok := strings.Cut(name, "::"); ok {
 		id.module = module
 	}
@@ -192,7 +195,7 @@ func (s *search) prepare(name string, defaults, outermost bool) (layers [][]*lev
 		merge = s.stated
 	}
 	st, strategyErr := s.strategyOf(merge)
-	st.conversion = options.Get("convert_to")
+	st.options = options
 	return layers, st, cmp.Or(err, strategyErr)
 }
 
@@ -226,10 +229,18 @@ func (s *search) spend(n *yamledit.Node, value any) error {
 func (s *search) warn(problems ...safecfg.Problem) {
 	for _, p := range problems {
 		if !s.warned[p] {
-			s.warned[p] = true
+			put(&s.warned, p, true)
 			s.warnings.Warn(p)
 		}
 	}
+}
+
+// put makes a map only once it is needed, as most lookups need none.
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
 }
 
 // sourcesOf gives the key itself the lines of its last part, where files have that.

@@ -15,12 +15,15 @@ import (
 
 // A strategy is what lookup_options say of one key.
 type strategy struct {
-	merge      Merge
-	deep       ruby.Deep
-	conversion *yamledit.Node
+	merge   Merge
+	deep    ruby.Deep
+	options *yamledit.Node
 }
 
 func (s *search) strategyOf(options *yamledit.Node) (strategy, error) {
+	if options == nil {
+		return strategy{merge: MergeFirst}, nil
+	}
 	n := options.Get("merge")
 	merge, err := rules.Decode(n, s.interpolate)
 	if err = cmp.Or(rules.CheckOptions(options).Err(), err); err != nil {
@@ -88,13 +91,7 @@ func combine[T any](s *search, r *result, total int, places []T, get func(T) (an
 	return merged, err
 }
 
-// An optionsID is the layers that are searched together, and so share lookup_options.
-type optionsID struct {
-	module   string
-	defaults bool // only the module's default_hierarchy
-}
-
-func (h *Hierarchy) optionsOf(id optionsID, layers [][]*level) (*rules.OptionSet, error) {
+func (h *Hierarchy) optionsOf(id layersID, layers [][]*level) (*rules.OptionSet, error) {
 	if len(layers[len(layers)-1]) == 0 { // all keys without a module of their own share one set
 		id.module = ""
 	}

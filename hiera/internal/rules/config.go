@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/lazy"
@@ -39,6 +40,12 @@ var (
 	optionName = lazy.Regexp(`^[A-Za-z](:?[\w-]*[A-Za-z\d])?$`)
 )
 
+// standardSettings are what Puppet takes for a field that is missing.
+var standardSettings = sync.OnceValue(func() *yamledit.Node {
+	doc, _ := yamledit.Parse("", []byte("{defaults: {data_hash: yaml_data}, hierarchy: [{name: Common, path: common.yaml}]}"), psych.Dialect())
+	return doc.Root()
+})
+
 // ReadSettings reads a hiera.yaml, unless it is of an older version.
 func ReadSettings(root *yamledit.Node) (*Settings, error) {
 	if version := root.Get("version"); version.Text() == "3" || version.Text() == "4" || version == nil && root.Get("hierarchy").First().Kind() != yamledit.Mapping {
@@ -49,10 +56,9 @@ func ReadSettings(root *yamledit.Node) (*Settings, error) {
 		c.refuse(cmp.Or(root.Get("version"), root), "the version is not the number 5", "write version: 5")
 	}
 	c.checkFields(root, append([]string{"version", "defaults"}, HierarchyFields...))
-	standard, _ := yamledit.Parse("", []byte("{defaults: {data_hash: yaml_data}, hierarchy: [{name: Common, path: common.yaml}]}"), psych.Dialect())
 	field := func(name string) *yamledit.Node {
 		if root.Get(name).IsNull() {
-			return standard.Root().Get(name)
+			return standardSettings().Get(name)
 		}
 		return root.Get(name)
 	}

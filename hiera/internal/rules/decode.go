@@ -115,10 +115,12 @@ func Dig(n *yamledit.Node, value any, path []Segment) (any, error) {
 // ErrAbsent is the error for a key that is not there.
 var ErrAbsent = errors.New("absent")
 
-// CheckText is the textReader that evaluates nothing, but fails as Puppet would.
-func CheckText(n *yamledit.Node, text string) (any, error) {
-	if f := InterpolationFault(text); f.Reach != Harmless {
-		return nil, f.At(n)
+// CheckText returns why Puppet fails to interpolate text on any node, if it does.
+func CheckText(n *yamledit.Node, text string) error {
+	for p := range Pieces(text) {
+		if _, f := p.parse(text); f.Code != "" {
+			return f.At(n)
+		}
 	}
-	return text, nil
+	return nil
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 
@@ -10,17 +11,16 @@ import (
 // Failures are the nodes of a file that make lookups fail. Edits can remove such
 // nodes but never add one, so this outlives them.
 type Failures struct {
-	fatal    []*yamledit.Node // those that make Puppet refuse the file
-	mended   atomic.Int64     // how many of those, from the first on, are known to be gone
-	inValues bool             // some node fails the lookups that would return it
-	sound    sync.Map         // the top-level values known to hold no such node
+	fatal  []*yamledit.Node // those that make Puppet refuse the file
+	mended atomic.Int64     // how many of those, from the first on, are known to be gone
+	sound  sync.Map         // the top-level values known to fail no lookup
 }
 
 // FindFailures looks through a whole file.
 func FindFailures(root *yamledit.Node) *Failures {
 	s := new(Failures)
-	for n, f := range FaultsIn(root) {
-		if s.inValues = s.inValues || f.Reach == ownLookup; f.Reach == everything {
+	for n := range root.Walk() {
+		if n.Target() == nil && faultOf(n).Reach == everything {
 			s.fatal = append(s.fatal, n)
 		}
 	}
@@ -36,12 +36,26 @@ func (s *Failures) Of(n *yamledit.Node) error {
 		}
 		s.mended.Store(i + 1)
 	}
-	if _, known := s.sound.Load(n); known || !s.inValues {
+	if _, known := s.sound.Load(n); known || n == nil {
 		return nil
 	}
-	_, err := Decode(n, CheckText)
-	if err == nil {
+	err := failureIn(n)
+	if err == nil && n.Len() > 0 {
 		s.sound.Store(n, true)
 	}
 	return err
+}
+
+// failureIn finds what [Decode] would fail on, without making the value.
+func failureIn(n *yamledit.Node) (err error) {
+	if f := faultOf(n); f.Reach != Harmless {
+		return f.At(n)
+	}
+	for key, value := range n.Entries() {
+		err = cmp.Or(err, failureIn(key), failureIn(value))
+	}
+	for item := range n.Items() {
+		err = cmp.Or(err, failureIn(item))
+	}
+	return cmp.Or(err, CheckText(n, n.Text()))
 }

@@ -59,15 +59,14 @@ func faultOf(n *yamledit.Node) Fault {
 		}
 		return f
 	}
-	text, isText := textOf(n)
+	_, isText := textOf(n)
 	if !isText && !n.IsNull() {
 		if f := quirkFault(n); f.Code != "" {
 			return f
 		}
 	}
 	switch {
-	case n.IsKey() && IsTopLevel(n):
-		return topKeyFault(text, isText)
+	case n.IsKey() && IsTopLevel(n): // at worst, lookups miss it
 	case n.IsKey() && !isText:
 		return nestedKeyFault(n.Scalar())
 	case n.Tag() != "" && n.IsNull() && !strings.HasPrefix(n.Tag(), "!!"):
@@ -76,18 +75,31 @@ func faultOf(n *yamledit.Node) Fault {
 	return Fault{}
 }
 
-// textFault returns the worst fault in the text of a string. Only Puppet's lookup
-// looks into that, and not in top-level keys.
+// textFault returns the worst fault in the text of a scalar.
 func textFault(n *yamledit.Node) Fault {
-	if n.IsKey() && IsTopLevel(n) || n.Kind() != yamledit.Scalar {
+	if n.Kind() != yamledit.Scalar {
 		return Fault{}
 	}
-	text := n.Text()
-	f := InterpolationFault(text)
-	if f.Code == "" && text != "" && (text[0] == '"' || text[0] == '\'') && !n.IsKey() && quotedWord().MatchString(text) {
+	if n.IsKey() && IsTopLevel(n) {
+		return topKeyFault(textOf(n))
+	}
+	if isQuotedTwice(n) {
 		return warning(ErrQuotedTwice, "the value is quoted twice, so Puppet keeps the inner quotes as part of it", "remove one pair")
 	}
-	return f
+	return InterpolationFault(n.Text())
+}
+
+var (
+	quotedWord    = lazy.Regexp(`^("[\w,.:/-]*"|'[\w,.:/-]*')$`)
+	quotedNumbers = lazy.Regexp(`^.\d+([,-]\d+)+.$`)
+)
+
+// isQuotedTwice leaves out phrases, patterns and the words inside a hash or a list. Their
+// quotes are mostly meant for the file that Puppet writes them into.
+func isQuotedTwice(n *yamledit.Node) bool {
+	text := n.Text()
+	return text != "" && (text[0] == '"' || text[0] == '\'') && !n.IsKey() && quotedWord().MatchString(text) &&
+		(IsTopLevel(n) || quotedNumbers().MatchString(text))
 }
 
 // EndsInBareColon finds [fd00::] and {a:}, which the parser here accepts and
@@ -166,18 +178,16 @@ func topKeyFault(name string, isText bool) Fault {
 
 // HasStrayColon reports whether name has a colon that is not one of two between names.
 func HasStrayColon(name string) bool {
-	run := 0
-	for i := range len(name) {
-		switch {
-		case name[i] == ':':
-			run++
-		case run == 0 || run == 2:
-			run = 0
-		default:
+	for {
+		i := strings.IndexByte(name, ':')
+		if i < 0 {
+			return false
+		}
+		if i+2 >= len(name) || name[i+1] != ':' || name[i+2] == ':' {
 			return true
 		}
+		name = name[i+2:]
 	}
-	return run > 0
 }
 
 // misspelt reports whether text is word but for its case, or for a slip or two.
@@ -191,10 +201,6 @@ func nestedKeyFault(key scalar.Value) Fault {
 	}
 	return retyped(ownLookup, "Puppet reads the key as "+key.Type.String()+", and the lookup fails")
 }
-
-// quotedWord leaves out phrases and patterns, whose quotes are mostly meant for the
-// file that Puppet writes them into.
-var quotedWord = lazy.Regexp(`^("[\w,.:/-]*"|'[\w,.:/-]*')$`)
 
 // FaultsIn yields each node below root that has a fault, once: at its anchor, not
 // at the aliases of it, unless one is a key.

@@ -16,13 +16,15 @@ func InterpolationFault(text string) Fault {
 	if !strings.Contains(text, "{") && !strings.Contains(text, "%(") {
 		return Fault{}
 	}
-	var failure, variable, slip Fault
-	fail := func(cause string) {
-		failure = Fault{ErrBadInterpolation, safecfg.Error, ownLookup, cause, "use a variable, lookup(), alias(), literal() or scope()" + orEscape}
-	}
+	var variable, slip Fault
 	escaped := false
 	for p := range Pieces(text) {
+		key, failure := p.parse(text)
 		switch {
+		case failure.Code != "":
+			return failure
+		case p.IsVariable() && variable.Code == "":
+			variable = variableFault(key)
 		case p.isPlain():
 			if escaped { // the brace after %{literal('%')} is meant as text
 				p.Written = strings.TrimPrefix(p.Written, "{")
@@ -30,21 +32,28 @@ func InterpolationFault(text string) Fault {
 			if strings.ContainsAny(p.Written, "{(") && nearMiss().MatchString(p.Written) {
 				slip = warning(ErrBadInterpolation, "this looks like an interpolation, but Puppet leaves it as text", "begin it with %{ and end it with }")
 			}
-		case p.Function == "literal":
-		case !slices.Contains([]string{"", "scope", "lookup", "hiera", "alias"}, p.Function):
-			fail("%{...} calls a function that Hiera does not have")
-		case p.Function == "alias" && p.Written != text:
-			fail("alias() is not the whole of the string")
-		default:
-			if segments, ok := SplitKey(p.Argument); !ok {
-				fail("a name inside %{...} has a stray dot or quote")
-			} else if p.IsVariable() {
-				variable = cmp.Or(variable, variableFault(segments))
-			}
 		}
 		escaped = p.Function == "literal"
 	}
-	return cmp.Or(failure, variable, slip)
+	return cmp.Or(variable, slip)
+}
+
+// parse returns the key or variable that a piece of text names, or why Puppet fails on it.
+func (p Piece) parse(text string) ([]Segment, Fault) {
+	cause := "a name inside %{...} has a stray dot or quote"
+	switch {
+	case p.Function == "literal":
+		return nil, Fault{}
+	case !slices.Contains([]string{"", "scope", "lookup", "hiera", "alias"}, p.Function):
+		cause = "%{...} calls a function that Hiera does not have"
+	case p.Function == "alias" && p.Written != text:
+		cause = "alias() is not the whole of the string"
+	default:
+		if key, ok := SplitKey(p.Argument); ok {
+			return key, Fault{}
+		}
+	}
+	return nil, Fault{ErrBadInterpolation, safecfg.Error, ownLookup, cause, "use a variable, lookup(), alias(), literal() or scope()" + orEscape}
 }
 
 var (

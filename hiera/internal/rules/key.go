@@ -23,10 +23,8 @@ func JoinKey(names ...string) string {
 	return strings.Join(parts, ".")
 }
 
-// keySyntax is the characters that make a key more than one name.
-const keySyntax = `."'`
-
-// hasKeySyntax is several times as fast as strings.ContainsAny.
+// hasKeySyntax finds what makes a key more than one name. It is several times as fast
+// as strings.ContainsAny.
 func hasKeySyntax(s string) bool {
 	return strings.Contains(s, ".") || strings.Contains(s, `"`) || strings.Contains(s, "'")
 }
@@ -37,7 +35,7 @@ type Segment struct {
 	Number bool // unquoted digits: a list's index or an integer key, never a string key
 }
 
-// Key returns what s is as the key of a hash.
+// key returns what s is as the key of a hash.
 func (s Segment) key() any {
 	if !s.Number {
 		return s.Name
@@ -52,14 +50,15 @@ func SplitKey(key string) (segments []Segment, ok bool) {
 	if !hasKeySyntax(key) {
 		return []Segment{{Name: key}}, true
 	}
+	segments = make([]Segment, 0, min(1+strings.Count(key, "."), yamledit.MaxDepth))
 	for more := true; more; {
 		var s Segment
-		if rest := strings.TrimLeft(key, rubySpace); rest != "" && (rest[0] == '"' || rest[0] == '\'') {
+		if rest := strings.TrimLeftFunc(key, isSpace); rest != "" && (rest[0] == '"' || rest[0] == '\'') {
 			if s.Name, key, ok = cutQuoted(rest); !ok {
 				return nil, false
 			}
 		} else {
-			end := strings.IndexAny(key, keySyntax)
+			end := strings.IndexFunc(key, func(c rune) bool { return c == '.' || c == '"' || c == '\'' })
 			if end < 0 {
 				end = len(key)
 			}
@@ -86,22 +85,24 @@ func cutQuoted(s string) (name, rest string, ok bool) {
 			return "", "", false
 		}
 		if end += i + 1; !strings.HasPrefix(s[end:], quote) {
-			return strings.ReplaceAll(s[1:end-1], quote+quote, quote), strings.TrimLeft(s[end:], rubySpace), true
+			return strings.ReplaceAll(s[1:end-1], quote+quote, quote), strings.TrimLeftFunc(s[end:], isSpace), true
 		}
 	}
 }
 
-const rubySpace = " \t\n\v\f\r"
+func isSpace(c rune) bool { return c == ' ' || '\t' <= c && c <= '\r' }
 
 // strip trims s as Ruby's method of that name does.
-func strip(s string) string { return strings.Trim(s, rubySpace+"\x00") }
+func strip(s string) string {
+	return strings.TrimFunc(s, func(c rune) bool { return isSpace(c) || c == 0 })
+}
 
 // IsNumber reports whether s is a decimal integer.
 func IsNumber(s string) bool {
 	if s != "" && (s[0] == '+' || s[0] == '-') {
 		s = s[1:]
 	}
-	return s != "" && strings.Trim(s, "0123456789") == ""
+	return s != "" && !strings.ContainsFunc(s, func(c rune) bool { return c < '0' || c > '9' })
 }
 
 // passesForNumber reports whether Puppet takes an unquoted name for a number that

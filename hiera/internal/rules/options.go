@@ -29,7 +29,7 @@ func (set *OptionSet) Add(all *yamledit.Node, read textReader) error {
 		return err
 	}
 	if set.byName == nil {
-		set.byName = map[string]*yamledit.Node{}
+		set.byName = make(map[string]*yamledit.Node, all.Len())
 	}
 	for key, options := range all.Entries() {
 		value, _ := Decode(key, read)
