@@ -2,6 +2,7 @@ package hiera
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/hiera/internal/rules"
@@ -23,13 +24,28 @@ import (
 // What people mean is no fault: true, yes, 8080, 0644, 1.5.
 func (f *File) Check() []safecfg.Problem { return f.config().Check() }
 
-func (r Reader) check(file *configfile.File) []safecfg.Problem {
-	return append(r.checkData(file.Doc), file.Doc.Duplicates(safecfg.Warning)...)
+func (f *File) check(file *configfile.File) []safecfg.Problem {
+	return append(f.checkData(file.Doc, file.Doc.Root()), file.Doc.Duplicates(safecfg.Warning)...)
 }
 
 // verify leaves duplicate keys to the guard, since only Replace can bring one in.
-func (r Reader) verify(file *configfile.File) []safecfg.Problem {
-	return strictly(r.checkData(file.Doc))
+func (f *File) verify(file *configfile.File) []safecfg.Problem {
+	root := file.Doc.Root()
+	if file.Doc.Edited() && !f.replaced && !f.mended && !root.EditedOutside(rules.IsSoundEntry) {
+		root = nil // the faults of the other nodes are old
+	}
+	return strictly(f.checkData(file.Doc, root))
+}
+
+// guard spares the second tree where neither fault can be new: only Replace can bring
+// in a duplicate key.
+func (f *File) guard(after *configfile.File) []safecfg.Problem {
+	if !f.replaced && !strings.Contains(after.Doc.Text(), rules.EncryptedMark) {
+		return nil
+	}
+	before := after.Original()
+	duplicates := problem.List(after.Doc.Duplicates(safecfg.Error)).Since(before.Doc.Duplicates(safecfg.Error))
+	return append(rules.Downgrades(before.Doc.Root(), after.Doc.Root()), duplicates...)
 }
 
 // strictly makes errors of the warnings that Puppet would not do what a file says.
@@ -43,13 +59,16 @@ func strictly(problems problem.List) problem.List {
 	return problems
 }
 
-func (r Reader) checkData(doc *yamledit.Doc) problem.List {
-	problems := rules.CheckLookupOptions(doc.Root().Get(rules.LookupOptionsKey))
-	for n, f := range rules.FaultsIn(doc.Root()) {
-		if r.Puppet == 7 && f.Code == ErrBadVariable {
-			problems.Warn(f.At(n))
-		} else if r.Puppet != 7 || f.Code != ErrLegacyFact {
-			problems.Add(f.At(n))
+// checkData finds the faults of doc as a whole, and of each node from top down.
+func (f *File) checkData(doc *yamledit.Doc, top *yamledit.Node) problem.List {
+	r, problems := f.reader, rules.CheckLookupOptions(doc.Root().Get(rules.LookupOptionsKey))
+	for n, fault := range rules.FaultsIn(top) {
+		switch {
+		case fault.Code == ErrLegacyFact && (r.Puppet == 7 || f.manifests != nil && rules.DefinesVariables(n.Text(), f.manifests().Defines)):
+		case fault.Code == ErrBadVariable && r.Puppet == 7:
+			problems.Warn(fault.At(n))
+		default:
+			problems.Add(fault.At(n))
 		}
 	}
 	for _, root := range doc.Roots()[1:] {

@@ -143,16 +143,12 @@ func (e *encoder) enter(n int) *refusal {
 // without bound as it is written out.
 func (e *encoder) grow(bytes int) *refusal {
 	if e.size += bytes; e.size > yamledit.MaxSize {
-		return tooLarge()
+		return refuse(safecfg.ErrLimit, fmt.Sprintf("the data is larger than %d MiB", yamledit.MaxSize>>20), "split it over several files")
 	}
 	return nil
 }
 
 func (e *encoder) leave() { e.depth-- }
-
-func tooLarge() *refusal {
-	return refuse(safecfg.ErrLimit, fmt.Sprintf("the data is larger than %d MiB", yamledit.MaxSize>>20), "split it over several files")
-}
 
 func (e *encoder) sequence(v reflect.Value) (yamledit.Value, *refusal) {
 	if r := e.enter(v.Len()); r != nil {

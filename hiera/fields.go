@@ -30,6 +30,7 @@ func (e *encoder) structEntries(v reflect.Value, l nesting) ([]yamledit.Entry, *
 	inlined := false
 	for _, f := range fields {
 		switch value := v.Field(f.index); {
+		case f.inline && value.Kind() == reflect.Pointer && value.IsNil():
 		case f.inline:
 			more, r := e.spread(value, l)
 			if r != nil {
@@ -51,11 +52,9 @@ func (e *encoder) structEntries(v reflect.Value, l nesting) ([]yamledit.Entry, *
 	return entries, nil
 }
 
-// spread encodes a value whose entries become those of another mapping.
+// spread encodes a value whose entries become those of another mapping. It refuses
+// nil, as no data is more often a mistake than a wish for none.
 func (e *encoder) spread(v reflect.Value, l nesting) ([]yamledit.Entry, *refusal) {
-	if v.Kind() == reflect.Pointer && v.IsNil() {
-		return nil, nil
-	}
 	if v = reflect.Indirect(v); v.Kind() != reflect.Struct && v.Kind() != reflect.Map || marshalsItself(v.Type()) {
 		return nil, refuse(safecfg.ErrWrongType, "the data is not a plain map or struct", "put it under a key")
 	}

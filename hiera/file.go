@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera/internal/environment"
 	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
@@ -21,10 +22,12 @@ type File struct {
 	fillOnce sync.Once
 	reader   Reader
 
-	named    map[string]bool // the nested keys that the caller has named, which are no secret
-	revealed bool
-	replaced bool
-	level    *levelEdit // set during [Hierarchy.Edit]
+	named     map[string]bool // the nested keys that the caller has named, which are no secret
+	revealed  bool
+	replaced  bool
+	mended    bool                         // the document was parsed anew, in another encoding
+	level     *levelEdit                   // set during [Hierarchy.Edit]
+	manifests func() environment.Manifests // set for a file of a Hierarchy
 
 	// What is known of the document, so that many calls take linear time.
 	encoding     rules.EncodingFault
@@ -128,7 +131,9 @@ func (f *File) edit(change func() error) error {
 		if err := change(); err != nil || !f.encoding.Harmful || !doc.Edited() && !f.mustMend {
 			return err
 		}
-		return f.mendEncoding()
+		defer f.reset()
+		f.mended = true
+		return f.reencode(f.file)
 	})
 }
 
@@ -137,11 +142,6 @@ func (f *File) refuse(code safecfg.Code, path, cause, remedy string) error {
 	p := problem.New(code, path, cause, remedy)
 	p.File = f.config().Path
 	return p
-}
-
-func (f *File) mendEncoding() error {
-	defer f.reset()
-	return f.reencode(f.file)
 }
 
 // reencode makes file UTF-8 with no byte order mark.

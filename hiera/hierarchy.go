@@ -3,19 +3,15 @@ package hiera
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera/internal/environment"
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
 	"github.com/safecfg/safecfg/hiera/internal/rules"
-	"github.com/safecfg/safecfg/internal/atomicfile"
-	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
@@ -50,16 +46,17 @@ type Options struct {
 type Hierarchy struct {
 	options   Options
 	config    *config
-	variables map[string]any
+	variables map[any]any
 	lenient   bool // an undefined variable is empty
 
-	replaced    map[string]*File // stand in for the files at these paths
-	environment []*level         // stand in for the environment's levels, unless nil
+	replaced map[string]*File // stand in for the files at these paths
+	levels   []*level         // stand in for the environment's levels, unless nil
 
-	files  *cache[fileID, *File]
-	layers *cache[layersID, [][]*level]
-	sets   *cache[layersID, *rules.OptionSet]
-	all    func() map[string]dataFile
+	files     *cache[fileID, *File]
+	layers    *cache[layersID, [][]*level]
+	sets      *cache[layersID, *rules.OptionSet]
+	manifests func() environment.Manifests
+	all       func() map[string]environment.DataFile
 }
 
 // LoadHierarchy reads an environment's hiera.yaml, which must be of version 5. The
@@ -73,15 +70,18 @@ func LoadHierarchy(path string, options Options) (*Hierarchy, error) {
 	if h.variables, err = options.variables(); err != nil {
 		return nil, err
 	}
+	h.manifests = sync.OnceValue(func() environment.Manifests { return environment.ReadManifests(config.dir) })
+	config.file.manifests = h.manifests
 	if options.ModulePath == nil {
-		h.options.ModulePath, err = modulePath(config.dir)
+		h.options.ModulePath, err = environment.ModulePath(config.dir)
 	}
 	h.forget()
 	return h, err
 }
 
 func (h *Hierarchy) forget() {
-	h.files, h.all = new(cache[fileID, *File]), sync.OnceValue(h.findAll)
+	h.files = new(cache[fileID, *File])
+	h.all = sync.OnceValue(func() map[string]environment.DataFile { return environment.DataFiles(h.config.dir, h.config.Settings) })
 	h.layers, h.sets = new(cache[layersID, [][]*level]), new(cache[layersID, *rules.OptionSet])
 }
 
@@ -100,7 +100,7 @@ func (h *Hierarchy) ready() error {
 	return nil
 }
 
-func (o Options) variables() (map[string]any, error) {
+func (o Options) variables() (map[any]any, error) {
 	facts, variables := ruby.NewHash(0), ruby.NewHash(0)
 	if o.FactsFile != "" {
 		f, err := Load(o.FactsFile)
@@ -114,16 +114,12 @@ func (o Options) variables() (map[string]any, error) {
 			return nil, err
 		}
 	}
-	if err := cmp.Or(addValues(facts, o.Facts), addValues(variables, o.Variables)); err != nil {
-		return nil, err
-	}
-	all := map[string]any{"module_name": nil, "caller_module_name": nil}
-	for _, from := range []map[any]any{facts.Values, {"facts": facts}, variables.Values} {
-		for name, value := range from {
-			all[ruby.String(name)] = value
-		}
-	}
-	return all, nil
+	err := cmp.Or(addValues(facts, o.Facts), addValues(variables, o.Variables))
+	all := map[any]any{"module_name": nil, "caller_module_name": nil}
+	maps.Copy(all, facts.Values)
+	all["facts"] = facts
+	maps.Copy(all, variables.Values)
+	return all, err
 }
 
 // addValues gives values the types that they have once an agent has sent them as JSON.
@@ -148,26 +144,6 @@ func addEntries(to *ruby.Hash, f *File) error {
 		to.Put(key.Text(), value)
 	}
 	return nil
-}
-
-var modulePathLine = lazy.Regexp(`(?m)^\x{FEFF}?\s*modulepath\s*=[ \t]*["']?([^"'\r\n]*)`)
-
-// modulePath leaves out $basemodulepath, which only the server knows.
-func modulePath(environment string) (dirs []string, _ error) {
-	data, _, err := atomicfile.Read(filepath.Join(environment, environmentName), yamledit.MaxSize)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	list := "modules"
-	if m := modulePathLine().FindSubmatch(data); m != nil {
-		list = string(m[1])
-	}
-	for dir := range strings.SplitSeq(list, ":") {
-		if !strings.Contains(dir, "$") {
-			dirs = append(dirs, join(environment, strings.TrimSpace(dir)))
-		}
-	}
-	return dirs, nil
 }
 
 // Keys returns, sorted, the top-level keys that the global layer and the environment
@@ -197,11 +173,6 @@ func (c *cache[K, V]) get(key K, compute func() (V, error)) (V, error) {
 	}
 	return entry.(func() (V, error))()
 }
-
-const (
-	configName      = "hiera.yaml"
-	environmentName = "environment.conf"
-)
 
 // A config is one hiera.yaml.
 type config struct {

@@ -7,58 +7,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/hiera/internal/ruby"
+	"github.com/safecfg/safecfg/hiera/internal/environment"
 	"github.com/safecfg/safecfg/hiera/internal/rules"
-	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
-
-// A dataFile is a file that some node may read.
-type dataFile struct {
-	rules.LevelSpec
-	path      string
-	hierarchy string
-	rank      int  // from the highest
-	fixed     bool // every node reads it
-	literal   int  // how much of the level's path is no variable
-}
-
-var (
-	variables = lazy.Regexp(`(%\{[^}]*\}\**)+`)
-
-	// deployed matches the directory that an environment has on its server.
-	deployed = lazy.Regexp(`^/etc/puppet.*/environments/%\{[^}]*environment\}/`)
-)
-
-// findAll takes each variable for a wildcard. A file that several levels match belongs
-// to the one that spells most of its path.
-func (h *Hierarchy) findAll() map[string]dataFile {
-	all, rank := map[string]dataFile{}, 0
-	for _, hierarchy := range rules.HierarchyFields {
-		for _, l := range h.config.Levels[hierarchy] {
-			for i, n := range l.Locations {
-				if l.Kind == "mapped_paths" && i < 2 || strings.HasPrefix(l.Kind, "uri") {
-					continue
-				}
-				template := deployed().ReplaceAllString(filepath.ToSlash(join(l.Datadir, n.Text())), "")
-				pattern := variables().ReplaceAllString(template, "*")
-				paths, _ := ruby.Glob(h.config.dir, pattern) // past the limit, the level has no files to check
-				for _, path := range paths {
-					rank++
-					file := dataFile{l, path, hierarchy, rank, pattern == template, len(pattern) - strings.Count(pattern, "*")}
-					if other := all[absolute(path)]; file.literal > other.literal && filepath.Base(path) != configName {
-						all[absolute(path)] = file
-					}
-				}
-			}
-		}
-	}
-	return all
-}
 
 // Backend returns the backend by which some node would read the file at path, or ""
 // if no level leads to it. It needs no facts.
@@ -66,7 +21,7 @@ func (h *Hierarchy) Backend(path string) Backend {
 	if h.ready() != nil {
 		return ""
 	}
-	return Backend(h.all()[absolute(path)].Backend)
+	return Backend(h.all()[environment.Absolute(path)].Backend)
 }
 
 // Load is [Load] by the rules of the file's backend. Lookups and checks share the
@@ -75,8 +30,8 @@ func (h *Hierarchy) Load(path string) (*File, error) {
 	if err := h.ready(); err != nil {
 		return nil, err
 	}
-	file := h.all()[absolute(path)]
-	return h.load(cmp.Or(file.path, path), file.Backend)
+	file := h.all()[environment.Absolute(path)]
+	return h.load(cmp.Or(file.Path, path), file.Backend)
 }
 
 // Check returns the faults of hiera.yaml, and those that show only across levels:
@@ -90,16 +45,20 @@ func (h *Hierarchy) Check() []safecfg.Problem {
 	}
 	// An undefined variable only drops a level.
 	problems := append(problem.List(h.config.file.Check()).Allow([]safecfg.Code{ErrLegacyFact, ErrBadVariable}), h.config.Problems...)
-	if exists(filepath.Join(h.config.dir, environmentName)) {
+	if environment.Exists(filepath.Join(h.config.dir, environment.SettingsName)) {
 		problems.Add(h.config.CheckOutsideModule()...)
 	}
-	c := levelCheck{h: h.with("", nil), problems: problems, manifests: sync.OnceValue(h.readManifests)}
+	c := levelCheck{h: h.with("", nil), problems: problems}
 	c.h.lenient = true // there are no facts
 	c.read()
 	for i := range c.levels {
 		c.check(i)
 	}
-	problems = c.problems
+	return unique(c.problems)
+}
+
+// unique sorts problems by their places, and drops the repeats.
+func unique(problems problem.List) problem.List {
 	slices.SortFunc(problems, func(a, b safecfg.Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Error(), b.Error()))
 	})
@@ -108,25 +67,24 @@ func (h *Hierarchy) Check() []safecfg.Problem {
 
 // A levelCheck finds the faults that show across levels.
 type levelCheck struct {
-	h         *Hierarchy
-	levels    []*level // one for each file, or for the files of a level that every node reads
-	fixed     []int    // the indexes of the latter
-	options   rules.OptionSet
-	manifests func() manifests
-	problems  problem.List
+	h        *Hierarchy
+	levels   []*level // one for each file, or for the files of a level that every node reads
+	fixed    []int    // the indexes of the latter
+	options  rules.OptionSet
+	problems problem.List
 }
 
 func (c *levelCheck) read() {
-	var last dataFile
+	var last environment.DataFile
 	decrypts := slices.ContainsFunc(c.h.config.Levels["hierarchy"], func(l rules.LevelSpec) bool { return Backend(l.Backend) == EYAML })
-	for _, file := range slices.SortedFunc(maps.Values(c.h.all()), func(a, b dataFile) int { return a.rank - b.rank }) {
+	for _, file := range slices.SortedFunc(maps.Values(c.h.all()), func(a, b environment.DataFile) int { return a.Rank - b.Rank }) {
 		c.problems.Add(file.CheckOptions()...)
-		f, err := c.h.load(file.path, file.Backend)
-		if err != nil || file.hierarchy != "hierarchy" || f.failure(rules.LookupOptionsKey) != nil {
+		f, err := c.h.load(file.Path, file.Backend)
+		if err != nil || file.Hierarchy != "hierarchy" || f.failure(rules.LookupOptionsKey) != nil {
 			continue // the file's own check reports it
 		}
-		if !file.fixed || !last.fixed || file.Node != last.Node {
-			if c.levels = append(c.levels, &level{LevelSpec: file.LevelSpec}); file.fixed {
+		if !file.Fixed || !last.Fixed || file.Node != last.Node {
+			if c.levels = append(c.levels, &level{LevelSpec: file.LevelSpec}); file.Fixed {
 				c.fixed = append(c.fixed, len(c.levels)-1)
 			}
 		}
@@ -143,7 +101,7 @@ func (c *levelCheck) read() {
 func (c *levelCheck) check(index int) {
 	own, node := c.levels[index], *c.h
 	for _, i := range slices.Compact(slices.Sorted(slices.Values(append([]int{index}, c.fixed...)))) {
-		node.environment = append(node.environment, c.levels[i])
+		node.levels = append(node.levels, c.levels[i])
 	}
 	if own.byKey[rules.LookupOptionsKey] != nil {
 		node.sets = new(cache[layersID, *rules.OptionSet])
@@ -158,7 +116,7 @@ func (c *levelCheck) check(index int) {
 			continue // an empty hash is meant to hide
 		}
 		var all []*yamledit.Node
-		for _, l := range node.environment {
+		for _, l := range node.levels {
 			all = append(all, l.byKey[name]...)
 		}
 		if len(all) > 1 {
@@ -169,19 +127,26 @@ func (c *levelCheck) check(index int) {
 
 // checkHiding is quiet if any file's lookup_options name a merge, or a manifest may.
 func (c *levelCheck) checkHiding(name string, high, low *yamledit.Node) {
-	lost := 0
-	for key := range low.Entries() {
-		if rules.EntryLike(key, high) == nil {
-			lost++
-		}
-	}
+	lost := missingEntries(low, high)
 	if options, err := c.options.Find(name); lost == 0 || err != nil || options.Get("merge") != nil {
 		return
 	}
 	// Data outside hiera.yaml's directory has its manifests elsewhere too.
-	if strings.HasPrefix(absolute(high.File()), absolute(c.h.config.dir)) && !c.manifests().mayMerge(name) {
-		p := hiddenEntries(high, low, lost)
+	if strings.HasPrefix(environment.Absolute(high.File()), environment.Absolute(c.h.config.dir)) && !c.h.manifests().MayMerge(name) {
+		p := hiddenEntries(high, low, lost)[0]
 		p.Remedy += "; if that is meant, say so with merge: first"
 		c.problems.Warn(p)
 	}
+}
+
+// undecrypted finds the first encrypted value of a file whose backend is known, and
+// is not eyaml.
+func undecrypted(f *File) problem.List {
+	for n := range f.root().Walk() {
+		if f.reader.Backend != EYAML && rules.IsEncrypted(n.Text()) {
+			return problem.List{n.Problem(ErrNotDecrypted, "the value is encrypted, and its level's backend returns it as it stands",
+				"move it to a level with lookup_key: eyaml_lookup_key")}
+		}
+	}
+	return nil
 }

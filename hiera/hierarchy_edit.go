@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera/internal/environment"
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
 	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/configfile"
@@ -19,10 +19,10 @@ import (
 )
 
 // Edit is [Edit] for the file that a level of the environment has for the node: the
-// one that [Hierarchy.Path] returns. It then looks up each key that was set, and
-// writes nothing if a lookup fails, if a higher level hides the value
-// ([ErrHiddenValue]), or if the value newly hides entries of a lower hash
-// ([ErrHiddenEntries]) or a lower encrypted value ([ErrPlainSecret]).
+// one that [Hierarchy.Path] returns. It then looks up each key whose value or
+// lookup_options were edited. It writes nothing if a lookup fails, if a higher level
+// hides what was set ([ErrHiddenValue]), or if the file newly hides entries of a lower
+// hash ([ErrHiddenEntries]) or a lower encrypted value ([ErrPlainSecret]).
 func (h *Hierarchy) Edit(ctx context.Context, level string, edit func(*File) error) ([]safecfg.Change, error) {
 	path, backend, err := h.target(level)
 	if err != nil {
@@ -34,7 +34,7 @@ func (h *Hierarchy) Edit(ctx context.Context, level string, edit func(*File) err
 	h.forget() // the files may have changed since, and one is about to
 	defer h.forget()
 	return h.reader(backend).Edit(ctx, path, func(f *File) error {
-		f.level = &levelEdit{h: h, path: path}
+		f.level, f.manifests = &levelEdit{h, map[string][][]rules.Segment{}}, h.manifests
 		f.Allow(h.options.Allow...)
 		if err := edit(f); err != nil {
 			return err
@@ -64,7 +64,7 @@ func (h *Hierarchy) target(name string) (path, backend string, _ error) {
 		if err := h.locate(h.config.dir, l); err != nil {
 			return "", "", err
 		}
-		i := slices.IndexFunc(l.places, func(at location) bool { return absolute(at.path) == absolute(name) })
+		i := slices.IndexFunc(l.places, func(at location) bool { return environment.Absolute(at.path) == environment.Absolute(name) })
 		switch names = append(names, strconv.Quote(l.Name)); {
 		case i < 0 && l.Name != name:
 			continue
@@ -82,125 +82,154 @@ func (h *Hierarchy) target(name string) (path, backend string, _ error) {
 	return "", "", h.config.file.refuse(ErrNotFound, "", "there is no level "+strconv.Quote(name), "give one of "+strings.Join(names, ", "))
 }
 
-func absolute(path string) string {
-	abs, _ := filepath.Abs(path)
-	return abs
-}
-
 // A levelEdit is what a File knows of the hierarchy through which it is edited.
 type levelEdit struct {
-	h    *Hierarchy
-	path string
-	set  [][]rules.Segment
+	h   *Hierarchy
+	set map[string][][]rules.Segment // the paths that were set in each top-level key
 }
 
-// levelProblems judges the keys that were set, by lookups with and without the edits.
-func (f *File) levelProblems() (problems problem.List) {
+// A comparison looks keys up after an edit, before it, and without the edited file.
+type comparison struct {
+	after, before, without *search
+	problems               problem.List
+}
+
+// levelProblems judges the edits by lookups with and without them.
+func (f *File) levelProblems() problem.List {
 	if f == nil || f.level == nil {
 		return nil
 	}
 	old, _ := (&File{reader: f.reader}).open(f.file.Original(), nil) // its reader has passed once
-	keys := slices.Clone(f.level.set)
-	for key, value := range f.root().Entries() { // by Replace
-		if name, _ := key.Name(); f.file.Doc.Source() != old.file.Doc.Source() && !old.root().Get(name).Equal(value.Value()) {
-			keys = append(keys, []rules.Segment{{Name: name}})
-		}
-	}
 	search := func(file *File) *search {
-		h := f.level.h.with(f.level.path, file)
+		h := f.level.h.with(f.file.Path, file)
 		h.options.Allow = f.file.Allowed()
 		return h.newSearch(withLookups)
 	}
-	c := comparison{after: search(f), before: search(old), without: search(New())}
-	judged := map[string]bool{}
-	for _, key := range keys {
-		name := key[0].Name
-		if own := f.root().Get(name); own != nil && name != rules.LookupOptionsKey {
-			problems.Add(c.hiddenValue(own, key)...)
-			if !judged[name] {
-				problems.Add(c.hiddenBelow(old.root().Get(name), own, name)...)
-			}
+	c := comparison{search(f), search(old), search(New()), undecrypted(f).Since(undecrypted(old))}
+	for key, now := range f.root().Entries() {
+		name, ok := key.Name()
+		paths, changed := f.level.set[name], !old.root().Get(name).Equal(now.Value())
+		if changed && f.replaced {
+			paths = append(paths, nil)
 		}
-		judged[name] = true
+		if ok && name != rules.LookupOptionsKey && (changed || paths != nil) {
+			c.judgeValue(old.root().Get(name), now, paths)
+		}
 	}
-	problems.Add(undecrypted(f).Since(undecrypted(old))...)
-	return append(slices.Compact(problems), c.after.warnings...).Allow(f.file.Allowed())
+	c.problems.Add(c.after.warnings...)
+	was, now := old.root().Get(rules.LookupOptionsKey), f.root().Get(rules.LookupOptionsKey)
+	for key, options := range now.Entries() {
+		if name, _ := key.Name(); f.named[name] || !was.Get(name).Equal(options.Value()) {
+			c.judgeOptions(name, options)
+		}
+	}
+	if (was == nil) != (now == nil) || !was.Equal(now.Value()) {
+		keys, _ := c.before.h.Keys()     // if it fails, so did each lookup
+		for key := range now.Entries() { // only a module may have these
+			keys = append(keys, Key(key.Text()))
+		}
+		for _, key := range keys {
+			segments, _ := rules.SplitKey(key)
+			c.judgeMerge(segments[0].Name, f.file.Path)
+		}
+	}
+	return unique(c.problems).Allow(f.file.Allowed())
 }
 
-// A comparison looks keys up after an edit, before it, and without the edited file.
-type comparison struct{ after, before, without *search }
-
-// hiddenValue finds out whether the value at key is in force: it is if merging the
-// file's value over the lookup's changes nothing there.
-func (c comparison) hiddenValue(n *yamledit.Node, key []rules.Segment) problem.List {
-	got := c.after.topLevel(nil, key[0].Name, false)
-	own, err := rules.Decode(n, c.after.interpolate)
-	if err = cmp.Or(got.err, err); err != nil {
-		return problem.Of(err)
-	}
-	path, merged := slices.Clone(key[1:]), own
-	for i := range path {
-		name, _ := c.after.text(n, path[i].Name)
-		path[i].Name = name
-	}
-	if got.merge == MergeUnique {
-		path = nil
-		merged, _ = got.apply(got.value, own)
-		got.value, _ = got.apply(got.value, []any{})
-	} else if len(got.nodes) > 1 {
-		merged, _ = got.apply(own, got.value)
-	}
-	wanted, _ := rules.Dig(n, own, path)
-	want, _ := rules.Dig(n, merged, path)
-	have, err := rules.Dig(n, got.value, path)
-	at, _ := rules.Descend(n, key[1:])
-	switch {
-	case wanted == nil && have != nil && got.merge == MergeDeep:
-		return problem.List{at.Problem(ErrHiddenValue, "a deep merge ignores a null", "set another value")}
-	case got.nodes[0] == n, err == nil && ruby.Equal(want, have):
-		return nil
-	}
-	higher := got.nodes[max(0, slices.IndexFunc(got.nodes, func(n *yamledit.Node) bool { _, missing := rules.Descend(n, key[1:]); return len(missing) == 0 }))]
-	if higher == n {
-		higher = got.nodes[0]
-	}
-	return problem.List{at.Problem(ErrHiddenValue, "a higher level hides the value from this node",
-		"set it at "+positionOf(higher)+" instead, or remove it there")}
-}
-
-// hiddenBelow finds what the value now hides of lower levels, and old did not.
-func (c comparison) hiddenBelow(old, now *yamledit.Node, name string) (problems problem.List) {
+// judgeValue judges a top-level value, in which the paths were set.
+func (c *comparison) judgeValue(old, now *yamledit.Node, paths [][]rules.Segment) {
+	name, _ := now.Key().Name()
 	after, before, others := c.after.topLevel(nil, name, false), c.before.topLevel(nil, name, false), c.without.topLevel(nil, name, false)
+	own, err := rules.Decode(now, c.after.interpolate)
+	if err = cmp.Or(after.err, err); err != nil {
+		if paths != nil || before.err == nil {
+			c.problems.Add(problem.Of(err)...)
+		}
+		return
+	}
+	c.judgePaths(now, own, after, paths)
 	if errors.Is(others.err, rules.ErrAbsent) {
 		if others = c.without.topLevel(nil, name, true); old == nil {
 			before = others
 		}
 	}
-	if after.err != nil || others.err != nil || !slices.Contains(after.nodes, now) {
-		return nil
+	if others.err != nil || !slices.Contains(after.nodes, now) {
+		return
 	}
-	if lost := countLost(others.value, before.value, after.value); lost > 0 {
-		problems.Add(hiddenEntries(now, others.nodes[len(others.nodes)-1], lost))
-	}
+	c.problems.Add(hiddenEntries(now, others.nodes[len(others.nodes)-1], countLost(others.value, before.value, after.value))...)
 	for _, lower := range others.nodes {
 		if i := slices.Index(after.nodes, lower); i < 0 || i > slices.Index(after.nodes, now) {
-			problems.Add(rules.Downgrades(lower, now).Since(rules.Downgrades(lower, old))...)
+			c.problems.Add(rules.Downgrades(lower, now).Since(rules.Downgrades(lower, old))...)
 		}
 	}
-	return problems
+}
+
+// judgePaths finds out whether the parts of n's own value are in force. One is if
+// merging that value over the lookup's changes nothing there.
+func (c *comparison) judgePaths(n *yamledit.Node, own any, got result, paths [][]rules.Segment) {
+	merged := own
+	if got.merge == MergeUnique {
+		merged, _ = got.apply(got.value, own)
+		got.value, _ = got.apply(got.value, []any{})
+		paths = make([][]rules.Segment, min(len(paths), 1)) // its items have moved, so judge it whole
+	} else if len(got.nodes) > 1 {
+		merged, _ = got.apply(own, got.value)
+	}
+	for _, written := range paths {
+		path := slices.Clone(written)
+		for i := range path {
+			path[i].Name, _ = rules.Unescape(path[i].Name)
+		}
+		wanted, _ := rules.Dig(n, own, path)
+		want, _ := rules.Dig(n, merged, path)
+		have, err := rules.Dig(n, got.value, path)
+		switch at, missing := rules.Descend(n, written); {
+		case len(missing) > 0: // it was deleted again
+		case wanted == nil && have != nil && got.merge == MergeDeep:
+			c.problems.Add(at.Problem(ErrHiddenValue, "a deep merge ignores a null", "set another value"))
+		case got.nodes[0] != n && (err != nil || !ruby.Equal(want, have)):
+			i := slices.IndexFunc(got.nodes, func(n *yamledit.Node) bool { _, missing := rules.Descend(n, written); return len(missing) == 0 })
+			if i < 0 || got.nodes[i] == n {
+				i = 0
+			}
+			c.problems.Add(hiddenValue(at, got.nodes[i]))
+		}
+	}
+}
+
+// judgeOptions finds out whether an entry of lookup_options is in force.
+func (c *comparison) judgeOptions(name string, own *yamledit.Node) {
+	got := c.after.topLevel(nil, name, false).options
+	if got != nil && got.Key().Text() == own.Key().Text() && !own.IsNull() && !got.Equal(own.Value()) {
+		c.problems.Add(hiddenValue(own, got))
+	}
+}
+
+// judgeMerge finds what the changed lookup_options of the file at path do to a key.
+func (c *comparison) judgeMerge(name, path string) {
+	after, before := c.after.topLevel(nil, name, false), c.before.topLevel(nil, name, false)
+	switch {
+	case before.err != nil, errors.Is(after.err, rules.ErrAbsent):
+	case errors.Is(after.err, ErrUnsupported), errors.Is(after.err, ErrBackend):
+		c.problems.Warn(problem.Of(after.err)...) // only Puppet can tell
+	case after.err != nil:
+		c.problems.Add(problem.Of(after.err)...)
+	case after.options != nil && missingEntries(before.options, after.options) > 0 && after.options.File() == path && before.options.File() != path:
+		c.problems.Add(after.options.Problem(ErrHiddenEntries, "these options hide all of those at "+positionOf(before.options), "repeat them here"))
+	case before.merge != MergeFirst && after.merge != before.merge:
+		merging := c.after.h.newSearch(withLookups) // the values as they now are, merged as before
+		merging.stated = before.options
+		if all := merging.topLevel(nil, name, false); all.err == nil {
+			c.problems.Add(hiddenEntries(after.nodes[0], all.nodes[len(all.nodes)-1], countLost(all.value, before.value, after.value))...)
+		}
+	}
 }
 
 // countLost counts the entries of lower, at any depth, that before has and after lacks.
 func countLost(lower, before, after any) (lost int) {
-	entries := func(v any) map[any]any {
-		if hash, ok := v.(*ruby.Hash); ok {
-			return hash.Values
-		}
-		return nil
-	}
-	for key, value := range entries(lower) {
-		old, had := entries(before)[key]
-		if now, has := entries(after)[key]; has {
+	for key, value := range ruby.Entries(lower) {
+		old, had := ruby.Entries(before)[key]
+		if now, has := ruby.Entries(after)[key]; has {
 			lost += countLost(value, old, now)
 		} else if had {
 			lost++
@@ -209,9 +238,26 @@ func countLost(lower, before, after any) (lost int) {
 	return lost
 }
 
-func hiddenEntries(n, lower *yamledit.Node, count int) safecfg.Problem {
-	return n.Problem(ErrHiddenEntries, fmt.Sprintf("the value hides %d of the entries of the hash at %s", count, positionOf(lower)),
-		"give the key merge: deep in lookup_options, or repeat those entries here")
+// missingEntries counts the entries of the mapping low that high lacks.
+func missingEntries(low, high *yamledit.Node) (count int) {
+	for key := range low.Entries() {
+		if rules.EntryLike(key, high) == nil {
+			count++
+		}
+	}
+	return count
+}
+
+func hiddenValue(n, higher *yamledit.Node) safecfg.Problem {
+	return n.Problem(ErrHiddenValue, "a higher level hides the value from this node", "set it at "+positionOf(higher)+" instead, or remove it there")
+}
+
+func hiddenEntries(n, lower *yamledit.Node, count int) problem.List {
+	if count == 0 {
+		return nil
+	}
+	return problem.List{n.Problem(ErrHiddenEntries, fmt.Sprintf("the value hides %d of the entries of the hash at %s", count, positionOf(lower)),
+		"give the key merge: deep in lookup_options, or repeat those entries here")}
 }
 
 func positionOf(n *yamledit.Node) string { return fmt.Sprint(n.File(), ":", n.Line()) }

@@ -235,6 +235,61 @@ func TestReplaceThroughTheHierarchyIsJudgedLikeSet(t *testing.T) {
 	}
 }
 
+func TestAWriteThroughTheHierarchyJudgesOptionsAndDeletions(t *testing.T) {
+	const node, common, deep = "a: {x: 2}\n", "a: {x: 1, z: 2}\n", "lookup_options: {a: {merge: deep}}\n"
+	options := func(name string, o LookupOptions) func(*File) error {
+		return func(f *File) error { return f.SetLookupOptions(name, o) }
+	}
+	merge := func(m Merge) func(*File) error { return options("a", LookupOptions{Merge: m}) }
+	remove := func(key string) func(*File) error { return func(f *File) error { return f.Delete(key) } }
+	replace := func(text string) func(*File) error { return func(f *File) error { return f.Replace(parse(t, text)) } }
+	for name, tt := range map[string]struct {
+		node, common, level string
+		edit                func(*File) error
+		code                safecfg.Code
+	}{
+		"a first merge":               {node, common, "common", merge(MergeDeep), ""},
+		"for a key that none has":     {node, common, "node", options("b", LookupOptions{Merge: MergeHash}), ""},
+		"first, as it was":            {node, common, "node", merge(MergeFirst), ""},
+		"another that loses nothing":  {node, common + deep, "node", merge(MergeHash), ""},
+		"under the same options":      {node + deep, common, "common", merge(MergeDeep), ""},
+		"under other options":         {node + deep, common, "common", merge(MergeHash), ErrHiddenValue},
+		"there already, and hidden":   {node + "lookup_options: {a: {merge: hash}}", common + deep, "common", merge(MergeDeep), ErrHiddenValue},
+		"a merge that fails":          {"a: [1]", common, "common", merge(MergeHash), ErrMerge},
+		"a pattern whose merge fails": {"a: [1]", common, "common", options("^a", LookupOptions{Merge: MergeHash}), ErrMerge},
+		"first over deep":             {node, common + deep, "node", merge(MergeFirst), ErrHiddenEntries},
+		"deleted":                     {node, common + deep, "common", remove("lookup_options.a"), ErrHiddenEntries},
+		"deleted, and not needed":     {"", common + deep, "common", remove("lookup_options"), ""},
+		"replaced":                    {node, common + deep, "common", replace(common), ErrHiddenEntries},
+		"empty beside others":         {node, common + deep, "node", replace(node + "lookup_options:\n"), ErrMerge},
+		"a merge over a conversion":   {node, common + "lookup_options: {a: {convert_to: Sensitive}}", "node", merge(MergeDeep), ErrHiddenEntries},
+		"an entry deleted":            {common, common, "node", remove("a.z"), ErrHiddenEntries},
+		"a merged entry deleted":      {common, common + deep, "node", remove("a.z"), ""},
+		"a key deleted":               {node + deep, common, "node", remove("a"), ""},
+		"a key and its merge deleted": {"a: {w: 1}\n" + deep, common, "node", replace(""), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inTree(t, files{nodeFile: tt.node, commonFile: tt.common})
+			_, err := n1(t, Options{}).Edit(t.Context(), tt.level, tt.edit)
+			if tt.code == "" && err != nil || tt.code != "" && !errors.Is(err, tt.code) {
+				t.Errorf("error %v, want %q", err, tt.code)
+			}
+		})
+	}
+}
+
+func TestAVariableThatTheSiteDefinesIsNoLegacyFact(t *testing.T) {
+	inTree(t, files{
+		"manifests/site.pp":        "$fqdn = $facts['networking']['fqdn']\n",
+		"site/p/manifests/init.pp": "$domain = 'x'\n",
+		commonFile:                 "a: '%{::fqdn}'\nb: '%{facts.fqdn}'\nc: '%{fqdn}.%{domain}'\n",
+	})
+	f, err := n1(t, Options{}).Load(commonFile)
+	if got := f.Check(); err != nil || len(got) != 2 || got[0].Path != "b" || got[1].Path != "c" {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 func TestAWriteNeedsOneFileThatTheNodeReads(t *testing.T) {
 	inTree(t, nil)
 	for _, tt := range []struct {

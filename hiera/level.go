@@ -3,9 +3,6 @@ package hiera
 import (
 	"cmp"
 	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -13,8 +10,10 @@ import (
 	"sync"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera/internal/environment"
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
 	"github.com/safecfg/safecfg/hiera/internal/rules"
+	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
@@ -42,7 +41,7 @@ type layersID struct {
 // layersOf returns the global layer, the environment's and the module's, or the defaults.
 func (h *Hierarchy) layersOf(id layersID) ([][]*level, error) {
 	layers, err := h.layers.get(id, func() ([][]*level, error) {
-		module, moduleErr := h.loadLayer(h.moduleConfig(id.module), id)
+		module, moduleErr := h.loadLayer(environment.ModuleConfig(h.options.ModulePath, id.module), id)
 		switch {
 		case id.defaults:
 			return [][]*level{module}, moduleErr
@@ -51,29 +50,16 @@ func (h *Hierarchy) layersOf(id layersID) ([][]*level, error) {
 			return [][]*level{outer[0], outer[1], module}, cmp.Or(err, moduleErr)
 		}
 		global, globalErr := h.loadLayer(h.options.Global, id)
-		if h.environment != nil {
+		if h.levels != nil {
 			return [][]*level{global, nil, nil}, globalErr
 		}
-		environment, err := h.loadLevels(h.config, id)
-		return [][]*level{global, environment, nil}, cmp.Or(globalErr, err)
+		own, err := h.loadLevels(h.config, id)
+		return [][]*level{global, own, nil}, cmp.Or(globalErr, err)
 	})
-	if h.environment != nil && !id.defaults {
-		layers = [][]*level{layers[0], h.environment, layers[2]}
+	if h.levels != nil && !id.defaults {
+		layers = [][]*level{layers[0], h.levels, layers[2]}
 	}
 	return layers, err
-}
-
-// moduleConfig returns the path of a module's hiera.yaml, or "".
-func (h *Hierarchy) moduleConfig(module string) string {
-	for _, dir := range h.options.ModulePath {
-		if path := filepath.Join(dir, module, configName); module != "" && exists(filepath.Dir(path)) && className().MatchString(module) {
-			if !exists(path) {
-				break
-			}
-			return path
-		}
-	}
-	return ""
 }
 
 func (h *Hierarchy) loadLayer(path string, id layersID) ([]*level, error) {
@@ -122,7 +108,7 @@ func (h *Hierarchy) loadLevels(c *config, id layersID) ([]*level, error) {
 func (h *Hierarchy) locate(dir string, l *level) error {
 	s := h.newSearch(withoutLookups)
 	defer func() { l.warnings = s.warnings }()
-	datadir, err := s.text(l.Node, join(dir, l.Datadir))
+	datadir, err := s.text(l.Node, environment.Join(dir, l.Datadir))
 	if _, optionsErr := rules.Decode(l.Options, s.interpolate); err != nil || optionsErr != nil {
 		return cmp.Or(err, optionsErr)
 	}
@@ -143,7 +129,7 @@ func (h *Hierarchy) locate(dir string, l *level) error {
 			if err != nil {
 				return err
 			}
-			paths := []string{join(datadir, text)}
+			paths := []string{environment.Join(datadir, text)}
 			if strings.HasPrefix(l.Kind, "glob") {
 				if paths, err = ruby.Glob(datadir, text); err != nil {
 					return template.Problem(safecfg.ErrLimit, err.Error(), "make it narrower")
@@ -182,7 +168,7 @@ func (s *search) mappedItems(n *yamledit.Node) ([]any, error) {
 func (h *Hierarchy) read(l *level) error {
 	l.unread = l.Kind == "" || strings.HasPrefix(l.Kind, "uri")
 	for _, at := range l.places {
-		if h.replaced[at.path] == nil && !exists(at.path) {
+		if h.replaced[at.path] == nil && !environment.Exists(at.path) {
 			continue
 		}
 		if l.unread = rules.NeedsRuby(l.Backend); l.unread {
@@ -231,25 +217,14 @@ func (h *Hierarchy) load(path, backend string) (*File, error) {
 	if f := h.replaced[path]; f != nil {
 		return f, nil
 	}
-	return h.files.get(fileID{path, backend}, func() (*File, error) { return h.reader(backend).Load(path) })
+	return h.files.get(fileID{path, backend}, func() (*File, error) {
+		f := &File{reader: h.reader(backend), manifests: h.manifests}
+		return f.open(configfile.Load(f.format(path), path))
+	})
 }
 
 func (h *Hierarchy) reader(backend string) Reader {
 	r := h.options.Reader
 	r.Backend = Backend(backend)
 	return r
-}
-
-// exists is true for a path that we may not look at, so that reading it tells why.
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil || errors.Is(err, fs.ErrPermission)
-}
-
-// join is Ruby's, in which an absolute path stays as it is.
-func join(dir, path string) string {
-	if filepath.IsAbs(path) || strings.HasPrefix(path, "/") {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/safecfg/safecfg"
@@ -80,13 +81,12 @@ type search struct {
 	local   map[string]any // variables over the node's
 	stated  *yamledit.Node // the caller's options
 
-	active     []string            // the keys and variables that are being evaluated
-	done       map[resultID]result // of the keys that are interpolated
+	active     []string          // the keys and variables that are being evaluated
+	done       map[string]result // of the keys that are interpolated
 	work       int
 	sources    []source
 	incomplete bool // a variable was empty, or an interpolated key was absent
 	warnings   problem.List
-	warned     map[safecfg.Problem]bool
 }
 
 const withLookups, withoutLookups = true, false
@@ -101,11 +101,6 @@ type result struct {
 	value any
 	nodes []*yamledit.Node // that gave it, highest first
 	err   error
-}
-
-type resultID struct {
-	name     string
-	defaults bool
 }
 
 type source struct {
@@ -147,11 +142,14 @@ func (s *search) topLevel(n *yamledit.Node, name string, defaults bool) (r resul
 	if name == rules.LookupOptionsKey {
 		return result{err: rules.ErrAbsent}
 	}
-	if id := (resultID{name, defaults}); n != nil {
+	if n != nil {
+		id := strconv.FormatBool(defaults) + name
 		if r, ok := s.done[id]; ok {
 			return r
+		} else if s.done == nil {
+			s.done = map[string]result{}
 		}
-		defer func() { put(&s.done, id, r) }()
+		defer func() { s.done[id] = r }()
 	}
 	var layers [][]*level
 	if layers, r.strategy, r.err = s.prepare(name, defaults, n == nil); r.err != nil {
@@ -226,21 +224,14 @@ func (s *search) spend(n *yamledit.Node, value any) error {
 	return n.Problem(safecfg.ErrLimit, "the lookup interpolates or merges more than 4,000,000 values or 64 MB", "use fewer aliases of aliases, or merge fewer files")
 }
 
+// warn keeps each warning once, and only the first of many undefined variables.
 func (s *search) warn(problems ...safecfg.Problem) {
+	const maxWarnings = 100
 	for _, p := range problems {
-		if !s.warned[p] {
-			put(&s.warned, p, true)
-			s.warnings.Warn(p)
+		if p.Severity = safecfg.Warning; (len(s.warnings) < maxWarnings || p.Code != ErrBadVariable) && !slices.Contains(s.warnings, p) {
+			s.warnings.Add(p)
 		}
 	}
-}
-
-// put makes a map only once it is needed, as most lookups need none.
-func put[K comparable, V any](m *map[K]V, key K, value V) {
-	if *m == nil {
-		*m = map[K]V{}
-	}
-	(*m)[key] = value
 }
 
 // sourcesOf gives the key itself the lines of its last part, where files have that.

@@ -102,9 +102,6 @@ func sortedEntries[V any](e *encoder, m map[string]V, l nesting, encode func(V) 
 
 // keyName returns a map's key as it will stand in the file.
 func (e *encoder) keyName(key reflect.Value, l nesting) (string, *refusal) {
-	if key.Type() == reflect.TypeFor[string]() {
-		return l.spell(key.String()), nil
-	}
 	switch k := key.Interface().(type) {
 	case Interpolated:
 		if l == topLevel {

@@ -15,7 +15,7 @@ import (
 // names as they are: a dot in one does not nest. The result is YAML that Puppet 8
 // reads; for JSON, for Puppet 7 or to allow a problem, use a [File].
 func Marshal(v any) ([]byte, error) {
-	entries, r := (&encoder{strict: true}).topEntries(v)
+	entries, r := (&encoder{strict: true}).spread(reflect.ValueOf(v), topLevel)
 	if r != nil {
 		return nil, r.at("", nil)
 	}
@@ -29,13 +29,4 @@ func Marshal(v any) ([]byte, error) {
 		return nil, err
 	}
 	return data, nil
-}
-
-// topEntries encodes a map or a struct whose keys will be top-level ones.
-func (e *encoder) topEntries(value any) ([]yamledit.Entry, *refusal) {
-	v := reflect.ValueOf(value)
-	if v.Kind() == reflect.Pointer && v.IsNil() {
-		v = reflect.Value{} // no data is more often a mistake than a wish for none
-	}
-	return e.spread(v, topLevel)
 }

@@ -7,10 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/hiera/internal/ruby"
+	"github.com/safecfg/safecfg/hiera/internal/environment"
 	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
@@ -32,7 +31,7 @@ func (r Reader) permissions() (func(*configfile.File, *atomicfile.Permissions), 
 			return
 		}
 		dir := filepath.Dir(file.Resolved)
-		like, found := nearestPermissions(dir)
+		like, found := environment.NearestPermissions(dir)
 		if info, err := os.Stat(dir); !found && err == nil {
 			like = atomicfile.Permissions{Mode: p.Mode, Owner: -1, Group: atomicfile.PermissionsOf(info).Group}
 		}
@@ -48,33 +47,4 @@ func (r Reader) permissions() (func(*configfile.File, *atomicfile.Permissions), 
 			p.Group = group
 		}
 	}, nil
-}
-
-// nearestPermissions returns those that most data files in dir have, or else in the
-// directories above it, up to the top of the data.
-func nearestPermissions(dir string) (commonest atomicfile.Permissions, found bool) {
-	const levels, sample = 5, 50
-	for range levels {
-		name := filepath.Base(dir)
-		pattern, isTop := "*.{yaml,yml,eyaml,json}", name == "data" || strings.HasPrefix(name, "hiera")
-		paths, _ := ruby.Glob(dir, pattern)
-		if isTop && len(paths) == 0 {
-			paths, _ = ruby.Glob(dir, "*/"+pattern)
-		}
-		counts := map[atomicfile.Permissions]int{}
-		for _, path := range paths[:min(len(paths), sample)] {
-			if info, err := os.Stat(path); err == nil && filepath.Base(path) != configName {
-				p := atomicfile.PermissionsOf(info)
-				if counts[p]++; counts[p] > counts[commonest] {
-					commonest, found = p, true
-				}
-			}
-		}
-		_, noConfig := os.Stat(filepath.Join(dir, configName))
-		dir = filepath.Dir(dir)
-		if info, err := os.Stat(dir); found || isTop || noConfig == nil || err != nil || info.Mode()&0o002 != 0 { // such as /tmp
-			break
-		}
-	}
-	return commonest, found
 }

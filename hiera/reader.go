@@ -105,8 +105,8 @@ func (f *File) format(path string) configfile.Format {
 		Dialect:    f.dialect(),
 		CreateMode: 0o640,
 		Accept:     acceptMapping,
-		Check:      f.reader.check,
-		Verify:     f.reader.verify,
+		Check:      f.check,
+		Verify:     f.verify,
 		Guard:      f.guard,
 		Redaction:  configfile.Redaction{Hide: hide, HideKey: f.hideKey, HideComment: hideComment, NoContext: true},
 	}

@@ -1,6 +1,7 @@
 package hiera
 
 import (
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -57,7 +58,7 @@ func (f *File) SetClass(class string, parameters any) error {
 			return f.refuse(ErrBadKey, "", strconv.Quote(class)+" is not the name of a Puppet class",
 				"use lower-case words with :: between them, as in platform::kubernetes::params")
 		}
-		entries, r := new(encoder).topEntries(parameters)
+		entries, r := new(encoder).spread(reflect.ValueOf(parameters), topLevel)
 		if r != nil {
 			p := r.at("", nil)
 			return f.refuse(p.Code, strings.TrimSuffix(class+"::"+p.Path, "::"), p.Message, p.Remedy)
@@ -78,7 +79,7 @@ func (f *File) SetClass(class string, parameters any) error {
 
 func (f *File) put(key []rules.Segment, v yamledit.Value) error {
 	if f.level != nil {
-		f.level.set = append(f.level.set, key)
+		f.level.set[key[0].Name] = append(f.level.set[key[0].Name], key[1:])
 	}
 	// Even a value that the file has already is not set until Puppet can read it.
 	f.mustMend = f.mustMend || f.encoding.Hides(f.file.Doc, key[0].Name)

@@ -53,9 +53,9 @@ func (e *encoder) special(v reflect.Value) (result yamledit.Value, r *refusal, o
 		result, r = e.text(string(text))
 		r = cmp.Or(marshalFailure(v, err), r)
 	case json.Marshaler:
-		result, r = e.fromJSON(v, p)
+		result, r = e.marshalled(v, func() (any, error) { return decodeJSON(p) })
 	case yamlMarshaler:
-		result, r = e.fromYAML(v, p.MarshalYAML)
+		result, r = e.marshalled(v, p.MarshalYAML)
 	default:
 		if set := reflect.TypeFor[cpuset.Set](); v.CanConvert(set) { // a type defined as Set has none of its methods
 			return e.special(v.Convert(set))
@@ -80,21 +80,16 @@ func marshalFailure(v reflect.Value, err error) *refusal {
 	return refuse(safecfg.ErrInvalidValue, "the "+v.Type().String()+" fails to marshal itself", "call its Marshal method to see why")
 }
 
-func (e *encoder) fromJSON(v reflect.Value, m json.Marshaler) (yamledit.Value, *refusal) {
-	var value any
+func decodeJSON(m json.Marshaler) (value any, _ error) {
 	data, err := m.MarshalJSON()
-	if err == nil {
-		decoder := json.NewDecoder(bytes.NewReader(data))
-		decoder.UseNumber()
-		err = decoder.Decode(&value)
-	}
-	if err != nil {
-		return yamledit.Value{}, marshalFailure(v, err)
-	}
-	return e.encode(value)
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	err = cmp.Or(err, decoder.Decode(&value))
+	return value, err
 }
 
-func (e *encoder) fromYAML(v reflect.Value, marshal func() (any, error)) (yamledit.Value, *refusal) {
+// marshalled encodes what the method of v returns.
+func (e *encoder) marshalled(v reflect.Value, marshal func() (any, error)) (yamledit.Value, *refusal) {
 	value, err := marshal()
 	if err != nil {
 		return yamledit.Value{}, marshalFailure(v, err)

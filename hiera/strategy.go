@@ -21,9 +21,6 @@ type strategy struct {
 }
 
 func (s *search) strategyOf(options *yamledit.Node) (strategy, error) {
-	if options == nil {
-		return strategy{merge: MergeFirst}, nil
-	}
 	n := options.Get("merge")
 	merge, err := rules.Decode(n, s.interpolate)
 	if err = cmp.Or(rules.CheckOptions(options).Err(), err); err != nil {

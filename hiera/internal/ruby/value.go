@@ -30,6 +30,14 @@ func (h *Hash) Put(key, value any) {
 	h.Values[key] = value
 }
 
+// Entries returns the entries of v, which has none unless it is a Hash.
+func Entries(v any) map[any]any {
+	if h, ok := v.(*Hash); ok {
+		return h.Values
+	}
+	return nil
+}
+
 // Pairs returns each entry as a list of its key and its value.
 func (h *Hash) Pairs() []any {
 	pairs := make([]any, len(h.Keys))

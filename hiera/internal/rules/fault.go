@@ -221,5 +221,18 @@ func FaultsIn(root *yamledit.Node) iter.Seq2[*yamledit.Node, Fault] {
 	}
 }
 
+// IsSoundEntry reports whether n is a top-level value with no fault in it or in its key.
+func IsSoundEntry(n *yamledit.Node) bool {
+	for _, part := range []*yamledit.Node{n.Key(), n} {
+		if part == nil || !IsTopLevel(part) {
+			return false
+		}
+		for range FaultsIn(part) {
+			return false
+		}
+	}
+	return true
+}
+
 // HugeInteger is the cause for an integer past [psych.MaxDigits].
 const HugeInteger = "the integer has more than 4,096 digits"

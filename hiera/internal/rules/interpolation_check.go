@@ -88,3 +88,14 @@ func variableFault(segments []Segment) Fault {
 	}
 	return Fault{}
 }
+
+// DefinesVariables reports whether each variable in text that has a fault is a top-scope
+// one that the site defines for itself.
+func DefinesVariables(text string, defines func(name string) bool) bool {
+	for p := range Pieces(text) {
+		if key, _ := p.parse(text); p.IsVariable() && variableFault(key).Code != "" && !defines(strings.TrimPrefix(key[0].Name, "::")) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,4 +1,4 @@
-package hiera
+package environment
 
 import (
 	"path/filepath"
@@ -10,8 +10,9 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// manifests are what an environment's Puppet code says about merges.
-type manifests struct {
+// Manifests are what an environment's Puppet code says about merges and variables.
+type Manifests struct {
+	defined    map[string]bool // the top-scope variables that the main manifests set
 	merged     map[string]bool // the keys that are looked up with a merge, or with one in a variable
 	modules    map[string]bool // those whose code is here
 	puppetfile bool            // other modules come from elsewhere
@@ -19,9 +20,13 @@ type manifests struct {
 
 var explicitMerge = lazy.Regexp(`hiera_hash\(\s*["']([\w:]+)|lookup\([\s{]*(?:["']?name["']?\s*=>\s*)?["']([\w:]+)[^)]*(?:deep|hash|merge|, *\$)`)
 
-func (h *Hierarchy) readManifests() manifests {
-	m := manifests{map[string]bool{}, map[string]bool{}, exists(filepath.Join(h.config.dir, "Puppetfile"))}
-	paths, _ := ruby.Glob(h.config.dir, "**/*.pp")
+var assignment = lazy.Regexp(`(?m)^\$(\w+)\s*=`)
+
+// ReadManifests reads the code below dir.
+func ReadManifests(dir string) Manifests {
+	dir = Absolute(dir)
+	m := Manifests{map[string]bool{}, map[string]bool{}, map[string]bool{}, Exists(filepath.Join(dir, "Puppetfile"))}
+	paths, _ := ruby.Glob(dir, "**/*.pp")
 	for _, path := range paths {
 		module, _, _ := strings.Cut(filepath.ToSlash(path), "/manifests/")
 		m.modules[filepath.Base(module)] = true
@@ -29,12 +34,20 @@ func (h *Hierarchy) readManifests() manifests {
 		for _, match := range explicitMerge().FindAllSubmatch(data, -1) {
 			m.merged[string(match[1])+string(match[2])] = true
 		}
+		if module == filepath.ToSlash(dir) {
+			for _, match := range assignment().FindAllSubmatch(data, -1) {
+				m.defined[string(match[1])] = true
+			}
+		}
 	}
 	return m
 }
 
-// mayMerge reports whether code merges a key, or code that is not here may.
-func (m manifests) mayMerge(name string) bool {
+// Defines reports whether the main manifests set a top-scope variable.
+func (m Manifests) Defines(variable string) bool { return m.defined[variable] }
+
+// MayMerge reports whether code merges a key, or code that is not here may.
+func (m Manifests) MayMerge(name string) bool {
 	module, _, qualified := strings.Cut(name, "::")
 	return m.merged[name] || qualified && m.puppetfile && !m.modules[module]
 }

@@ -1,0 +1,77 @@
+// Package environment finds what the directory of a Puppet environment holds, whatever
+// the node: its data files, its modules, and what its manifests say.
+package environment
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/safecfg/safecfg/internal/atomicfile"
+	"github.com/safecfg/safecfg/internal/lazy"
+	"github.com/safecfg/safecfg/internal/yamledit"
+)
+
+// The files at the top of an environment. A module may have the first.
+const (
+	ConfigName   = "hiera.yaml"
+	SettingsName = "environment.conf"
+)
+
+var modulePathLine = lazy.Regexp(`(?m)^\x{FEFF}?\s*modulepath\s*=[ \t]*["']?([^"'\r\n]*)`)
+
+// ModulePath returns the directories of modules. It leaves out $basemodulepath, which only the server knows.
+func ModulePath(environment string) (dirs []string, _ error) {
+	data, _, err := atomicfile.Read(filepath.Join(environment, SettingsName), yamledit.MaxSize)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	list := "modules"
+	if m := modulePathLine().FindSubmatch(data); m != nil {
+		list = string(m[1])
+	}
+	for dir := range strings.SplitSeq(list, ":") {
+		if !strings.Contains(dir, "$") {
+			dirs = append(dirs, Join(environment, strings.TrimSpace(dir)))
+		}
+	}
+	return dirs, nil
+}
+
+var moduleName = lazy.Regexp(`^[a-z][a-z0-9_]*$`)
+
+// ModuleConfig returns the path of a module's hiera.yaml, or "".
+func ModuleConfig(modulePath []string, module string) string {
+	for _, dir := range modulePath {
+		if dir = filepath.Join(dir, module); module == "" || !Exists(dir) {
+			continue
+		}
+		if path := filepath.Join(dir, ConfigName); moduleName().MatchString(module) && Exists(path) {
+			return path
+		}
+		break // the first directory is the module
+	}
+	return ""
+}
+
+// Exists is true for a path that we may not look at, so that reading it tells why.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil || errors.Is(err, fs.ErrPermission)
+}
+
+// Join is Ruby's, in which an absolute path stays as it is.
+func Join(dir, path string) string {
+	if filepath.IsAbs(path) || strings.HasPrefix(path, "/") {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// Absolute is the path by which [DataFiles] knows a file.
+func Absolute(path string) string {
+	abs, _ := filepath.Abs(path)
+	return abs
+}
