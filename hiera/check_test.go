@@ -28,6 +28,7 @@ func TestCheckFindsEachFaultAtItsPlace(t *testing.T) {
 		"a:\n  on: 1\n  ~: 2":                    "2:3 error retyped-scalar; 3:3 error retyped-scalar",
 		"yes: 1":                                 "1:1 warning retyped-scalar",
 		`a: '"0-1"'`:                             "1:4 warning quoted-twice",
+		"a: :undef":                              "",
 		`a: ['"0,20"']`:                          "1:5 warning quoted-twice",
 		`a: {vendor: '"ACME"', features: '"0"'}`: "",
 		"a: 1\nb: 2\na: 3":                       "3:1 warning duplicate-key",

@@ -76,6 +76,8 @@ func (f *File) Keys() (keys []string) {
 // export returns a copy of a value in the types that callers get.
 func export(value any) any {
 	switch v := value.(type) {
+	case ruby.Undef:
+		return nil
 	case []any:
 		items := make([]any, len(v))
 		for i := range v {

@@ -156,6 +156,14 @@ func TestWhatALookupPassesOverIsAWarning(t *testing.T) {
 	}
 }
 
+func TestTheSymbolUndefIsNil(t *testing.T) {
+	inTree(t, files{commonFile: "u: :undef\na: [\"%{alias('u')}\", \"x%{lookup('u')}\"]"})
+	got, err := n1(t, Options{}).Lookup("a")
+	if diff := cmp.Diff([]any{nil, "xundef"}, got.Value); err != nil || diff != "" {
+		t.Errorf("error %v, diff %s", err, diff)
+	}
+}
+
 func TestASensitiveValueDoesNotPrintItself(t *testing.T) {
 	inTree(t, files{commonFile: "{a: hunter2, lookup_options: {a: {convert_to: Sensitive}}}"})
 	got, err := n1(t, Options{}).Lookup("a")

@@ -132,7 +132,7 @@ func TestCheckKnowsWhatPuppet8Refuses(t *testing.T) {
 		return text + "b: " + strings.Repeat("x", characters-3071*1024-4) + "\n"
 	}
 	texts := []string{
-		"a:\t1", "a: \t1", "a: 1\t\n", "a: 1 \t# c", "a: x\ty", "a: 'x'\t\n", "a: 'x'\t# c", "a: 'x\ty'", "a: \"x\n\ty\"", "a: [1,\t2]", "a: [1\t,2]",
+		"a: :undef", "a: :default", "a: :other", "a:\t1", "a: \t1", "a: 1\t\n", "a: 1 \t# c", "a: x\ty", "a: 'x'\t\n", "a: 'x'\t# c", "a: 'x\ty'", "a: \"x\n\ty\"", "a: [1,\t2]", "a: [1\t,2]",
 		"a: [x\ty]", "a: [1]\t\n", "{\n\t\"a\": 1\n}", "a:\t\n  b: 1", "a: 1\n \t\nb: 2", "a: 1\n \t# c\nb: 2", "#\tc\na: 1 #\tc", "a: |\n  x\n  \ty\t\n",
 		"a: |\t\n  x", "a: | # \tc\n  x", "a\t: 1", "'a'\t: 1", "---\t\na: 1", "a: &x\t1", "a: &x 1\t\n", "b: &x 1\na: *x\t\n", "a: !!str\t1", "a: !!str 1\t\n",
 		"a: x\n  \ty", "a: x\n  y\tz", "a:\t# c\n  b: 1", `a: "\L"`, `a: "C:\\Logs"`, `a: C:\Programs`, `a: '\P'`, "a: \"\\\t\"", long(3 << 20), long(3<<20 + 1),

@@ -120,6 +120,11 @@ func inspect(v any, sorted bool) string {
 	return fmt.Sprint(v)
 }
 
+// Undef is the symbol :undef. Puppet takes it for nil, but merges and prints it as a symbol.
+type Undef struct{}
+
+func (Undef) String() string { return "undef" }
+
 // A Sensitive is a value that does not print itself.
 type Sensitive interface {
 	fmt.Stringer

@@ -66,6 +66,10 @@ func decodeMapping(n *yamledit.Node, read textReader) (any, error) {
 
 func decodeScalar(v scalar.Value) any {
 	switch v.Type {
+	case scalar.Other:
+		if v.Text == undefSymbol {
+			return ruby.Undef{}
+		}
 	case scalar.Bool:
 		return v.Text == "true"
 	case scalar.Int:

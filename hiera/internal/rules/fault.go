@@ -129,6 +129,9 @@ func collectionFault(n *yamledit.Node) Fault {
 
 const rubyObject = "Puppet refuses the file for a tag that asks for a Ruby object"
 
+// undefSymbol is Puppet's own undef, which data may hold.
+const undefSymbol = ":undef"
+
 // quirkFault is for a scalar that Puppet does not take for a string.
 func quirkFault(n *yamledit.Node) Fault {
 	var f Fault
@@ -140,6 +143,13 @@ func quirkFault(n *yamledit.Node) Fault {
 	case psych.Base60:
 		f = retyped(Harmless, "Puppet reads digits with colons as one number in base 60")
 	case psych.Symbol:
+		switch text := n.Text(); {
+		case n.IsKey():
+		case text == undefSymbol:
+			return f
+		case text == ":default":
+			return Fault{safecfg.ErrRetyped, safecfg.Warning, ownLookup, "Puppet reads this as its special value default, which is not done here", "put it in quotes if text is meant"}
+		}
 		f = retyped(ownLookup, "Puppet reads text after a colon as a Ruby symbol, and the lookup fails")
 	case psych.Date:
 		f = retyped(everything, "Puppet refuses the file for an unquoted date or time")
