@@ -68,7 +68,6 @@ func randomCluster(r *rand.Rand, version string) (kubeadm.Cluster, kubeadm.Node)
 	return c, kubeadm.Node{
 		Name: sometimes(r, []string{"", "cp-0", "1001", "no"}, "a_b"), Port: pick[uint16](r, 0, 443), CRISocket: sometimes(r, []string{socket}, "unixs://a"),
 		Address: sometimes(r, []netip.Addr{netip.MustParseAddr([]string{"192.0.2.2", "fd00:205::"}[family])}, netip.Addr{}, netip.IPv6Loopback()),
-		Labels:  pick(r, nil, map[string]string{"example.com/role": "1", "a": ""}),
 	}
 }
 

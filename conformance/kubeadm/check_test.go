@@ -181,3 +181,21 @@ func TestCheckAgreesOnWholeFiles(t *testing.T) {
 		}
 	})
 }
+
+func TestDocumentsAreCutAsKubeadmCutsThem(t *testing.T) {
+	onHosts(t, []string{rig.Kubernetes, newest}, func(t *testing.T, h Host, version string, _ *rand.Rand) {
+		fill := strings.NewReplacer(
+			"INIT", "apiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\nlocalAPIEndpoint: {advertiseAddress: 192.0.2.2}\nnodeRegistration: {criSocket: '"+socket+"'}\n",
+			"CLUSTER", "{apiVersion: kubeadm.k8s.io/v1beta4, kind: ClusterConfiguration, kubernetesVersion: v"+version+"}\n", "|", "---\n")
+		for _, layout := range []string{
+			"|INIT|CLUSTER|", "# Licence\nINIT|CLUSTER", "|# Licence\nINIT--- # next\nCLUSTER", "INIT||CLUSTER", "INIT...\n|CLUSTER", "\ufeff|INIT|CLUSTER",
+			"# Licence\n|INIT|CLUSTER", "\n|INIT|CLUSTER", "||INIT|CLUSTER", "INIT|CLUSTER|\n", "INIT|CLUSTER||", "%YAML 1.1\n|INIT|CLUSTER", "INIT--- CLUSTER", "INIT|null\n|CLUSTER",
+		} {
+			f, err := kubeadm.Parse([]byte(fill.Replace(layout)))
+			must(t, err)
+			if err := h.WithConfig(fill.Replace(layout), "config", "validate"); (err == nil) != (len(f.Check()) == 0) {
+				t.Errorf("%q: kubeadm gives %v, and Check %v", layout, err, f.Check())
+			}
+		}
+	})
+}

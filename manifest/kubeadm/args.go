@@ -18,6 +18,8 @@ type arg struct {
 // flag returns the name under which the program knows a.
 func (a arg) flag() string { return strings.ReplaceAll(a.name, "_", "-") }
 
+func (a arg) word() string { return "--" + a.name + "=" + a.value }
+
 func (a arg) valueNode() *yamledit.Node {
 	if a.node.Key() != nil {
 		return a.node

@@ -4,24 +4,21 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/netip"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
-	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 	"github.com/safecfg/safecfg/manifest/kubeadm/internal/facts"
 	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
-// A Node is what sets one machine apart from the others.
+// A Node is what sets one machine apart from the others. [File.SetKubeletFlag] gives it labels.
 type Node struct {
 	Name string // by default its host name
 
@@ -31,7 +28,6 @@ type Node struct {
 	Port    uint16 // of its API server; by default 6443
 
 	CRISocket string // by default the only one that kubeadm finds
-	Labels    map[string]string
 }
 
 // A Discovery is how a joining node finds its cluster and comes to trust it: by a
@@ -57,6 +53,7 @@ func (d Discovery) Format(w fmt.State, _ rune) {
 //
 // Like the other builders it needs c.Version, and writes the newest API version that
 // this release of kubeadm reads. It fails with all that [File.Bytes] would refuse.
+// No cluster runs on the result yet, so edits may move its data and its certificates.
 func (c Cluster) Build() (*File, error) {
 	return c.build(clusterKind, func(f *File, _ *yamledit.Node) error { return f.SetCluster(c) })
 }
@@ -93,12 +90,12 @@ func (c Cluster) JoinWorker(node Node, d Discovery) (*File, error) {
 
 // build returns a file that begins with a document of a kind, as write leaves it.
 func (c Cluster) build(kind string, write func(f *File, root *yamledit.Node) error) (*File, error) {
-	version := release.ParseVersion(c.Version)
+	version := parseVersion(c.Version)
 	if !version.Known() || !version.AtLeast(facts.Measured()[0]) {
 		return nil, problem.New(safecfg.ErrInvalidValue, "kubernetesVersion", fmt.Sprintf("the builders need a release from 1.%d on", facts.Measured()[0]),
 			"give the cluster a Version such as "+grammar.Version.Example)
 	}
-	how := new(reading)
+	how := &reading{built: true}
 	if kind == joinKind { // which cannot name its release
 		how.release = version
 	}
@@ -137,16 +134,6 @@ func (f *File) register(root *yamledit.Node, n Node) error {
 		errs = append(errs, f.SetKubeletFlag("node-ip", n.Address.Unmap().String()))
 	case n.Address.IsValid():
 		errs = append(errs, unreachable(root, n.Address.String()))
-	}
-	var labels []string
-	for _, key := range slices.Sorted(maps.Keys(n.Labels)) {
-		if !grammar.LabelKey.Accepts(key) || !grammar.LabelValue.Accepts(n.Labels[key]) { // a comma would begin another label
-			return problem.New(safecfg.ErrInvalidValue, "Labels", strconv.Quote(key)+" is no valid label", "write it as in example.com/role=edge-1")
-		}
-		labels = append(labels, key+"="+n.Labels[key])
-	}
-	if len(labels) > 0 {
-		errs = append(errs, f.SetKubeletFlag("node-labels", strings.Join(labels, ",")))
 	}
 	return errors.Join(errs...)
 }

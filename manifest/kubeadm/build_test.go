@@ -62,7 +62,6 @@ discovery:
 func errorOf[T any](_ T, err error) error { return err }
 
 func TestWhatCannotBeBuilt(t *testing.T) {
-	with := func(labels map[string]string) kubeadm.Node { return kubeadm.Node{Labels: labels} }
 	for rule, tc := range map[string]struct {
 		err  error
 		want safecfg.Code
@@ -75,8 +74,6 @@ func TestWhatCannotBeBuilt(t *testing.T) {
 		"no shared endpoint":           {errorOf(kubeadm.Cluster{Version: "v1.34.3"}.JoinControlPlane(aNode, aDiscovery)), safecfg.ErrInvalidValue},
 		"no hash of the CA":            {errorOf(aCluster.JoinWorker(aNode, kubeadm.Discovery{Token: aDiscovery.Token})), safecfg.ErrInvalidValue},
 		"half a hash":                  {errorOf(aCluster.JoinWorker(aNode, kubeadm.Discovery{Token: aDiscovery.Token, CACertHashes: []string{"ab"}})), safecfg.ErrInvalidValue},
-		"a label that holds another":   {errorOf(aCluster.JoinWorker(with(map[string]string{"a": "b,c=d"}), aDiscovery)), safecfg.ErrInvalidValue},
-		"a reserved label":             {errorOf(aCluster.JoinWorker(with(map[string]string{"node-role.kubernetes.io/a": ""}), aDiscovery)), controlplane.ErrFatalFlag},
 	} {
 		t.Run(rule, func(t *testing.T) { wantCode(t, tc.err, tc.want) })
 	}
@@ -113,4 +110,47 @@ func TestSetClusterWritesOnlyTheDifference(t *testing.T) {
 	c.SANs, c.DNSDomain = append(c.SANs, "fd00::"), ""
 	must(t, errors.Join(err, f.SetCluster(c)))
 	wantText(t, f, strings.NewReplacer("# why\n", "# why\n  - \"fd00::\"\n", ", dnsDomain: a", "").Replace(before))
+}
+
+func TestAFileThatNoClusterRunsOnMayMoveItsData(t *testing.T) {
+	built, err := kubeadm.Cluster{Version: "stable-1.34", Endpoint: "api.example"}.Init(aNode)
+	must(t, err)
+	printed := parse(t, initV4+"localAPIEndpoint: {advertiseAddress: 1.2.3.4}\nnodeRegistration: {name: node}\n---\n"+v4)
+	for _, f := range []*kubeadm.File{built, printed} {
+		must(t, errors.Join(
+			f.Set("etcd.local.dataDir", "/data"), f.Set("certificatesDir", "/etc/kubernetes/ssl"), f.Delete("controlPlaneEndpoint"),
+			f.APIServer().SetFlag("etcd-prefix", "/edge"), f.Set("KubeletConfiguration", map[string]string{"cpuManagerPolicy": "static", "reservedSystemCPUs": "0"}),
+		))
+		if _, err := f.Bytes(); err != nil || len(f.Warnings()) > 0 {
+			t.Errorf("got %v, with the warnings %v", err, f.Warnings())
+		}
+		must(t, errors.Join(f.APIServer().SetFlag("authorization-mode", "AlwaysAllow"), f.Component(controlplane.Etcd).SetFlag("force-new-cluster", "true")))
+		wantCode(t, errorOf(f.Bytes()), controlplane.ErrOpenAccess)
+		wantCode(t, errorOf(f.Bytes()), controlplane.ErrStrandedData)
+	}
+}
+
+func TestAPartialClusterErasesNothing(t *testing.T) {
+	const before = v4 + "kubernetesVersion: v1.34.3\ncontrolPlaneEndpoint: a\nnetworking: {podSubnet: 10.244.0.0/16, serviceSubnet: 10.0.0.0/16}\n"
+	wantCode(t, parse(t, before).SetCluster(kubeadm.Cluster{SANs: []string{"b"}}), safecfg.ErrInvalidValue)
+	for path, want := range map[string]safecfg.Code{
+		"controlPlaneEndpoint": controlplane.ErrLockOut, "networking.podSubnet": controlplane.ErrStrandedData, "networking.serviceSubnet": controlplane.ErrStrandedData,
+	} {
+		byPath, byCluster := parse(t, before), parse(t, before)
+		must(t, errors.Join(byPath.Delete(path), byCluster.SetCluster(kubeadm.Cluster{Version: "v1.34.3"})))
+		wantCode(t, errorOf(byPath.Bytes()), want)
+		wantCode(t, errorOf(byCluster.Bytes()), want)
+	}
+}
+
+func TestTheKubeletsAddressFollowsTheNodes(t *testing.T) {
+	const before = pinned + "nodeRegistration:\n  kubeletExtraArgs:\n  - {name: node-ip, value: '192.0.2.2,fd00::2'}\n"
+	to := netip.MustParseAddrPort("192.0.2.7:6443")
+	for old, want := range map[string]string{before: "192.0.2.7,fd00::2", strings.Replace(before, "2.2,", "2.22,", 1): "192.0.2.22,fd00::2"} {
+		f := parse(t, old)
+		must(t, f.SetEndpoint(to))
+		if got, err := f.KubeletFlag("node-ip"); got != want || err != nil {
+			t.Errorf("got %s, %v, want %s", got, err, want)
+		}
+	}
 }

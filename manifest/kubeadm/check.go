@@ -28,73 +28,71 @@ func (r *reading) check(f *configfile.File) []safecfg.Problem { return r.problem
 
 func (r *reading) verify(f *configfile.File) []safecfg.Problem { return r.problems(f.Doc, true) }
 
-// hazard records what kubeadm accepts, but what is likely to do harm afterwards. It
-// is a warning in a file that has it, and an error for an edit to bring in.
-func (c *checker) hazard(problems ...safecfg.Problem) {
-	if c.editing {
+// report records problems as errors if that is sure, and otherwise as warnings.
+func (c *checker) report(sure bool, problems ...safecfg.Problem) {
+	if sure {
 		c.Add(problems...)
 	} else {
 		c.Warn(problems...)
 	}
 }
 
+// hazard records what kubeadm accepts, but what is likely to do harm afterwards. It
+// is a warning in a file that has it, and an error for an edit to bring in.
+func (c *checker) hazard(problems ...safecfg.Problem) { c.report(c.editing, problems...) }
+
 func (r *reading) problems(doc *yamledit.Doc, editing bool) problem.List {
 	if isConfigMap(doc) && !r.inConfigMap { // what it holds is judged apart
 		return nil
 	}
-	c := checker{reading: r, editing: editing}
-	c.config, _ = readConfig(doc, r.release)
+	config, err := readConfig(doc, r.release)
+	c := checker{config, r, problem.Of(err), editing}
 	forKubeadm := slices.ContainsFunc(doc.Roots(), isKubeadms)
+	c.report(forKubeadm, doc.Duplicates(safecfg.Error)...)
 	if forKubeadm {
-		c.Add(doc.Duplicates(safecfg.Error)...)
-		c.checkEmptyDocuments()
-	} else {
-		c.Add(doc.Duplicates(safecfg.Warning)...)
-	}
-	for _, kind := range kinds {
-		root, err := c.document(kind)
-		if c.Add(problem.Of(err)...); root != nil {
-			c.checkDocument(root)
-		}
+		c.checkSeparators()
 	}
 	for _, root := range doc.Roots() {
-		if forKubeadm && !isOurs(root) && !root.IsNull() {
+		if c.byKind[kindOf(root)] == root || forKubeadm && !isOurs(root) && !root.IsNull() {
 			c.checkDocument(root)
 		}
 	}
-	if kubelet, _ := c.document(kubeletKind); kubelet == nil {
+	if c.kubelet == nil {
 		c.Add(component.Check(nil, c.kubeletOptions())...)
 	}
 	c.checkAddresses()
 	return c.List
 }
 
-// checkEmptyDocuments finds what a YAML parser passes over, but kubeadm does not: it
-// cuts the file at each ---, and wants a kind in every piece.
-func (c *checker) checkEmptyDocuments() {
-	first, empty := 0, true // of the piece being read
-	endPiece := func() {
-		if first > 0 && empty {
-			p := problem.InFile(c.doc.Name(), safecfg.ErrWrongType, "kubeadm refuses a document that has only comments or empty lines",
-				"remove the --- beside them")
-			p.Line = first
-			c.Add(p)
-		}
-		first, empty = 0, true
+// checkSeparators finds what a YAML parser passes over, but kubeadm does not: it cuts
+// the file at each ---, and wants a kind in every piece.
+func (c *checker) checkSeparators() {
+	const noKind = "kubeadm cuts the file at each ---, and refuses a part that has no kind, even one of comments or empty lines"
+	refuse := func(line int, message, remedy string) {
+		p := problem.InFile(c.doc.Name(), safecfg.ErrWrongType, message, remedy)
+		p.Line = line
+		c.Add(p)
 	}
-	number := 0
+	number, first, empty := 0, 0, true // the last two are of the piece being read
 	for line := range strings.Lines(c.doc.Text()) {
 		number++
 		rest, separates := strings.CutPrefix(line, "---")
-		if separates && first > 0 {
-			endPiece()
+		rest = strings.TrimSpace(strings.TrimPrefix(rest, "\ufeff"))
+		blank := rest == "" || rest[0] == '#'
+		switch {
+		case separates && !blank:
+			refuse(number, "kubeadm refuses text on the line of a ---", "begin the document on the next line")
+		case separates && first > 0:
+			if empty {
+				refuse(first, noKind, "remove the --- after it")
+			}
+			first, empty = 0, true
 			continue
 		}
-		rest = strings.TrimSpace(strings.TrimPrefix(rest, "\ufeff"))
-		first, empty = cmp.Or(first, number), empty && (rest == "" || rest[0] == '#')
+		first, empty = cmp.Or(first, number), empty && (blank || rest[0] == '%' || rest == "null")
 	}
-	if !c.inConfigMap {
-		endPiece()
+	if first > 0 && empty && !c.inConfigMap {
+		refuse(first, noKind, "remove the --- before it")
 	}
 }
 
@@ -109,25 +107,17 @@ func (c *checker) checkDocument(root *yamledit.Node) {
 	case !isOurs(root):
 		c.Add(root.Get("kind").Problem(safecfg.ErrWrongType, "kubeadm reads no such document", didYouMean(kind, kinds, "check its kind and its apiVersion, or move it to another file")))
 		return
+	case !isKubeadms(root) && c.join != nil && c.init == nil && c.cluster == nil:
+		c.hazard(root.Get("kind").Problem(ErrUnsupported, "kubeadm join ignores this document, and takes the "+kind+" from the cluster",
+			"use kubeletExtraArgs or a kubeadm patch, or change it in the cluster's ConfigMap"))
+		return
 	case c.inConfigMap && kind != clusterKind:
 		c.Add(root.Get("kind").Problem(ErrPerNode, "the ConfigMap may contain only the ClusterConfiguration, which every node shares", "keep the "+kind+" in a file of the node's own"))
 	}
 	if isKubeadms(root) {
 		c.Add(schema.Check(root, c.version)...)
-	}
-	switch kind {
-	case clusterKind:
-		c.checkCluster(root)
-		c.checkPods()
-	case initKind:
-		c.checkInit(root)
-	case joinKind:
-		c.checkJoin(root)
-	case resetKind:
-		c.checkReset(root)
-	case upgradeKind:
-		c.checkUpgrade(root)
-	default:
+		c.checkValues(root)
+	} else {
 		c.Add(component.Check(root, c.kubeletOptions())...)
 	}
 }
@@ -172,7 +162,7 @@ func (c *checker) expectKnown(about facts.Topic, n *yamledit.Node, name, noun st
 	case nextKnows && !c.release.Known(): // kubeadm also installs the release before its own
 		p.Remedy = fmt.Sprintf("use kubeadm 1.%d, or raise kubernetesVersion", next)
 		c.hazard(p)
-	case !c.version.Known() && everKnown, c.version.Minor > all[len(all)-1] && problem.Nearest(name, known) == "":
+	case !c.version.Known() && everKnown, c.version.Minor > slices.Max(all) && problem.Nearest(name, known) == "":
 		c.Warn(p)
 	default:
 		c.Add(p)

@@ -25,7 +25,11 @@ func (s *section) command() *controlplane.Command {
 func (c *checker) checkPods() {
 	unsound := len(c.Only(safecfg.Error)) > 0
 	for _, program := range programs {
-		s := newSection(c.pod(program, c.identity()))
+		pod := c.pod(program, c.identity())
+		if (program == controlplane.Scheduler || program == controlplane.Etcd) && isEmpty(pod.get()) {
+			continue // no setting elsewhere can stop these two
+		}
+		s := newSection(pod)
 		if s.unreadable != nil {
 			continue
 		}
@@ -37,10 +41,8 @@ func (c *checker) checkPods() {
 			case aboutOwnFlag && unsound && !c.editing: // it follows from a setting that is reported already
 			case aboutOwnFlag && (p.Code == controlplane.ErrFlagVersion || p.Code == controlplane.ErrUnknownFlag) && (!c.version.Known() || p.Severity == safecfg.Warning):
 				// Whichever kubeadm reads the file knows its own flags, unless etcd's image is pinned.
-			case p.Code == controlplane.ErrNotMounted && c.hasPatches(): // which may add the mount
-				c.Warn(p)
 			default:
-				c.Add(p)
+				c.report(p.Code != controlplane.ErrNotMounted || !c.hasPatches(), p) // a patch may add the mount
 			}
 		}
 	}
@@ -69,7 +71,7 @@ func (c *checker) checkExtraArgs(s *section) {
 			c.hazard(a.node.Problem(ErrPerNode, "--"+name+perNodeCause, perNodeRemedy))
 		}
 		repeats := s.extraArgs.byFlag[name]
-		if len(repeats) > 1 && repeats[0].node == a.node && s.reorders(name, valuesOf(repeats)) {
+		if len(repeats) > 1 && repeats[0].node == a.node && s.sortsRepeats(name) && !slices.IsSortedFunc(repeats, compareArgs) {
 			c.hazard(a.node.Problem(controlplane.ErrRepeatedFlag, reorderCause+name, reorderRemedy))
 		}
 		if repeats[len(repeats)-1].node == a.node && !c.hasPatches() {
@@ -86,14 +88,6 @@ func (c *checker) checkExtraArgs(s *section) {
 	}
 }
 
-func valuesOf(args []arg) []string {
-	values := make([]string, len(args))
-	for i, a := range args {
-		values[i] = a.value
-	}
-	return values
-}
-
 // checkProbes judges the last occurrence of a flag by the probes that kubeadm writes.
 func (c *checker) checkProbes(s *section, a arg) {
 	probedPort := map[controlplane.Program]uint16{controlplane.APIServer: s.node.Port, controlplane.ControllerManager: 10257, controlplane.Scheduler: 10259}[s.program]
@@ -105,7 +99,7 @@ func (c *checker) checkProbes(s *section, a arg) {
 		s.program == controlplane.APIServer && a.flag() == "bind-address" && s.node.Address.IsValid() && s.isPerNode(a.flag(), a.value) && grammar.ParseAddress(a.value) != s.node.Address:
 		c.Add(a.node.Problem(manifest.ErrAddressDrift, "kubeadm's probes do not follow --"+a.flag()+", so the kubelet would keep restarting "+string(s.program), perNodeRemedy))
 	case s.program == controlplane.Etcd && a.name == "listen-metrics-urls" && !strings.HasPrefix(a.value, "http://"):
-		c.Add(a.node.Problem(manifest.ErrProbeDenied, "the probes carry no certificate and use no socket, so the kubelet would keep restarting etcd",
+		c.Add(a.node.Problem(manifest.ErrProbeDenied, "the probes need an http URL first, as they carry no certificate, so the kubelet would keep restarting etcd",
 			"put http://127.0.0.1:2381 first"))
 	}
 }
@@ -113,15 +107,10 @@ func (c *checker) checkProbes(s *section, a arg) {
 func (c *checker) checkVolumes(p pod) {
 	taken := map[string]string{}
 	for _, m := range p.mounts() {
-		other, isTaken := taken[path.Clean(m.MountPath)]
-		if !m.optional {
-			taken[path.Clean(m.MountPath)] = m.Name
-		}
-		if m.node == nil {
-			continue
-		}
 		faults := m.Check()
-		switch {
+		switch other, isTaken := taken[path.Clean(m.MountPath)]; {
+		case m.node == nil:
+			faults = nil
 		case m.MountPath == "":
 			faults = problem.List{{Message: "the volume has no mountPath", Remedy: "give one"}}
 		case isTaken:
@@ -129,6 +118,9 @@ func (c *checker) checkVolumes(p pod) {
 		}
 		for _, fault := range faults {
 			c.Add(m.node.Problem(manifest.ErrInvalidPod, fault.Message+", so the kubelet would drop the pod", fault.Remedy))
+		}
+		if !m.optional {
+			taken[path.Clean(m.MountPath)] = m.Name
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // A Cluster is the common settings of a ClusterConfiguration. A zero field stands
-// for kubeadm's default. [File.Component] and [File.Document] reach the others.
+// for kubeadm's default. [File.Component] and [File.Set] reach the others.
 type Cluster struct {
 	Version         string // of Kubernetes, such as v1.34.3
 	Name            string
@@ -44,8 +44,6 @@ type ExternalEtcd struct {
 }
 
 const defaultServices = "10.96.0.0/12"
-
-var etcdFileKeys = [...]string{"caFile", "certFile", "keyFile"}
 
 // A setting ties a field of a Cluster to its place in the file.
 type setting struct {
@@ -95,18 +93,15 @@ func (s setting) read(root *yamledit.Node) {
 
 // words returns the setting's text, or its items.
 func (s setting) words() []string {
-	var words []string
 	switch {
 	case s.list != nil:
-		words = *s.list
+		return *s.list
 	case s.subnets != nil:
-		for _, subnet := range *s.subnets {
-			words = append(words, subnet.String())
-		}
+		return convert(*s.subnets, netip.Prefix.String)
 	case *s.text != "":
-		words = []string{*s.text}
+		return []string{*s.text}
 	}
-	return words
+	return nil
 }
 
 func (s setting) write(root *yamledit.Node) error {
@@ -138,13 +133,17 @@ func (f *File) Cluster() (Cluster, error) {
 	return readCluster(c.cluster), nil
 }
 
-// SetCluster writes the settings in which cluster differs from what [File.Cluster] returns.
+// SetCluster writes the settings in which cluster differs from what [File.Cluster] returns,
+// and so removes those that it leaves zero. Get the Cluster, change it, and set it.
 func (f *File) SetCluster(cluster Cluster) error {
 	c, err := f.withCluster()
 	if err != nil {
 		return err
 	}
 	old, unused := readCluster(c.cluster), "external"
+	if cluster.Version == "" && old.Version != "" {
+		return c.cluster.Problem(safecfg.ErrInvalidValue, "the Cluster has no Version, and would remove each setting that it leaves zero", "change the one that File.Cluster returns")
+	}
 	if len(cluster.ExternalEtcd.Endpoints) > 0 {
 		cluster.LocalEtcd, unused = old.LocalEtcd, "local"
 	} else if e := cluster.ExternalEtcd; e.CAFile+e.CertFile+e.KeyFile != "" {

@@ -178,6 +178,7 @@ func TestBytesRefusesUntilAllowed(t *testing.T) {
 		"no encryption":           {remove("apiServer"), controlplane.ErrStrandedData},
 		"by a reset":              {onAPIServer(func(c kubeadm.Component) error { return c.ResetFlag("encryption-provider-config") }), controlplane.ErrStrandedData},
 		"another data directory":  {path("etcd.local.dataDir", "/data"), controlplane.ErrStrandedData},
+		"other certificates":      {path("certificatesDir", "/pki"), controlplane.ErrLockOut},
 		"another etcd":            {path("etcd.external.endpoints", []string{"https://a:2379"}), controlplane.ErrStrandedData},
 		"no etcd":                 {removeItem("etcd-servers", "https://127.0.0.1:2379"), controlplane.ErrFatalFlag},
 		"no address":              {remove("localAPIEndpoint"), kubeadm.ErrNoAddress},

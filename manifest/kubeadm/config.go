@@ -2,11 +2,11 @@ package kubeadm
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -26,30 +26,41 @@ const (
 
 var kinds = []string{clusterKind, initKind, joinKind, upgradeKind, resetKind, kubeletKind, proxyKind}
 
-const (
-	kubeadmGroup = "kubeadm.k8s.io/"
-	kubeletAPI   = "kubelet.config.k8s.io/v1beta1"
-	proxyAPI     = "kubeproxy.config.k8s.io/v1alpha1"
-)
+const kubeadmGroup = "kubeadm.k8s.io/"
+
+// componentAPIs has the API version of each kind that kubeadm only passes on.
+var componentAPIs = map[string]string{kubeletKind: "kubelet.config.k8s.io/v1beta1", proxyKind: "kubeproxy.config.k8s.io/v1alpha1"}
 
 // A config is the documents of a file, as one release reads them. A document that
 // the file lacks is nil.
 type config struct {
-	doc                 *yamledit.Doc
-	cluster, init, join *yamledit.Node
-	version             release.Version
+	doc                          *yamledit.Doc
+	byKind                       map[string]*yamledit.Node
+	cluster, init, join, kubelet *yamledit.Node
+	version                      release.Version
 }
 
-// readConfig reads doc for the stated release, or else for the one that it names.
+// readConfig reads doc for the stated release, or else for the one that it names. Of
+// two documents of a kind it takes the first, and returns an error as well.
 func readConfig(doc *yamledit.Doc, stated release.Version) (config, error) {
-	c := config{doc: doc}
-	var errs [3]error
-	c.cluster, errs[0] = c.document(clusterKind)
-	c.init, errs[1] = c.document(initKind)
-	c.join, errs[2] = c.document(joinKind)
-	named := c.cluster.Get("kubernetesVersion").Text()
-	c.version = cmp.Or(stated, release.ParseVersion(named[strings.IndexByte(named, '/')+1:]))
-	return c, errors.Join(errs[:]...)
+	byKind, found := map[string]*yamledit.Node{}, problem.List{}
+	for _, root := range doc.Roots() {
+		switch kind := kindOf(root); {
+		case !isOurs(root):
+		case byKind[kind] != nil:
+			found.Add(root.Get("kind").Problem(safecfg.ErrDuplicateKey, "the file has a second "+kind, "merge the two documents"))
+		default:
+			byKind[kind] = root
+		}
+	}
+	version := cmp.Or(stated, parseVersion(byKind[clusterKind].Get("kubernetesVersion").Text()))
+	return config{doc, byKind, byKind[clusterKind], byKind[initKind], byKind[joinKind], byKind[kubeletKind], version}, found.Err()
+}
+
+// parseVersion reads a kubernetesVersion, such as v1.34.3, ci/v1.34.3 or stable-1.34.
+func parseVersion(text string) release.Version {
+	text = text[strings.IndexByte(text, '/')+1:]
+	return release.ParseVersion(strings.TrimPrefix(strings.TrimPrefix(text, "stable-"), "latest-"))
 }
 
 func kindOf(root *yamledit.Node) string { return root.Get("kind").Text() }
@@ -61,36 +72,18 @@ func isKubeadms(root *yamledit.Node) bool {
 // isOurs reports whether a document is of one of the kinds, in any version.
 func isOurs(root *yamledit.Node) bool {
 	group, _, _ := strings.Cut(root.Get("apiVersion").Text(), "/")
-	switch kindOf(root) {
-	case kubeletKind:
-		return strings.HasPrefix(kubeletAPI, group+"/")
-	case proxyKind:
-		return strings.HasPrefix(proxyAPI, group+"/")
+	if api, ok := componentAPIs[kindOf(root)]; ok {
+		return strings.HasPrefix(api, group+"/")
 	}
 	return isKubeadms(root) && slices.Contains(kinds, kindOf(root))
 }
 
-// document returns the first document of a kind, and an error if there is a second.
-func (c config) document(kind string) (*yamledit.Node, error) {
-	var found *yamledit.Node
-	for _, root := range c.doc.Roots() {
-		if kindOf(root) != kind || !isOurs(root) {
-			continue
-		}
-		if found != nil {
-			return found, root.Get("kind").Problem(safecfg.ErrDuplicateKey, "the file has a second "+kind, "merge the two documents")
-		}
-		found = root
-	}
-	return found, nil
-}
-
-// ensure is like document, but adds one that is missing.
+// ensure returns the document of a kind, which it adds if it is missing.
 func (c config) ensure(kind string) (*yamledit.Node, error) {
-	if root, err := c.document(kind); root != nil {
-		return root, err
+	if root := c.byKind[kind]; root != nil {
+		return root, nil
 	}
-	api := map[string]string{kubeletKind: kubeletAPI, proxyKind: proxyAPI}[kind]
+	api := componentAPIs[kind]
 	if api == "" {
 		i := slices.IndexFunc(c.doc.Roots(), isKubeadms)
 		if i < 0 {
@@ -101,10 +94,9 @@ func (c config) ensure(kind string) (*yamledit.Node, error) {
 			return nil, c.doc.Roots()[i].Get("apiVersion").Problem(ErrUnsupported, "this version has no "+kind, migrateRemedy)
 		}
 	}
-	if err := c.doc.AppendDocument(yamledit.Map(podyaml.Text("apiVersion", api), podyaml.Text("kind", kind))); err != nil {
-		return nil, err
-	}
-	return c.document(kind)
+	err := c.doc.AppendDocument(yamledit.Map(podyaml.Text("apiVersion", api), podyaml.Text("kind", kind)))
+	roots := c.doc.Roots()
+	return roots[len(roots)-1], err
 }
 
 const migrateRemedy = "convert the file with kubeadm config migrate"
@@ -132,22 +124,19 @@ func (c config) hasPatches() bool {
 	return !c.init.Get("patches").IsNull() || !c.join.Get("patches").IsNull()
 }
 
-// texts returns the items of a list.
-func texts(list *yamledit.Node) []string {
-	var all []string
-	for item := range list.Items() {
-		all = append(all, item.Text())
+func convert[T, U any](items []T, f func(T) U) (converted []U) {
+	for _, item := range items {
+		converted = append(converted, f(item))
 	}
-	return all
+	return converted
 }
 
-func textList(words []string) yamledit.Value {
-	items := make([]yamledit.Value, len(words))
-	for i, word := range words {
-		items[i] = yamledit.String(word)
-	}
-	return yamledit.Seq(items...)
+// texts returns the items of a list.
+func texts(list *yamledit.Node) []string {
+	return convert(slices.Collect(list.Items()), (*yamledit.Node).Text)
 }
+
+func textList(words []string) yamledit.Value { return yamledit.Seq(convert(words, yamledit.String)...) }
 
 // putText sets a nested field, unless value is empty.
 func putText(root *yamledit.Node, value string, keys ...string) error {

@@ -34,6 +34,7 @@ type File struct {
 type reading struct {
 	release     release.Version // zero for the one that the file names
 	inConfigMap bool
+	built       bool // by a Cluster
 }
 
 func (r *reading) format() configfile.Format {
@@ -102,9 +103,10 @@ func Edit(ctx context.Context, path string, edit func(*File) error) ([]safecfg.C
 	return r.editFile(ctx, r.format(), path, edit)
 }
 
-// Save makes the file at path a copy of f, identity included, in one [Edit]. If it is
-// missing it is made, with the mode 0600 since it may hold a token. As in
-// [File.Replace], a ConfigMap at path stays, and one around f is not copied.
+// Save makes the file at path a copy of f, identity included, in one [Edit]. That undoes
+// any edit that only the file at path has. If it is missing it is made, with the mode
+// 0600 since it may hold a token. As in [File.Replace], a ConfigMap at path stays, and
+// one around f is not copied.
 func (f *File) Save(ctx context.Context, path string) ([]safecfg.Change, error) {
 	if _, err := f.Bytes(); err != nil {
 		return nil, err

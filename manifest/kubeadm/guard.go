@@ -2,11 +2,15 @@ package kubeadm
 
 import (
 	"cmp"
+	"net/netip"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/schema/component"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest"
@@ -16,50 +20,65 @@ import (
 func (r *reading) guard(f *configfile.File) []safecfg.Problem {
 	before, _ := readConfig(f.Original().Doc, r.release)
 	after, _ := readConfig(f.Doc, r.release)
-	oldKubelet, _ := before.document(kubeletKind)
-	kubelet, _ := after.document(kubeletKind)
-	found := component.Guard(oldKubelet, kubelet, before.kubeletOptions(), after.kubeletOptions())
-	if after.cluster != nil && isEmpty(kubelet.Get("authentication", "x509", "clientCAFile")) { // which kubeadm fills in
+	found := component.Guard(before.kubelet, after.kubelet, before.kubeletOptions(), after.kubeletOptions())
+	if after.cluster != nil && isEmpty(after.kubelet.Get("authentication", "x509", "clientCAFile")) { // which kubeadm fills in
 		found = slices.DeleteFunc(found, func(p safecfg.Problem) bool { return p.Code == controlplane.ErrLockOut })
 	}
-
-	skip := []string{"discovery", "bootstrapToken", "unsafeSkipCAVerification"}
-	unverified := func(c config) bool {
-		return isTrue(c.join.Get(skip...)) && isEmpty(c.join.Get("discovery", "bootstrapToken", "caCertHashes"))
-	}
-	if unverified(after) && !unverified(before) {
-		found.Add(after.join.Get(skip...).Problem(controlplane.ErrOpenAccess, "the node would join whoever answers at that address",
-			"give caCertHashes, or allow open-access if that is meant"))
+	if after.joinsUnverified() && !before.joinsUnverified() {
+		found.Add(after.join.Get("discovery", "bootstrapToken", "unsafeSkipCAVerification").Problem(controlplane.ErrOpenAccess,
+			"the node would join whoever answers at that address", "give caCertHashes, or allow open-access if that is meant"))
 	}
 	if before.cluster == nil || after.cluster == nil || cmp.Or(understood(before.cluster), understood(after.cluster)) != nil {
 		return found
 	}
+	unused := r.built || before.identity() == printedIdentity
 	if before.hasExternalEtcd() != after.hasExternalEtcd() {
 		found.Add(cmp.Or(after.cluster.Get("etcd"), after.cluster).Problem(controlplane.ErrStrandedData, "the API server would use another etcd, and not find its data",
-			"keep this one until the data is moved, or allow stranded-data if that is meant"))
+			"keep this one until the data is moved, or allow stranded-data if no cluster runs on this file yet"))
 	}
-	changed := slices.Concat(changedFields(before.cluster, after.cluster), changedFields(after.cluster, before.cluster))
+	if !unused {
+		found.Add(lostSettings(before.cluster, after.cluster)...)
+	}
 	for _, program := range programs {
-		if !slices.ContainsFunc(changed, pod{program: program}.dependsOn) {
-			continue
-		}
-		old, now := newSection(before.pod(program, manifest.Identity{})), newSection(after.pod(program, manifest.Identity{}))
-		found.Add(now.command().CheckChange(old.command())...)
+		old, now := before.pod(program, manifest.Identity{}), after.pod(program, manifest.Identity{})
+		old.settings.CertificatesDir = now.settings.CertificatesDir // judged above, and not once for each file in it
+		found.Add(newSection(now).command().CheckChange(newSection(old).command())...)
+	}
+	return slices.DeleteFunc(found, func(p safecfg.Problem) bool { return unused && needsEarlierRun(p) })
+}
+
+// lostSettings finds the settings that a running cluster depends on, and that are gone.
+func lostSettings(before, after *yamledit.Node) (found problem.List) {
+	refuse := func(code safecfg.Code, message string, keys ...string) {
+		p := cmp.Or(after.Get(keys...), after).Problem(code, message, "keep it, or allow "+string(code)+" if the nodes are ready for that or no cluster runs on this file yet")
+		p.Path = strings.Join(keys, ".")
+		found.Add(p)
+	}
+	old, now := readCluster(before), readCluster(after)
+	if path.Clean(old.CertificatesDir) != path.Clean(now.CertificatesDir) {
+		refuse(controlplane.ErrLockOut, "the control plane would take its authorities from another directory, and no longer trust the administrator and the kubelets", "certificatesDir")
+	}
+	if old.Endpoint != "" && now.Endpoint == "" {
+		refuse(controlplane.ErrLockOut, "without the shared endpoint, new certificates would lack the name that clients use", "controlPlaneEndpoint")
+	}
+	if old.Pods != nil && isEmpty(after.Get("networking", "podSubnet")) {
+		refuse(controlplane.ErrStrandedData, "without the range of pods, new nodes would get no part of it", "networking", "podSubnet")
+	}
+	if !slices.Equal(old.Services, now.Services) && isEmpty(after.Get("networking", "serviceSubnet")) {
+		refuse(controlplane.ErrStrandedData, "kubeadm would take its default range, and leave the Services outside it", "networking", "serviceSubnet")
 	}
 	return found
 }
 
-// changedFields returns the fields of a that b does not have with the same value.
-func changedFields(a, b *yamledit.Node) (fields []string) {
-	for key, value := range a.Entries() {
-		if !b.Get(key.Text()).Equal(value.Value()) {
-			fields = append(fields, key.Text())
-		}
-	}
-	return fields
+// printedIdentity is the placeholder in what kubeadm config print init-defaults writes.
+var printedIdentity = manifest.Identity{Address: netip.AddrFrom4([...]byte{1, 2, 3, 4}), Port: defaultPort, Member: "node"}
+
+// needsEarlierRun reports whether p is about what a node has stored before the edit.
+func needsEarlierRun(p safecfg.Problem) bool {
+	return p.Code == component.ErrCPUState || p.Code == controlplane.ErrStrandedData && !strings.Contains(p.Path, "force-new-cluster")
 }
 
-// dependsOn reports whether a field of the ClusterConfiguration may bear on the pod.
-func (p pod) dependsOn(field string) bool {
-	return field == p.keys()[0] || field != "apiServer" && field != "controllerManager" && field != "scheduler"
+func (c config) joinsUnverified() bool {
+	byToken := c.join.Get("discovery", "bootstrapToken")
+	return isTrue(byToken.Get("unsafeSkipCAVerification")) && isEmpty(byToken.Get("caCertHashes"))
 }

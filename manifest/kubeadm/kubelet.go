@@ -2,12 +2,21 @@ package kubeadm
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/cpuset"
 	"github.com/safecfg/safecfg/internal/names"
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/schema/component"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/facts"
+	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 const reservedKey = "reservedSystemCPUs"
@@ -19,11 +28,7 @@ func (f *File) ReservedSystemCPUs() (cpuset.Set, error) {
 	if err != nil {
 		return cpuset.Set{}, err
 	}
-	root, err := c.document(kubeletKind)
-	if err != nil {
-		return cpuset.Set{}, err
-	}
-	return component.CPUs(root.Get(reservedKey))
+	return component.CPUs(c.kubelet.Get(reservedKey))
 }
 
 // SetReservedSystemCPUs sets the CPUs that the kubelet keeps from pods, always as a
@@ -62,12 +67,8 @@ func (f *File) SetKubeletFlag(name, value string) error {
 		if cmp.Or(c.init, c.join) == nil && value != "" {
 			return c.doc.Root().Problem(safecfg.ErrNotFound, "the file describes no node", "give it the node's identity first")
 		}
-		for _, root := range []*yamledit.Node{c.init, c.join} {
-			if err := setKubeletFlag(root, arg{name: name}.flag(), value); err != nil {
-				return err
-			}
-		}
-		return nil
+		flag := arg{name: name}.flag()
+		return errors.Join(setKubeletFlag(c.init, flag, value), setKubeletFlag(c.join, flag, value))
 	})
 }
 
@@ -92,3 +93,33 @@ func (c config) kubeletOptions() component.Options {
 	}
 	return options
 }
+
+// checkKubeletFlags finds the extra arguments on which the kubelet would exit.
+func (c *checker) checkKubeletFlags(args *yamledit.Node) {
+	for _, a := range readArgs(args) {
+		if !c.checkName(a) {
+			continue
+		}
+		flag, known := facts.KubeletFlags()[a.flag()]
+		want, typed := kubeletValues[flag.Kind]
+		if a.flag() == "node-labels" {
+			want = grammar.NodeLabels
+		} else if !typed {
+			want = grammar.Word
+		}
+		switch {
+		case !known:
+			// Sure are only a near miss, and the release that the table is read from:
+			// older ones had flags that it lacks.
+			all := slices.Collect(maps.Keys(facts.KubeletFlags()))
+			c.report(problem.Nearest(a.flag(), all) != "" || c.version.Minor == slices.Max(facts.Measured()),
+				a.node.Problem(controlplane.ErrUnknownFlag, "the kubelet exits on a flag that it does not know", didYouMean(a.flag(), all, "check the spelling")))
+		case flag.Last > 0 && c.version.AtLeast(flag.Last+1):
+			c.report(c.version.Known(), a.node.Problem(controlplane.ErrFlagVersion, fmt.Sprintf("from 1.%d on the kubelet exits on --%s", flag.Last+1, a.name), "remove it"))
+		case !want.Accepts(a.value):
+			c.Add(a.node.Problem(controlplane.ErrFatalFlag, "--"+a.name+" takes "+want.Noun+", so the kubelet would exit", "write it as in "+want.Example))
+		}
+	}
+}
+
+var kubeletValues = map[release.Kind]grammar.Grammar{release.Bool: grammar.Bool, release.Int: grammar.Integer, release.Duration: grammar.Duration}

@@ -39,7 +39,8 @@ func (c config) identity() manifest.Identity {
 
 // SetIdentity is the counterpart of [manifest.File.SetIdentity]. It sets the address
 // and the port of the node's API server, and the name of the node, which kubeadm
-// gives to its etcd member. A zero field of id keeps its value.
+// gives to its etcd member. A zero field of id keeps its value. A node-ip that was
+// the old address becomes the new one.
 //
 // They go in the InitConfiguration, and in the JoinConfiguration of a control-plane
 // node, since kubeadm join reads only that. A file with neither gets the first.
@@ -107,32 +108,22 @@ func (f *File) KeepIdentity(pod *manifest.File) error {
 func (f *File) Replace(other *File) error {
 	own, _ := f.Identity() // zero, for a file too broken to tell
 	var notes []safecfg.Problem
-	err := f.inner().Replace(other.inner(), func(file *configfile.File) (err error) {
-		if own.Address.IsValid() && !file.Allows(manifest.ErrIdentity) {
-			notes, err = (&File{file: file, reading: f.reading}).restore(own)
+	err := f.inner().Replace(other.inner(), func(file *configfile.File) error {
+		if !own.Address.IsValid() || file.Allows(manifest.ErrIdentity) {
+			return nil
 		}
-		return err
+		next := &File{file: file, reading: f.reading}
+		offered, _ := next.Identity() // SetIdentity has the same error
+		if offered.Address.IsValid() && (offered.Address != own.Address || offered.Port != own.Port) || own.Member != "" && cmp.Or(offered.Member, own.Member) != own.Member {
+			notes = append(notes, file.Doc.Root().Warning(manifest.ErrIdentity, describe(own)+" is kept in the place of "+describe(offered), "to take the other identity, allow identity"))
+		}
+		return next.SetIdentity(own)
 	})
 	if err == nil {
 		f.notes = append(f.notes, notes...)
 		f.reload()
 	}
 	return err
-}
-
-// restore gives f the identity own, and says what that overrides.
-func (f *File) restore(own manifest.Identity) (notes []safecfg.Problem, err error) {
-	offered, err := f.Identity()
-	if err != nil {
-		return nil, err
-	}
-	if offered.Address.IsValid() && (offered.Address != own.Address || offered.Port != own.Port) || own.Member != "" && cmp.Or(offered.Member, own.Member) != own.Member {
-		notes = append(notes, f.file.Doc.Root().Warning(manifest.ErrIdentity, describe(own)+" is kept in the place of "+describe(offered), "to take the other identity, allow identity"))
-	}
-	if ip, _ := f.KubeletFlag("node-ip"); ip != "" && offered.Address.IsValid() && offered.Address != own.Address {
-		err = f.SetKubeletFlag("node-ip", address.Replace(ip, offered.Address, own.Address))
-	}
-	return notes, errors.Join(err, f.SetIdentity(own))
 }
 
 func describe(id manifest.Identity) string {
@@ -231,7 +222,10 @@ func setIdentity(root *yamledit.Node, id manifest.Identity) error {
 		return root.Problem(ErrUnsupported, "kubeadm has no setting for etcd's peer port", "use a kubeadm patch")
 	}
 	var errs []error
-	if to := id.Address.Unmap(); to.IsValid() && to != advertised(root) {
+	if from, to := advertised(root), id.Address.Unmap(); to.IsValid() && to != from {
+		if ip := argValue(root.Get(kubeletArgsKeys...), "node-ip"); from.IsValid() && ip != "" {
+			errs = append(errs, setKubeletFlag(root, "node-ip", address.Replace(ip, from, to)))
+		}
 		errs = append(errs, putText(root, to.String(), endpointKeys(root, "advertiseAddress")...))
 	}
 	if id.Port != 0 {

@@ -30,14 +30,10 @@ func (f *File) Get(path string, into any) error {
 	if err != nil {
 		return err
 	}
-	root, err := c.document(kind)
-	switch {
-	case err != nil:
-		return err
-	case root == nil:
+	if c.byKind[kind] == nil {
 		return c.doc.Root().Problem(safecfg.ErrNotFound, "the file has no "+kind, "kubeadm uses its defaults")
 	}
-	return f.schemaOf(c, root).Get(rest, into)
+	return f.schemaOf(c, c.byKind[kind]).Get(rest, into)
 }
 
 // Set makes path read as value, and adds what is missing on the way, the document
@@ -66,16 +62,13 @@ func (f *File) Delete(paths ...string) error {
 			}
 			byKind[kind] = append(byKind[kind], rest)
 		}
+		var errs []error
 		for _, kind := range kinds {
-			root, err := c.document(kind)
-			if root != nil && err == nil && byKind[kind] != nil {
-				err = f.schemaOf(c, root).Delete(byKind[kind]...)
-			}
-			if err != nil {
-				return err
+			if c.byKind[kind] != nil && byKind[kind] != nil {
+				errs = append(errs, f.schemaOf(c, c.byKind[kind]).Delete(byKind[kind]...))
 			}
 		}
-		return nil
+		return errors.Join(errs...)
 	})
 }
 
@@ -106,21 +99,13 @@ func (c config) splitPath(path string) (kind, rest string, err error) {
 	if slices.Contains(kinds, first) {
 		return first, strings.TrimPrefix(path[len(first):], "."), nil
 	}
-	var all, having []string
-	for _, root := range c.doc.Roots() {
-		if !isOurs(root) {
-			continue
-		}
-		all = append(all, kindOf(root))
-		if d := (schema.Document{Doc: c.doc, Root: root, Version: c.version}); root.Get(first) != nil || !errors.Is(d.Get(first, new(any)), safecfg.ErrUnknownField) {
-			having = append(having, kindOf(root))
-		}
-	}
-	switch {
-	case len(having) == 1:
+	having := slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool {
+		d := schema.Document{Doc: c.doc, Root: c.byKind[kind], Version: c.version}
+		// The schema of a file's only document will name the nearest field.
+		return d.Root == nil || len(c.byKind) > 1 && d.Root.Get(first) == nil && errors.Is(d.Get(first, new(any)), safecfg.ErrUnknownField)
+	})
+	if len(having) == 1 {
 		return having[0], path, nil
-	case len(all) == 1: // whose schema will name the nearest field
-		return all[0], path, nil
 	}
 	p := c.doc.Root().Problem(safecfg.ErrInvalidValue, "the path fits several documents", "begin it with one of "+strings.Join(having, ", "))
 	if p.Path, p.Line, p.Column = path, 0, 0; len(having) == 0 {

@@ -38,18 +38,13 @@ func (c config) pod(program controlplane.Program, node manifest.Identity) pod {
 	return p
 }
 
-// keys returns the way from the root to the program's section, and on through more.
-func (p pod) keys(more ...string) []string {
-	switch p.program {
-	case controlplane.APIServer:
-		return append([]string{"apiServer"}, more...)
-	case controlplane.ControllerManager:
-		return append([]string{"controllerManager"}, more...)
-	case controlplane.Scheduler:
-		return append([]string{"scheduler"}, more...)
-	}
-	return append([]string{"etcd", "local"}, more...)
+var sectionKeys = map[controlplane.Program][]string{
+	controlplane.APIServer: {"apiServer"}, controlplane.ControllerManager: {"controllerManager"},
+	controlplane.Scheduler: {"scheduler"}, controlplane.Etcd: {"etcd", "local"},
 }
+
+// keys returns the way from the root to the program's section, and on through more.
+func (p pod) keys(more ...string) []string { return slices.Concat(sectionKeys[p.program], more) }
 
 func (p pod) get(more ...string) *yamledit.Node { return p.cluster.Get(p.keys(more...)...) }
 
@@ -145,27 +140,22 @@ func (p pod) ownArgs() []arg {
 // args returns the program's flags in kubeadm's order: those of own that no extra
 // argument replaces, and the extra ones.
 func (p pod) args(own []arg) []arg {
-	byName := func(a, b arg) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.value, b.value)) }
 	extra, replaced := readArgs(p.get("extraArgs")), map[string]bool{}
 	for _, a := range extra {
 		replaced[a.name] = true // kubeadm does not take underscores for dashes
 	}
-	args := slices.DeleteFunc(slices.SortedFunc(slices.Values(own), byName), func(a arg) bool { return replaced[a.name] })
+	args := slices.DeleteFunc(slices.SortedFunc(slices.Values(own), compareArgs), func(a arg) bool { return replaced[a.name] })
 	if !listsArgs(p.cluster) {
-		slices.SortFunc(extra, byName)
+		slices.SortFunc(extra, compareArgs)
 	}
 	if args = append(args, extra...); p.version.Known() && podyaml.SortsFlags(p.version) {
-		slices.SortFunc(args, byName)
+		slices.SortFunc(args, compareArgs)
 	}
 	return args
 }
 
-func words(args []arg) []string {
-	all := make([]string, len(args))
-	for i, a := range args {
-		all[i] = "--" + a.name + "=" + a.value
-	}
-	return all
+func compareArgs(a, b arg) int {
+	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.value, b.value))
 }
 
 // A mount is one of kubeadm's own, or an extra volume.
@@ -229,12 +219,10 @@ func (p pod) mounts() []mount {
 
 // container returns all that the program is started with.
 func (p pod) container(args []arg, mounts []mount) controlplane.Container {
-	c := controlplane.Container{Program: p.program, Args: words(args), Env: podyaml.ReadEnv(p.get("extraEnvs")), Static: true}
+	c := controlplane.Container{Program: p.program, Args: convert(args, arg.word), Env: podyaml.ReadEnv(p.get("extraEnvs")), Static: true}
 	if v := p.release(); v.Known() {
 		c.Release = v.String() + "." + strconv.Itoa(v.Patch)
 	}
-	for _, m := range mounts {
-		c.Mounts = append(c.Mounts, m.Mount)
-	}
+	c.Mounts = convert(mounts, func(m mount) controlplane.Mount { return m.Mount })
 	return c
 }

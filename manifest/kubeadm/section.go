@@ -2,6 +2,7 @@ package kubeadm
 
 import (
 	"cmp"
+	"errors"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -45,10 +46,7 @@ func newSection(p pod) *section {
 
 func (s *section) container() controlplane.Container {
 	c := s.pod.container(s.words, s.mounts())
-	c.Origin = &controlplane.Origin{File: s, Unreadable: s.unreadable}
-	for _, a := range s.own {
-		c.Origin.Permanent = append(c.Origin.Permanent, a.name)
-	}
+	c.Origin = &controlplane.Origin{File: s, Unreadable: s.unreadable, Permanent: convert(s.own, arg.flag)}
 	return c
 }
 
@@ -83,22 +81,17 @@ func (s *section) Write(d controlplane.Difference) error {
 		return s.unreadable
 	}
 	err := s.doc.Atomically(func() error {
+		var errs []error
 		for _, change := range d.Flags {
-			if err := s.writeFlag(change); err != nil {
-				return err
-			}
+			errs = append(errs, s.writeFlag(change))
 		}
 		for _, change := range d.Mounts {
-			if err := s.writeMount(change); err != nil {
-				return err
-			}
+			errs = append(errs, s.writeMount(change))
 		}
 		for _, change := range d.Env {
-			if err := s.writeVariable(change); err != nil {
-				return err
-			}
+			errs = append(errs, s.writeVariable(change))
 		}
-		return nil
+		return errors.Join(errs...)
 	})
 	if err != nil || s.changesDefaults(d) {
 		s.file.reload()
@@ -136,7 +129,7 @@ func (s *section) writeFlag(change controlplane.FlagChange) error {
 	case len(change.New) > 1 && !listsArgs(s.cluster):
 		return s.place().Problem(controlplane.ErrRepeatedFlag, apiVersion(s.cluster)+" holds one value a flag, so kubeadm would drop the repeats of --"+name,
 			migrateRemedy+", or use a kubeadm patch")
-	case s.reorders(name, change.New):
+	case s.sortsRepeats(name) && !slices.IsSorted(change.New):
 		err = s.refuse(name, controlplane.ErrRepeatedFlag, reorderCause+name, reorderRemedy)
 	}
 	if err == nil && s.isOwn(name) && slices.ContainsFunc(extra, func(a arg) bool { return a.name != name }) {
@@ -184,8 +177,8 @@ func (p pod) isPerNodeVariable(name string) bool {
 	return slices.ContainsFunc(podyaml.IdentityFlags(p.program), func(flag string) bool { return name != "" && release.Program(p.program).Variable(flag) == name })
 }
 
-func (p pod) reorders(name string, values []string) bool {
-	return podyaml.SortsFlags(p.version) && !slices.IsSorted(values) && release.Program(p.program).Kind(name, p.release()) != release.Pairs
+func (p pod) sortsRepeats(name string) bool {
+	return podyaml.SortsFlags(p.version) && release.Program(p.program).Kind(name, p.release()) != release.Pairs
 }
 
 func (s *section) isOwnMount(name string) bool {

@@ -109,7 +109,7 @@ func (r rewrite) writePod(root *yamledit.Node) error {
 		slices.Reverse(mountList)
 	}
 	return errors.Join(
-		container.Put("command", textList(append([]string{string(r.program)}, words(r.args())...))),
+		container.Put("command", textList(append([]string{string(r.program)}, convert(r.args(), arg.word)...))),
 		container.Put("image", yamledit.String(r.image(container.Get("image").Text()))),
 		putList(container, "env", sortedByName(r.variables(container.Get("env")))),
 		putList(container, "volumeMounts", mountList), putList(spec, "volumes", sortedByName(volumes)),
@@ -117,12 +117,8 @@ func (r rewrite) writePod(root *yamledit.Node) error {
 	)
 }
 
-func sortedByName(items map[string]yamledit.Value) []yamledit.Value {
-	var sorted []yamledit.Value
-	for _, name := range slices.Sorted(maps.Keys(items)) {
-		sorted = append(sorted, items[name])
-	}
-	return sorted
+func sortedByName[V any](items map[string]V) []V {
+	return convert(slices.Sorted(maps.Keys(items)), func(name string) V { return items[name] })
 }
 
 func putList(n *yamledit.Node, key string, items []yamledit.Value) error {
@@ -164,23 +160,19 @@ func serialized(n *yamledit.Node) yamledit.Value {
 	if n.Kind() != yamledit.Mapping {
 		return n.Value()
 	}
-	fields := map[string]yamledit.Value{}
+	fields := map[string]yamledit.Entry{}
 	switch n.Key().Text() {
 	case "fieldRef":
-		fields["apiVersion"] = yamledit.String("v1")
+		fields["apiVersion"] = podyaml.Text("apiVersion", "v1")
 	case "resourceFieldRef":
-		fields["divisor"] = yamledit.String("0")
+		fields["divisor"] = podyaml.Text("divisor", "0")
 	}
 	for key, value := range n.Entries() {
 		if !isEmpty(value) {
-			fields[key.Text()] = serialized(value)
+			fields[key.Text()] = yamledit.Entry{Key: key.Text(), Value: serialized(value)}
 		}
 	}
-	var entries []yamledit.Entry
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		entries = append(entries, yamledit.Entry{Key: key, Value: fields[key]})
-	}
-	return yamledit.Map(entries...)
+	return yamledit.Map(sortedByName(fields)...)
 }
 
 // image returns the program's image. What neither the configuration nor the table

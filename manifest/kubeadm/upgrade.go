@@ -2,7 +2,6 @@ package kubeadm
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -28,13 +27,25 @@ func (f *File) UpgradeChanges(pod *manifest.File) ([]safecfg.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	next := controlplane.FromContainer(r.container(r.args(), r.mounts()))
-	asItIs := func(_, value string) string { return value }
-	return slices.Concat(
-		changes("--%s", flagTexts(r.running), flagTexts(next), podyaml.RedactFlag),
-		changes("mounts[%s]", mountTexts(r.running), mountTexts(next), asItIs),
-		changes("env[%s]", r.variableTexts(r.running), r.variableTexts(next), asItIs),
-	), nil
+	before, after := r.parts(r.running), r.parts(controlplane.FromContainer(r.container(r.args(), r.mounts())))
+	all := maps.Clone(before)
+	maps.Copy(all, after)
+	var changes []safecfg.Change
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		old, had := before[name]
+		now, has := after[name]
+		op := safecfg.Modified
+		switch {
+		case !had:
+			op = safecfg.Added
+		case !has:
+			op = safecfg.Removed
+		case old.meaning == now.meaning:
+			continue
+		}
+		changes = append(changes, safecfg.Change{Path: name, Op: op, Old: old.shown, New: now.shown})
+	}
+	return changes, nil
 }
 
 // A rewrite is the pod that kubeadm would write in the place of one that runs. What
@@ -59,59 +70,54 @@ func (f *File) rewrite(running *manifest.File) (rewrite, error) {
 	}
 	c := s.config
 	switch own := release.ParseVersion(command.Release()); {
-	case c.version.Known():
-	case own.Major == 1:
+	case own.Major == 1 && (!c.version.Known() || c.version == release.Version{Major: 1, Minor: own.Minor}): // as from stable-1.34
 		c.version = own
-	case own.Known() && own.Minor < 6:
+	case !c.version.Known() && own.Known() && own.Minor < 6:
 		c.version = release.Version{Major: 1, Minor: 33} // the last to install that etcd
 	}
 	return rewrite{c.pod(command.Program(), id), command}, nil
 }
 
-// firstExact is the first release after those that gained flags in patch releases.
-const firstExact = 31
-
 func (r rewrite) args() []arg {
 	own := r.ownArgs()
-	follow := func(name string, want func(values []string) bool) {
-		if values, _ := r.running.RawFlag(name); want(values) {
+	// follow takes a flag as the pod has it: always, or if it is absent or has one of these values.
+	follow := func(name string, only ...string) {
+		if values, _ := r.running.RawFlag(name); only == nil || values == nil || len(values) == 1 && slices.Contains(only, values[0]) {
 			own = slices.DeleteFunc(own, func(a arg) bool { return a.name == name })
 			for _, value := range values {
 				own = append(own, arg{name: name, value: value})
 			}
 		}
 	}
-	always := func([]string) bool { return true }
-	is := func(value string) func([]string) bool {
-		return func(values []string) bool { return slices.Equal(values, []string{value}) }
-	}
 	for _, name := range podyaml.IdentityFlags(r.program) {
 		if name != "config-file" && (name != "secure-port" || r.program == controlplane.APIServer) {
-			follow(name, always)
+			follow(name)
 		}
 	}
-	follow("initial-cluster-state", is("existing")) // of a member that joined
-	follow("cluster-signing-cert-file", is(""))     // on a node that lacks the CA's key
-	follow("cluster-signing-key-file", is(""))
+	follow("initial-cluster-state", "existing") // of a member that joined
+	for _, name := range [...]string{"cluster-signing-cert-file", "cluster-signing-key-file"} {
+		if values, _ := r.running.RawFlag(name); values != nil {
+			follow(name, "") // on a node that lacks the CA's key
+		}
+	}
 	if r.minor < 20 { // which compute them
 		for _, suffix := range [...]string{"", "-ipv4", "-ipv6"} {
-			follow("node-cidr-mask-size"+suffix, always)
+			follow("node-cidr-mask-size" + suffix)
 		}
 	}
-	if r.minor < firstExact { // these were backported
-		for _, name := range [...]string{"port", "experimental-initial-corrupt-check", "experimental-watch-progress-notify-interval"} {
-			follow(name, func(values []string) bool {
-				return values == nil || is("0")(values) || is("true")(values) || is("5s")(values)
-			})
-		}
+	if r.minor < 31 { // which gained these in patch releases
+		follow("port", "0")
+		follow("experimental-initial-corrupt-check", "true")
+		follow("experimental-watch-progress-notify-interval", "5s")
 	}
 	return r.pod.args(own)
 }
 
 // mounts leaves out the trust stores that the node does not have.
 func (r rewrite) mounts() []mount {
-	has := mountTexts(r.running)
-	return slices.DeleteFunc(r.pod.mounts(), func(m mount) bool { return m.optional && has[m.Name].meaning == "" })
+	return slices.DeleteFunc(r.pod.mounts(), func(m mount) bool {
+		return m.optional && !slices.ContainsFunc(r.running.Mounts(), func(has controlplane.Mount) bool { return has.Name == m.Name })
+	})
 }
 
 // inherits reports whether kubeadm copies a variable from its own environment,
@@ -121,25 +127,20 @@ func (r rewrite) inherits(name string) bool {
 		!slices.ContainsFunc(podyaml.ReadEnv(r.get("extraEnvs")), func(v controlplane.Variable) bool { return v.Name == name })
 }
 
-// A text is a flag, a mount or a variable, as it is compared and as it is shown.
-type text struct {
-	meaning string
-	shown   []string // once they are redacted
-}
+// A part is a flag, a mount or a variable, as it is compared and as it is shown.
+type part struct{ meaning, shown string }
 
-func flagTexts(c *controlplane.Command) map[string]text {
-	texts := map[string]text{}
+// parts returns those of a command by their paths.
+func (r rewrite) parts(c *controlplane.Command) map[string]part {
+	parts := map[string]part{}
 	flags, _ := c.Flags() // of a command whose identity could be read
 	for name, values := range flags {
+		for i, value := range values {
+			values[i] = podyaml.RedactFlag(name, value)
+		}
 		items, _ := c.FlagItems(name)
-		texts[name] = text{strings.Join(items, "\x00"), values}
+		parts["--"+name] = part{strings.Join(items, "\x00"), strings.Join(values, " ")}
 	}
-	return texts
-}
-
-// mountTexts gives each mount as HOST:CONTAINER:ro (Type).
-func mountTexts(c *controlplane.Command) map[string]text {
-	texts := map[string]text{}
 	for _, m := range c.Mounts() {
 		s := path.Clean(cmp.Or(m.HostPath, m.Name)) + ":" + path.Clean(m.MountPath)
 		if m.ReadOnly {
@@ -148,44 +149,12 @@ func mountTexts(c *controlplane.Command) map[string]text {
 		if m.Type != "" {
 			s += " (" + string(m.Type) + ")"
 		}
-		texts[m.Name] = text{s, []string{s}}
+		parts["mounts["+m.Name+"]"] = part{s, s}
 	}
-	return texts
-}
-
-func (r rewrite) variableTexts(c *controlplane.Command) map[string]text {
-	texts := map[string]text{}
 	for _, v := range c.Env() {
 		if v.Name != "" && !r.inherits(v.Name) {
-			texts[v.Name] = text{v.Value, []string{safecfg.Redacted}}
+			parts["env["+v.Name+"]"] = part{v.Value, safecfg.Redacted}
 		}
 	}
-	return texts
-}
-
-func changes(pathFormat string, before, after map[string]text, redact func(name, value string) string) []safecfg.Change {
-	all := maps.Clone(before)
-	maps.Copy(all, after)
-	var found []safecfg.Change
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		old, had := before[name]
-		now, has := after[name]
-		op := safecfg.Modified
-		switch {
-		case !had:
-			op = safecfg.Added
-		case !has:
-			op = safecfg.Removed
-		case old.meaning == now.meaning:
-			continue
-		}
-		show := func(t text) string {
-			for i, value := range t.shown {
-				t.shown[i] = redact(name, value)
-			}
-			return strings.Join(t.shown, " ")
-		}
-		found = append(found, safecfg.Change{Path: fmt.Sprintf(pathFormat, name), Op: op, Old: show(old), New: show(now)})
-	}
-	return found
+	return parts
 }

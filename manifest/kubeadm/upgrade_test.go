@@ -43,8 +43,8 @@ func TestUpgradeChanges(t *testing.T) {
 		{Path: "--allow-privileged", Op: safecfg.Added, New: "true"},
 		{Path: "--enable-admission-plugins", Op: safecfg.Modified, Old: "NodeRestriction,A", New: "NodeRestriction"},
 		{Path: "--oidc-client-id", Op: safecfg.Removed, Old: "app"},
-		{Path: "mounts[a]", Op: safecfg.Added, New: "/a:/a:ro"},
 		{Path: "env[A]", Op: safecfg.Removed, Old: safecfg.Redacted},
+		{Path: "mounts[a]", Op: safecfg.Added, New: "/a:/a:ro"},
 	}, got); diff != "" {
 		t.Error(diff)
 	}

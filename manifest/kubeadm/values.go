@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -49,9 +50,55 @@ func isEmpty(n *yamledit.Node) bool { return n.Len() == 0 && n.Text() == "" }
 
 func isTrue(n *yamledit.Node) bool { return n.Equal(yamledit.Bool(true)) }
 
-func (c *checker) checkInit(init *yamledit.Node) {
-	c.checkNode(init)
-	c.checkControlPlane(init)
+// grammars has the fields with no rule but a grammar. The schema says which kinds have them.
+var grammars = []struct {
+	grammar.Grammar
+	paths []string
+}{
+	{grammar.AbsolutePath, []string{"certificatesDir", "etcd.local.dataDir", "etcd.external.caFile", "etcd.external.certFile", "etcd.external.keyFile"}},
+	{grammar.CAPath, []string{"caCertPath"}},
+	{grammar.CertificateKey, []string{"certificateKey", "controlPlane.certificateKey"}},
+	{grammar.DNSName, []string{"networking.dnsDomain"}},
+	{grammar.Host, []string{"controlPlaneEndpoint"}},
+	{grammar.NodeAddress, []string{"localAPIEndpoint.advertiseAddress", "controlPlane.localAPIEndpoint.advertiseAddress"}},
+	{grammar.NodeName, []string{"nodeRegistration.name"}},
+	{grammar.PullPolicy, []string{"nodeRegistration.imagePullPolicy", "apply.imagePullPolicy", "node.imagePullPolicy"}},
+	{grammar.Repository, []string{"imageRepository", "dns.imageRepository", "etcd.local.imageRepository"}},
+	{grammar.ServerName, []string{"apiServer.certSANs"}},
+	{grammar.Socket, []string{"criSocket", "nodeRegistration.criSocket"}},
+	{grammar.SubjectName, []string{"etcd.local.serverCertSANs", "etcd.local.peerCertSANs"}},
+	{grammar.Token, []string{"discovery.tlsBootstrapToken"}},
+	{grammar.UnmountFlag, []string{"unmountFlags"}},
+	{grammar.URL, []string{"etcd.external.httpEndpoints"}},
+	{grammar.Version, []string{"kubernetesVersion"}},
+}
+
+// checkValues checks one of kubeadm's own documents.
+func (c *checker) checkValues(root *yamledit.Node) {
+	for _, g := range grammars {
+		for _, path := range g.paths {
+			c.expect(g.Grammar, root.Get(strings.Split(path, ".")...))
+		}
+	}
+	for _, patches := range []*yamledit.Node{root.Get("apply", "patches"), root.Get("node", "patches")} {
+		if !patches.IsNull() {
+			c.require(grammar.AbsolutePath, patches, "directory")
+		}
+	}
+	switch kindOf(root) {
+	case clusterKind:
+		c.checkCluster(root)
+		c.checkPods()
+	case initKind:
+		c.checkNode(root)
+		c.checkTokens(root)
+	case joinKind:
+		c.checkNode(root)
+		c.checkDiscovery(root)
+	}
+}
+
+func (c *checker) checkTokens(init *yamledit.Node) {
 	for item := range init.Get("bootstrapTokens").Items() {
 		if !item.Get("token").IsNull() {
 			c.require(grammar.Token, item, "token")
@@ -67,12 +114,8 @@ func (c *checker) checkInit(init *yamledit.Node) {
 	}
 }
 
-func (c *checker) checkJoin(join *yamledit.Node) {
-	c.checkNode(join)
-	c.checkControlPlane(join.Get("controlPlane"))
-	c.expect(grammar.CAPath, join.Get("caCertPath"))
+func (c *checker) checkDiscovery(join *yamledit.Node) {
 	discovery := join.Get("discovery")
-	c.expect(grammar.Token, discovery.Get("tlsBootstrapToken"))
 	switch byToken, byFile := discovery.Get("bootstrapToken"), discovery.Get("file"); {
 	case byToken.IsNull() == byFile.IsNull():
 		c.invalid(cmp.Or(discovery, join), "kubeadm needs discovery by bootstrapToken or by file", "give exactly one of them")
@@ -91,9 +134,6 @@ func (c *checker) checkJoin(join *yamledit.Node) {
 // checkNode checks what InitConfiguration and JoinConfiguration share.
 func (c *checker) checkNode(root *yamledit.Node) {
 	registration := root.Get("nodeRegistration")
-	c.expect(grammar.NodeName, registration.Get("name"))
-	c.expect(grammar.Socket, registration.Get("criSocket"))
-	c.expect(grammar.PullPolicy, registration.Get("imagePullPolicy"))
 	c.checkKubeletFlags(registration.Get("kubeletExtraArgs"))
 	for taint := range registration.Get("taints").Items() {
 		c.hazard(slices.Concat(mismatches(grammar.LabelKey, taint.Get("key")), mismatches(grammar.LabelValue, taint.Get("value")), mismatches(grammar.TaintEffect, taint.Get("effect")))...)
@@ -101,42 +141,15 @@ func (c *checker) checkNode(root *yamledit.Node) {
 			c.hazard(taint.Problem(safecfg.ErrInvalidValue, "the API server refuses a taint without a key or an effect", "give both"))
 		}
 	}
-}
-
-// checkControlPlane checks an InitConfiguration, or a JoinConfiguration's controlPlane.
-func (c *checker) checkControlPlane(n *yamledit.Node) {
-	c.expect(grammar.CertificateKey, n.Get("certificateKey"))
-	c.expect(grammar.NodeAddress, n.Get("localAPIEndpoint", "advertiseAddress"))
-	if port, _ := n.Get("localAPIEndpoint", "bindPort").Int(); port < 0 || port > 65535 {
-		c.invalid(n.Get("localAPIEndpoint", "bindPort"), "kubeadm needs a port from 1 to 65535 here", "leave it out for 6443")
-	}
-}
-
-func (c *checker) checkReset(reset *yamledit.Node) {
-	c.expect(grammar.Socket, reset.Get("criSocket"))
-	c.expect(grammar.AbsolutePath, reset.Get("certificatesDir"))
-	c.expect(grammar.UnmountFlag, reset.Get("unmountFlags"))
-}
-
-func (c *checker) checkUpgrade(upgrade *yamledit.Node) {
-	for _, step := range []*yamledit.Node{upgrade.Get("apply"), upgrade.Get("node")} {
-		c.expect(grammar.PullPolicy, step.Get("imagePullPolicy"))
-		if patches := step.Get("patches"); !patches.IsNull() {
-			c.require(grammar.AbsolutePath, patches, "directory")
-		}
+	bindPort := localEndpoint(root).Get("bindPort")
+	if port, _ := bindPort.Int(); port < 0 || port > 65535 {
+		c.invalid(bindPort, "kubeadm needs a port from 1 to 65535 here", "leave it out for 6443")
 	}
 }
 
 func (c *checker) checkCluster(cluster *yamledit.Node) {
-	c.expect(grammar.Version, cluster.Get("kubernetesVersion"))
-	c.expect(grammar.Host, cluster.Get("controlPlaneEndpoint"))
-	c.expect(grammar.AbsolutePath, cluster.Get("certificatesDir"))
-	c.expect(grammar.ServerName, cluster.Get("apiServer", "certSANs"))
-	c.expect(grammar.Repository, cluster.Get("imageRepository"))
-	for _, image := range []*yamledit.Node{cluster.Get("dns"), cluster.Get("etcd", "local")} {
-		c.expect(grammar.Repository, image.Get("imageRepository"))
-		c.hazard(mismatches(grammar.ImageTag, image.Get("imageTag"))...)
-	}
+	c.hazard(mismatches(grammar.ImageTag, cluster.Get("dns", "imageTag"))...)
+	c.hazard(mismatches(grammar.ImageTag, cluster.Get("etcd", "local", "imageTag"))...)
 	if algorithm := cluster.Get("encryptionAlgorithm"); algorithm.Text() != "" && listsArgs(cluster) {
 		c.expectKnown(facts.Algorithms, algorithm, algorithm.Text(), "algorithm", safecfg.ErrInvalidValue, "choose another")
 	}
@@ -148,29 +161,20 @@ func (c *checker) checkCluster(cluster *yamledit.Node) {
 }
 
 func (c *checker) checkEtcd(local, external *yamledit.Node) {
-	c.expect(grammar.AbsolutePath, local.Get("dataDir"))
-	c.expect(grammar.SubjectName, local.Get("serverCertSANs"))
-	c.expect(grammar.SubjectName, local.Get("peerCertSANs"))
 	if external.IsNull() {
 		return
 	}
 	if !local.IsNull() {
 		c.invalid(external, "etcd is both local and external", "keep the one that holds the cluster's data")
 	}
-	endpoint := grammar.URL
-	for _, key := range etcdFileKeys {
-		if c.expect(grammar.AbsolutePath, external.Get(key)); !isEmpty(external.Get(key)) {
-			endpoint = grammar.HTTPSURL
-		}
+	hasCA, hasCert, hasKey := !isEmpty(external.Get("caFile")), !isEmpty(external.Get("certFile")), !isEmpty(external.Get("keyFile"))
+	if hasCA || hasCert || hasKey {
+		c.require(grammar.HTTPSURL, external, "endpoints")
+	} else {
+		c.require(grammar.URL, external, "endpoints")
 	}
-	c.require(endpoint, external, "endpoints")
-	c.expect(grammar.URL, external.Get("httpEndpoints"))
-	if !isEmpty(external.Get("certFile")) || !isEmpty(external.Get("keyFile")) {
-		for _, key := range etcdFileKeys {
-			if isEmpty(external.Get(key)) {
-				c.invalid(external, "kubeadm needs "+key+" with a client's certificate or key", "give caFile, certFile and keyFile together")
-			}
-		}
+	if hasCert != hasKey || hasCert && !hasCA {
+		c.invalid(external, "kubeadm needs a client's certificate, its key and the authority together", "give caFile, certFile and keyFile")
 	}
 }
 
@@ -182,7 +186,6 @@ const (
 )
 
 func (c *checker) checkNetworking(networking *yamledit.Node) {
-	c.expect(grammar.DNSName, networking.Get("dnsDomain"))
 	services, pods := networking.Get("serviceSubnet"), networking.Get("podSubnet")
 	for _, subnet := range c.subnets(services) {
 		if least := subnet.Addr().BitLen() - maxServiceBits; subnet.Bits() < least {

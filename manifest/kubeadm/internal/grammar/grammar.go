@@ -44,17 +44,17 @@ var (
 	Host           = Grammar{isHost, "an IP address or a DNS name in lower case, with or without a port", "api.example:6443"}
 	HostAndPort    = Grammar{isHostAndPort, "a host and a port", "api.example:6443 or [2001:db8::1]:6443"}
 	AbsolutePath   = Grammar{path.IsAbs, "an absolute path", "/etc/kubernetes/name"}
-	CAPath         = Grammar{matches(`(?s)/.*\.crt`), "an absolute path that ends in .crt", "/etc/kubernetes/pki/ca.crt"}
+	CAPath         = Grammar{func(s string) bool { return path.IsAbs(s) && path.Ext(s) == ".crt" }, "an absolute path that ends in .crt", "/etc/kubernetes/pki/ca.crt"}
 	Socket         = Grammar{isSocket, "the URL of a Unix socket", "unix:///run/containerd/containerd.sock"}
 	URL            = Grammar{func(s string) bool { return scheme(s) != "" }, "a URL", "https://192.0.2.1:2379"}
 	HTTPSURL       = Grammar{func(s string) bool { return scheme(s) == "https" }, "an https URL beside etcd's certificates", URL.Example}
 	PathOrURL      = Grammar{isFileOrHTTPS, "a path or an https URL", "/etc/kubernetes/discovery.conf"}
-	Token          = Grammar{matches(`[a-z0-9]{6}\.[a-z0-9]{16}`), "a bootstrap token", "the output of kubeadm token generate"}
-	TokenGroup     = Grammar{matches(`system:bootstrappers:[a-z0-9:-]{0,255}[a-z0-9]`), "a group of bootstrappers", "system:bootstrappers:workers"}
-	CertificateKey = Grammar{matches(`[0-9a-fA-F]{64}`), "64 hexadecimal digits", "the output of kubeadm certs certificate-key"}
-	CAHash         = Grammar{matches(`(?i)sha256:[0-9a-f]{64}`), "sha256: and 64 hexadecimal digits", "the output of kubeadm token create --print-join-command"}
+	Token          = Grammar{isToken, "a bootstrap token", "the output of kubeadm token generate"}
+	TokenGroup     = Grammar{isTokenGroup, "a group of bootstrappers", "system:bootstrappers:workers"}
+	CertificateKey = Grammar{is256Bits, "64 hexadecimal digits", "the output of kubeadm certs certificate-key"}
+	CAHash         = Grammar{isHash, "sha256: and 64 hexadecimal digits", "the output of kubeadm token create --print-join-command"}
 	Repository     = Grammar{matches(`(` + registryPattern + `|` + imagePartPattern + `)(/` + imagePartPattern + `)*`), "an image repository", "registry.example:5000/k8s"}
-	ImageTag       = Grammar{matches(`\w[\w.-]{0,127}(@sha256:[0-9a-f]{64})?`), "an image tag", "3.6.5-0"}
+	ImageTag       = Grammar{isImageTag, "an image tag", "3.6.5-0"}
 	Version        = Grammar{matches(`((release|ci)/)?(` + versionPattern + `|(latest|stable)(-[1-9](\.[1-9]\d?)?)?)`), "a version of three numbers", "v1.34.3"}
 	PullPolicy     = oneOf("Always", "IfNotPresent", "Never")
 	TokenUsage     = oneOf("signing", "authentication")
@@ -66,10 +66,12 @@ var (
 
 // The grammars of the kubelet's flags. systemd splits those at each space.
 var (
-	Bool       = Grammar{parses(strconv.ParseBool), "true or false", "false"}
-	Integer    = Grammar{parses(func(s string) (int64, error) { return strconv.ParseInt(s, 0, 64) }), "a whole number", "110"}
-	Duration   = Grammar{parses(time.ParseDuration), "a duration", "90s"}
-	Word       = Grammar{matches(`\S*\s*|(?s).*["'].*`), "text without a space", "a=1,b=2"}
+	Bool     = Grammar{parses(strconv.ParseBool), "true or false", "false"}
+	Integer  = Grammar{parses(func(s string) (int64, error) { return strconv.ParseInt(s, 0, 64) }), "a whole number", "110"}
+	Duration = Grammar{parses(time.ParseDuration), "a duration", "90s"}
+	Word     = Grammar{func(s string) bool {
+		return strings.ContainsAny(s, `"'`) || !strings.ContainsAny(strings.TrimRight(s, spaces), spaces)
+	}, "text without a space", "a=1,b=2"}
 	NodeLabels = Grammar{
 		func(s string) bool {
 			return Word.Accepts(s) && !slices.ContainsFunc(strings.Split(s, ","), refusesLabel)
@@ -92,6 +94,39 @@ func matches(pattern string) func(string) bool {
 
 func oneOf(words ...string) Grammar {
 	return Grammar{func(s string) bool { return slices.Contains(words, s) }, "one of " + strings.Join(words, ", "), words[0]}
+}
+
+const (
+	alphanumeric = "abcdefghijklmnopqrstuvwxyz0123456789"
+	spaces       = " \t\n\f\r"
+)
+
+// consistsOf stands in for a pattern with a count, which is slow to compile.
+func consistsOf(s, characters string, least, most int) bool {
+	return least <= len(s) && len(s) <= most && strings.Trim(s, characters) == ""
+}
+
+func isToken(s string) bool {
+	id, secret, _ := strings.Cut(s, ".")
+	return consistsOf(id, alphanumeric, 6, 6) && consistsOf(secret, alphanumeric, 16, 16)
+}
+
+func isTokenGroup(s string) bool {
+	name, ok := strings.CutPrefix(s, "system:bootstrappers:")
+	return ok && consistsOf(name, alphanumeric+":-", 1, 256) && strings.TrimRight(name, ":-") == name
+}
+
+func is256Bits(s string) bool { return consistsOf(s, "0123456789abcdefABCDEF", 64, 64) }
+
+func isHash(s string) bool {
+	algorithm, sum, _ := strings.Cut(s, ":")
+	return strings.EqualFold(algorithm, "sha256") && is256Bits(sum)
+}
+
+func isImageTag(s string) bool {
+	tag, digest, pinned := strings.Cut(s, "@")
+	return consistsOf(tag, alphanumeric+strings.ToUpper(alphanumeric)+"_.-", 1, 128) && strings.TrimLeft(tag, ".-") == tag &&
+		(!pinned || isHash(digest) && digest == strings.ToLower(digest))
 }
 
 func isSubjectName(s string) bool {
