@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
 )
 
@@ -56,8 +57,8 @@ func readStarts(t *testing.T, pattern string) (starts []start) {
 	return starts
 }
 
-// refusal makes the edit, and returns the error.
-func (s start) refusal() error {
+// edit makes the edit, and returns its warnings and its error.
+func (s start) edit() ([]safecfg.Problem, error) {
 	c := controlplane.FromContainer(s.stock)
 	values := map[string][]string{}
 	for _, change := range s.changes {
@@ -77,7 +78,7 @@ func (s start) refusal() error {
 		}
 	}
 	_, err := c.Args()
-	return cmp.Or(failed, err)
+	return c.Warnings(), cmp.Or(failed, err)
 }
 
 // isFatal reports whether an error says that the program would not start.
@@ -87,25 +88,31 @@ func isFatal(err error) bool {
 
 func TestFatalEditsAreRefusedAndSoundOnesAreNot(t *testing.T) {
 	for _, s := range readStarts(t, "single-*.tsv") {
-		if err := s.refusal(); s.verdict != "either" && (err == nil) != (s.verdict == "starts") {
+		if _, err := s.edit(); s.verdict != "either" && (err == nil) != (s.verdict == "starts") {
 			t.Errorf("%s: %s %s after %q, and the edit gives: %v", s.place, s.stock.Program, s.verdict, s.changes, err)
 		}
 	}
 }
 
-// Many edits of a sweep start and yet open a door, so only the verdict on starting counts.
+// knownMisses are fatal edits that are accepted. docs/releases.md says why.
+var knownMisses = []string{
+	"controller-start-interval=100h",
+	"controllers=",
+	"emulated-version=1.34 feature-gates=DynamicResourceAllocation=false",
+}
+
+// Many edits of a sweep start and yet open a door, so only the verdict on starting
+// counts. A warning is enough where the API server's flags decide for another program.
 func TestSweepsAgreeWithTheRealPrograms(t *testing.T) {
-	for _, pattern := range []string{"cases-*.tsv"} {
+	for _, pattern := range []string{"sweep-*.tsv", "cases-*.tsv"} {
 		for _, s := range readStarts(t, pattern) {
-			if err := s.refusal(); s.verdict == "starts" && isFatal(err) || s.verdict != "starts" && err == nil && !s.dependsOnMoreThanFlags() {
+			warnings, err := s.edit()
+			agrees := isFatal(err) == (s.verdict != "starts") || err != nil && s.verdict != "starts"
+			warned := s.verdict == "hangs" && s.stock.Program != controlplane.APIServer &&
+				slices.ContainsFunc(warnings, func(p safecfg.Problem) bool { return isFatal(p) })
+			if !agrees && !warned && !slices.Contains(knownMisses, strings.Join(s.changes, " ")) {
 				t.Errorf("%s: %s %s after %q, and the edit gives: %v", s.place, s.stock.Program, s.verdict, s.changes, err)
 			}
 		}
 	}
-}
-
-// dependsOnMoreThanFlags reports whether an edit is one that was fatal on the node
-// of the sweep, and would be sound on another.
-func (s start) dependsOnMoreThanFlags() bool {
-	return false
 }

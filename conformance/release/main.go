@@ -88,7 +88,9 @@ func (n *node) run(chosen []release.Program, verb string, args []string) error {
 		fmt.Printf("%s\t%v.%d\t%s\n", p, v, v.Patch, strings.Join(n.stock[p], "\t"))
 		if err := judge(p, edits, func(r result) {
 			n.logDifference(p, r)
-			fmt.Printf("%s\t%s\n", r.verdict, strings.Join(union(r.edits), "\t"))
+			if r.verdict == starts || len(r.edits) == 1 { // otherwise it is for a person to find the pair
+				fmt.Printf("%s\t%s\n", r.verdict, strings.Join(union(r.edits), "\t"))
+			}
 		}); err != nil {
 			return err
 		}

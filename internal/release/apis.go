@@ -115,7 +115,9 @@ var gateAPIs = []struct {
 	{APIServer, "PodCertificateRequest", span{35, 36}, "certificates.k8s.io/v1beta1/podcertificaterequests"},
 	{APIServer, "CoordinatedLeaderElection", span{33, 37}, "coordination.k8s.io/v1beta1/leasecandidates"},
 	{APIServer, "StorageVersionAPI", span{31, 37}, "internal.apiserver.k8s.io/v1alpha1/storageversions"},
-	{APIServer, "GenericWorkload", span{37, 37}, "scheduling.k8s.io/v1beta1/podgroups"},
+	{ControllerManager, "CoordinatedLeaderElection", span{33, 37}, "coordination.k8s.io/v1beta1/leasecandidates"},
+	{Scheduler, "CoordinatedLeaderElection", span{33, 37}, "coordination.k8s.io/v1beta1/leasecandidates"},
+	{Scheduler, "GenericWorkload", span{37, 37}, "scheduling.k8s.io/v1beta1/podgroups"},
 }
 
 // checkGateAPIs finds a gate without its API. Only the API server's own flags say

@@ -78,7 +78,7 @@ func TestFindings(t *testing.T) {
 		{"an unknown value is not judged", Etcd, "3.6", "heartbeat-interval=? election-timeout=10", nil},
 		{"it does not silence other rules", Etcd, "3.6", "heartbeat-interval=? log-level=loud", []string{"error log-level"}},
 		{"it counts as given", Scheduler, "1.34", "tls-cert-file=?", []string{"error", "without --tls-private-key-file"}},
-		{"unknown gates may be any", APIServer, "1.34", "feature-gates=? peer-ca-file=/a", nil},
+		{"unknown gates may be any", APIServer, "1.34", "feature-gates=? peer-advertise-port=1", nil},
 		{"an overridden value is still parsed", Scheduler, "1.34", "v=x v=2", []string{"error v"}},
 		{"and no more", Scheduler, "1.34", "tls-min-version=x tls-min-version=VersionTLS12", nil},
 

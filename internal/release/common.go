@@ -17,10 +17,10 @@ func (c *checker) together(a, b string) {
 	}
 }
 
-// exclusive reports two flags that are both set. To etcd an empty list is set.
+// exclusive reports two flags that are both set. An empty list is set.
 func (c *checker) exclusive(a, b string) {
 	isSet := func(flag string) bool {
-		return c.has(flag) || c.isGiven(flag) && c.kind(flag) == LastList && flag != "initial-cluster"
+		return c.has(flag) || c.isGiven(flag) && (c.kind(flag) == List || c.kind(flag) == LastList) && flag != "initial-cluster"
 	}
 	if isSet(a) && isSet(b) {
 		c.exits(c.at(a), "--"+a+" and --"+b+" exclude each other", "remove one of them")

@@ -171,7 +171,9 @@ func (c *checker) checkChoice(at place, item string) {
 	case "log-level":
 		item = strings.ToLower(item)
 	case "controllers":
-		item, noun = strings.TrimPrefix(item, "-"), "controller"
+		if noun = "controller"; item != "-*" {
+			item = strings.TrimPrefix(item, "-")
+		}
 	case "runtime-config":
 		c.checkAPI(at, item)
 		return
