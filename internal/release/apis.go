@@ -1,6 +1,7 @@
 package release
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -113,11 +114,11 @@ var gateAPIs = []struct {
 	{APIServer, "MutatingAdmissionPolicy", span{34, 35}, "admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies"},
 	{APIServer, "PodCertificateRequest", span{34, 34}, "certificates.k8s.io/v1alpha1/podcertificaterequests"},
 	{APIServer, "PodCertificateRequest", span{35, 36}, "certificates.k8s.io/v1beta1/podcertificaterequests"},
-	{APIServer, "CoordinatedLeaderElection", span{33, 37}, "coordination.k8s.io/v1beta1/leasecandidates"},
-	{APIServer, "StorageVersionAPI", span{31, 37}, "internal.apiserver.k8s.io/v1alpha1/storageversions"},
-	{ControllerManager, "CoordinatedLeaderElection", span{33, 37}, "coordination.k8s.io/v1beta1/leasecandidates"},
-	{Scheduler, "CoordinatedLeaderElection", span{33, 37}, "coordination.k8s.io/v1beta1/leasecandidates"},
-	{Scheduler, "GenericWorkload", span{37, 37}, "scheduling.k8s.io/v1beta1/podgroups"},
+	{APIServer, "CoordinatedLeaderElection", span{33, math.MaxInt}, "coordination.k8s.io/v1beta1/leasecandidates"},
+	{APIServer, "StorageVersionAPI", span{31, math.MaxInt}, "internal.apiserver.k8s.io/v1alpha1/storageversions"},
+	{ControllerManager, "CoordinatedLeaderElection", span{33, math.MaxInt}, "coordination.k8s.io/v1beta1/leasecandidates"},
+	{Scheduler, "CoordinatedLeaderElection", span{33, math.MaxInt}, "coordination.k8s.io/v1beta1/leasecandidates"},
+	{Scheduler, "GenericWorkload", span{37, math.MaxInt}, "scheduling.k8s.io/v1beta1/podgroups"},
 }
 
 // checkGateAPIs finds a gate without its API. Only the API server's own flags say
