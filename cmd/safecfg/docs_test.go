@@ -12,7 +12,7 @@ import (
 )
 
 func TestManual(t *testing.T) {
-	for _, name := range []string{"command.md", "check.md"} {
+	for _, name := range []string{"command.md", "check.md", "configuration.md"} {
 		t.Run(name, func(t *testing.T) { runPage(t, filepath.Join("../../docs", name)) })
 	}
 }
