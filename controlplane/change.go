@@ -60,6 +60,10 @@ func (ch change) losesRoles(flag string) bool {
 	})
 }
 
+func (ch change) deniesWrites(flag string) bool {
+	return change{ch.after, ch.before}.losesItem(flag, "AlwaysDeny")
+}
+
 func (ch change) admitsAnonymous(flag string) bool {
 	return ch.before.is(flag, false) && !ch.after.is(flag, false) && !ch.after.isSet("authentication-config")
 }

@@ -38,6 +38,7 @@ func TestDoors(t *testing.T) {
 		{"another", api, "", "set client-ca-file=@etcd/ca.crt", lockOut},
 		{"behind the same path", api, "", "read-only other=/srv/ca.crt|/etc/kubernetes/pki/ca.crt", lockOut},
 		{"the same at another path", api, "", "read-only ca=@ca.crt|/ca.crt; set client-ca-file=/ca.crt", ""},
+		{"a plugin that refuses every write", api, "", "item enable-admission-plugins=AlwaysDeny", lockOut},
 		{"no serving certificate", api, "", "remove tls-cert-file; remove tls-private-key-file", lockOut},
 
 		{"the proxy's last name", api, "", "no-item requestheader-allowed-names=front-proxy-client", open},

@@ -36,6 +36,7 @@ var serverDoors = [...]door{
 		"keep --anonymous-auth=false, or open only the health paths through --authentication-config"},
 	{"insecure-port", change.servesInsecurely, ErrOpenAccess, "the insecure port serves every request, without authentication", "set --insecure-port=0"},
 	{"client-ca-file", change.moved, ErrLockOut, "the API server would no longer trust the file that verifies the administrator and the kubelets", keepAuthority},
+	{"enable-admission-plugins", change.deniesWrites, ErrLockOut, "the plugin AlwaysDeny refuses every write, the administrator's too", "leave it out"},
 	{"tls-cert-file", change.unset, ErrLockOut, "the API server would sign a certificate for itself, which no client trusts", keepFlag},
 	{"requestheader-allowed-names", change.trustsAnyProxy, ErrOpenAccess, anyProxy, "list the proxy's name"},
 	{"requestheader-client-ca-file", change.replaced, ErrOpenAccess, otherAuthority, keepAuthority},
