@@ -58,8 +58,27 @@ func (f *File) check(file *configfile.File) []safecfg.Problem {
 	found := component.Check(file.Doc.Root(), f.options)
 	found.Add(file.Doc.Duplicates(safecfg.Error)...)
 	found.Add(file.Doc.ExtraDocuments("only the first document is read", "move this one to a file of its own")...)
+	switch component.KindOf(file.Doc.Root()) {
+	case component.Scheduler, component.Encryption, component.Authentication, component.Authorization:
+		found.Add(overriddenMerges(file.Doc)...)
+	}
 	if keys := exposedKeys(file); len(keys) > 0 {
 		found.Warn(exposure(file, keys[0]))
+	}
+	return found
+}
+
+// overriddenMerges finds the keys that override what << brings in. A strict reader takes them for duplicates.
+func overriddenMerges(doc *yamledit.Doc) (found problem.List) {
+	for merged := range doc.Walk() {
+		if key := merged.Key(); key == nil || !key.IsMerge() {
+			continue
+		}
+		for key, value := range merged.Entries() {
+			if own := merged.Parent().Get(key.Text()); own != value {
+				found.Add(own.Problem(safecfg.ErrDuplicateKey, "the reader refuses a key that << brings in too", "write the merged entries out in place of <<"))
+			}
+		}
 	}
 	return found
 }

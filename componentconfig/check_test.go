@@ -49,17 +49,19 @@ type verdict struct{ Verdict, Text, Said string }
 
 // verdicts returns files and what Kubernetes 1.37.2 made of them.
 func verdicts(t testing.TB) []verdict {
-	data, err := os.ReadFile("testdata/verdicts.jsonl")
-	if err != nil {
-		t.Fatal(err)
-	}
 	var rows []verdict
-	for line := range strings.Lines(string(data)) {
-		var row verdict
-		if err := json.Unmarshal([]byte(line), &row); err != nil {
+	for _, name := range []string{"verdicts", "written"} {
+		data, err := os.ReadFile("testdata/" + name + ".jsonl")
+		if err != nil {
 			t.Fatal(err)
 		}
-		rows = append(rows, row)
+		for line := range strings.Lines(string(data)) {
+			var row verdict
+			if err := json.Unmarshal([]byte(line), &row); err != nil {
+				t.Fatal(err)
+			}
+			rows = append(rows, row)
+		}
 	}
 	return rows
 }
@@ -89,6 +91,13 @@ func TestCheckNamesThePlace(t *testing.T) {
 		{kubelet + "cpuManagerPolicyOptions: {full-pcpus-only: 'true'}", "", "invalid-value cpuManagerPolicyOptions"},
 		{kubelet + "cpuManagerPolicy: static\nreservedSystemCPUs: 0,1\ncpuManagerPolicyOptions: {strict-cpu-reservation: 'true'}", "1.33", ""},
 		{kubelet + "cpuManagerPolicy: static\nreservedSystemCPUs: 0,1\ncpuManagerPolicyOptions: {strict-cpu-reservation: 'true'}", "1.31", "invalid-value cpuManagerPolicyOptions.strict-cpu-reservation"},
+		{kubelet + "cgroupDriver: Systemd", "", "?invalid-value cgroupDriver"},
+		{kubelet + "memoryManagerPolicy: BestEffort", "", "?invalid-value memoryManagerPolicy"},
+		{kubelet + "containerLogMaxSize: '-1'", "", ""},
+		{kubelet + "containerLogMaxSize: 10MB", "", "invalid-value containerLogMaxSize"},
+		{kubelet + "tlsCipherSuites: [TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384]", "", "invalid-value tlsCipherSuites"},
+		{kubelet + "featureGates: {NodeSwap: false}", "1.33", ""},
+		{audit + "rules: [&a {level: None, users: [a]}, {<<: *a, users: [b]}]", "", ""},
 		{kubelet + "reservedCpus: '0'", "", "unknown-field reservedCpus"},
 		{kubelet + "kubeReserved: {cpu: 1}", "", "retyped-scalar kubeReserved.cpu"},
 		{kubelet + "kubeReserved: {memory: 1GB}", "", "invalid-value kubeReserved.memory"},

@@ -56,7 +56,7 @@ func TestADoorOpensOnlyWhenAllowed(t *testing.T) {
 		{authentication, "anonymous: {enabled: true, conditions: [{path: /livez}]}", "anonymous: {enabled: true, conditions: [{path: /api}]}", open},
 		{authentication, "", issuer, ""},
 		{authentication, issuer + "  claimValidationRules: [{claim: hd, requiredValue: a}]", issuer, open},
-		{authentication, issuer, issuer + "  userValidationRules: [{expression: a}]", ""},
+		{authentication, issuer, issuer + "  userValidationRules: [{expression: user.a}]", ""},
 		{authentication, issuer, strings.Replace(issuer, "'a:'", "''", 1), open},
 
 		{chain, "[" + rbac + "]", "[" + rbac + ", {type: AlwaysAllow, name: alwaysallow}]", open},
@@ -65,7 +65,7 @@ func TestADoorOpensOnlyWhenAllowed(t *testing.T) {
 		{chain, "[" + denies + ", " + rbac + "]", "[" + rbac + "]", open},
 		{chain, "[" + denies + ", " + rbac + "]", "[" + rbac + ", " + denies + "]", open},
 		{chain, "[" + denies + "]", "[" + webhook("failurePolicy: NoOpinion") + "]", open},
-		{chain, "[" + denies + "]", "[" + webhook("failurePolicy: Deny, matchConditions: [{expression: a}]") + "]", open},
+		{chain, "[" + denies + "]", "[" + webhook("failurePolicy: Deny, matchConditions: [{expression: request.a}]") + "]", open},
 
 		{admission, pods + "defaults: {enforce: restricted}", pods + "defaults: {enforce: baseline}", open},
 		{admission, pods + "defaults: {enforce: baseline}", "", open},

@@ -95,12 +95,17 @@ func configDeleteCommand() *cobra.Command {
 // readConfig reads source with package componentconfig, or else kubeadm.
 func readConfig[S any](source S, first func(S) (*componentconfig.File, error), second func(S) (*kubeadm.File, error)) (configFile, error) {
 	f, err := first(source)
-	if errors.Is(err, safecfg.ErrWrongType) || errors.Is(err, safecfg.ErrLimit) { // kubeadm's file may be larger
+	if mayBeKubeadm(err) {
 		if f, err := second(source); !errors.Is(err, safecfg.ErrWrongType) {
 			return f, err
 		}
 	}
 	return f, err
+}
+
+// mayBeKubeadm reports whether package componentconfig found a file of another kind, or too large a one.
+func mayBeKubeadm(err error) bool {
+	return errors.Is(err, safecfg.ErrWrongType) || errors.Is(err, safecfg.ErrLimit)
 }
 
 func parseConfig(data []byte) (configFile, error) {
@@ -110,16 +115,18 @@ func parseConfig(data []byte) (configFile, error) {
 // writeConfig edits a file of either package. With a kind, it must be of that one.
 func writeConfig(cmd *cobra.Command, path string, kind componentconfig.Kind, change func(configFile) error) error {
 	edit := func(ctx context.Context, path string, edit func(configFile) error) ([]safecfg.Change, error) {
-		if kind == "" {
-			f, err := readConfig(path, componentconfig.Load, kubeadm.Load)
-			if err != nil {
-				return nil, err
-			}
-			if _, ok := f.(*kubeadm.File); ok {
-				return kubeadm.Edit(ctx, path, func(f *kubeadm.File) error { return edit(f) })
+		opened := false
+		open := func(f configFile) error {
+			opened = true
+			return edit(f)
+		}
+		changes, err := componentconfig.EditOrCreate(ctx, path, kind, func(f *componentconfig.File) error { return open(f) })
+		if !opened && kind == "" && mayBeKubeadm(err) {
+			if changes, err := kubeadm.Edit(ctx, path, func(f *kubeadm.File) error { return open(f) }); opened || !errors.Is(err, safecfg.ErrWrongType) {
+				return changes, err
 			}
 		}
-		return componentconfig.EditOrCreate(ctx, path, kind, func(f *componentconfig.File) error { return edit(f) })
+		return changes, err
 	}
 	return writeOrPipe(cmd, edit, parseConfig, path, func(f configFile) error {
 		if err := setConfigRelease(cmd, f); err != nil {

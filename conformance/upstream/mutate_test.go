@@ -39,7 +39,7 @@ type subject struct {
 }
 
 var subjects = []subject{
-	{"kubelet", kubeletv1beta1.KubeletConfiguration{}, judgeKubelet, `^(address|authorization.mode|cgroupDriver|configMapAndSecretChangeDetectionStrategy|` +
+	{"kubelet", kubeletv1beta1.KubeletConfiguration{}, judgeKubelet, `^(address|authorization.mode|configMapAndSecretChangeDetectionStrategy|` +
 		`containerLogMaxSize|showHiddenMetricsForVersion|cpuManagerPolicy.*|memoryManagerPolicy|(kube|system|qos)Reserved[.[].*):|^tlsCipherSuites: .*HTTP/2`},
 	{"proxy", proxyv1alpha1.KubeProxyConfiguration{}, judgeProxy, `^showHiddenMetricsForVersion:`},
 	{"scheduler", schedulerv1.KubeSchedulerConfiguration{}, judgeScheduler, `1.2 times retryPeriod|plugins\.\w+\.enabled\[.*\]\.name:`},
@@ -201,6 +201,7 @@ func TestEveryFieldMutated(t *testing.T) {
 						t.Errorf("false error: %s: %s", what, ours)
 					case len(ours) > 0:
 						later++
+						t.Logf("beyond the validator: %s: %s", what, ours)
 					}
 				}
 			}

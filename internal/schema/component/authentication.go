@@ -22,6 +22,10 @@ func checkAuthentication(root field) {
 			rule.at("requiredValue").excludes(rule, "expression")
 		}
 		checkMappings(jwt)
+		for _, path := range []string{"claimValidationRules[].expression", "claimMappings.{value}.expression", "claimMappings.extra[].valueExpression"} {
+			jwt.each(path, func(f field) { f.checkExpression("claims") })
+		}
+		jwt.each("userValidationRules[].expression", func(f field) { f.checkExpression("user") })
 	}
 }
 

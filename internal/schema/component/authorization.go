@@ -10,6 +10,7 @@ func checkAuthorization(root field) {
 			name.fail("only a webhook may have a name of its own", "write the type in small letters")
 		}
 		webhook.at("matchConditions").needs(webhook, "matchConditionSubjectAccessReviewVersion")
+		webhook.each("matchConditions[].expression", func(f field) { f.checkExpression("request") })
 		if connection := webhook.at("connectionInfo"); connection.isSet() {
 			file, byFile := connection.at("kubeConfigFile"), connection.at("type").Text() == "KubeConfigFile"
 			if file.onlyWith(byFile, "type: KubeConfigFile"); byFile {

@@ -67,7 +67,8 @@ func KindOf(root *yamledit.Node) string {
 	switch _, known := kinds[kind]; {
 	case kind == oldEncryption:
 		return Encryption
-	case group == "audit.k8s.io" && !strings.HasPrefix(kind, "Event"):
+	case group == "audit.k8s.io" && !strings.HasPrefix(kind, "Event"),
+		apiVersion == "" && kind == AuditPolicy && root.Get("rules").First().Get("level") != nil:
 		return AuditPolicy
 	case known && kind != AuditPolicy && (group == "" || group == "v1" || strings.HasSuffix(group, ".k8s.io")):
 		return kind

@@ -58,6 +58,7 @@ var formats = map[string]format{
 	"<quantity>":        {"a quantity such as 500m or 1Gi", func(s string) bool { q, ok := schema.Quantity(s); return ok && q.Sign() >= 0 }},
 	"<secretboxKey>":    {"32 random bytes in base64", isKey(32)},
 	"<signal>":          {"a signal such as memory.available or nodefs.inodesFree", pattern(`^((memory|allocatableMemory|pid)\.available|(node|image|container)fs\.(available|inodesFree))$`)},
+	"<signedQuantity>":  {"a quantity such as 10Mi", func(s string) bool { _, ok := schema.Quantity(s); return ok }},
 	"<socket>":          {"a URL such as unix:///run/kms.sock", func(s string) bool { u, err := url.Parse(s); return err == nil && u.Scheme == "unix" }},
 	"<storedResource>":  {"a resource in small letters that can be encrypted, such as secrets, *.apps or *.*", isStoredResource},
 	"<subdomain>":       {"a name of small letters, digits, dashes and dots", valid(validation.IsDNS1123Subdomain)},

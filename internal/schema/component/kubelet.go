@@ -1,6 +1,8 @@
 package component
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +18,11 @@ func checkKubelet(root field) {
 	checkImages(root)
 	checkEnforcement(root)
 	checkMemory(root)
+	checkCipherSuites(root)
 
+	if driver := root.at("cgroupDriver"); driver.isSet() && driver.Text() != "systemd" && driver.Text() != "cgroupfs" {
+		driver.warn(safecfg.ErrInvalidValue, "the kubelet takes this for cgroupfs, unless the container runtime names its driver", "write systemd or cgroupfs")
+	}
 	root.at("systemCgroups").needs(root, "cgroupRoot")
 	if query, handler := root.at("enableSystemLogQuery"), root.at("enableSystemLogHandler"); query.isTrue() && handler.isFalse() {
 		query.fail("log queries need enableSystemLogHandler", "turn that on, or this off")
@@ -53,8 +59,23 @@ func (f field) checkGates() {
 	for _, found := range release.CheckGates(f.program, f.Version, stated) {
 		p := gates.child(found.Flag).problem(found.Code, found.Message, found.Remedy)
 		p.Severity = found.Severity
+		if !f.Version.Known() && found.Code == release.ErrFlagVersion && found.Severity == safecfg.Warning { // the newest rules apply, as to every other field
+			p.Severity, p.Remedy = safecfg.Error, "remove it, or state an older release"
+		}
 		f.add(p)
 	}
+}
+
+func checkCipherSuites(root field) {
+	suites := root.at("tlsCipherSuites")
+	if suites.Len() == 0 {
+		return
+	}
+	names := suites.texts()
+	if root.at("tlsMinVersion").Text() == "VersionTLS13" { // then HTTP/2 does without the suite that it otherwise needs
+		names["TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"] = true
+	}
+	suites.checkAsFlag("tls-cipher-suites", strings.Join(slices.Sorted(maps.Keys(names)), ","))
 }
 
 func checkLogging(logging field) {
@@ -124,6 +145,8 @@ func checkMemory(root field) {
 	}
 	if policy := root.at("memoryManagerPolicy"); policy.Text() == "Static" {
 		policy.needs(root, "reservedMemory")
+	} else if policy.Text() == "BestEffort" {
+		policy.warn(safecfg.ErrInvalidValue, "only a kubelet on Windows starts with this policy", "write Static or None for Linux")
 	}
 	if policy := root.at("memoryReservationPolicy"); policy.Text() == "TieredReservation" {
 		policy.needsGate("MemoryQoS")

@@ -20,13 +20,25 @@ import (
 //go:embed values.txt
 var valuesText string
 
-// sections has the words of each line of values.txt, by the name of its section.
-var sections = sync.OnceValue(func() map[string][][]string {
-	all := map[string][][]string{}
+// A valueRule is a line of values.txt.
+type valueRule struct {
+	path, releases string
+	rules          []string
+	firstKey       string // of the path
+}
+
+// sections has the lines of values.txt, by the name of their section.
+var sections = sync.OnceValue(func() map[string][]valueRule {
+	all := map[string][]valueRule{}
 	for _, section := range strings.Split(valuesText, "\n\n")[1:] {
 		name, lines, _ := strings.Cut(section, "\n")
 		for line := range strings.Lines(lines) {
-			all[name] = append(all[name], strings.Fields(line))
+			words := strings.Fields(line)
+			r := valueRule{path: words[0], rules: words[1:], firstKey: line[:strings.IndexAny(line, ".[ ")]}
+			if releases, ok := strings.CutPrefix(words[1], "@"); ok {
+				r.releases, r.rules = releases, words[2:]
+			}
+			all[name] = append(all[name], r)
 		}
 	}
 	return all
@@ -37,19 +49,17 @@ func (f field) checkValues(section string) {
 	if f.IsNull() && !f.isRoot && !f.isItem() {
 		return
 	}
-	for _, words := range sections()[section] {
-		path, rules := words[0], words[1:]
-		if releases, ok := strings.CutPrefix(rules[0], "@"); ok {
-			if rules = rules[1:]; !within(float64(schema.Minor(f.Version)), releases) {
-				continue
-			}
+	for _, r := range sections()[section] {
+		isAbsent := f.Get(r.firstKey) == nil && len(f.flagged) == 0
+		if isAbsent && !slices.Contains(r.rules, "required") || r.releases != "" && !within(float64(schema.Minor(f.Version)), r.releases) {
+			continue
 		}
 		var seen map[occurrence]bool
-		if slices.Contains(rules, "unique") {
+		if slices.Contains(r.rules, "unique") {
 			seen = map[occurrence]bool{}
 		}
-		f.each(path, func(value field) {
-			for _, rule := range rules {
+		f.each(r.path, func(value field) {
+			for _, rule := range r.rules {
 				value.apply(rule, seen)
 			}
 		})
@@ -109,7 +119,7 @@ func (f field) apply(rule string, seen map[occurrence]bool) {
 			f.needsGate(argument)
 		}
 	case name == "flag":
-		f.checkAsFlag(argument)
+		f.checkAsFlag(argument, f.Text())
 	default:
 		f.checkChoices(rule)
 	}
@@ -127,12 +137,8 @@ func (f field) needsGate(gate string) {
 }
 
 // checkAsFlag judges a value that the control plane's programs take as a flag.
-func (f field) checkAsFlag(flag string) {
-	var items []string
-	for item := range f.Items() {
-		items = append(items, item.Text())
-	}
-	arg := release.Arg{Name: flag, Value: f.Text() + strings.Join(items, ",")}
+func (f field) checkAsFlag(flag, value string) {
+	arg := release.Arg{Name: flag, Value: value}
 	for _, found := range release.Check(release.Command{Program: release.Scheduler, Version: f.Version, Args: []release.Arg{arg}}) {
 		if found.Arg == 0 && found.Severity == safecfg.Error {
 			f.fail("the value is not one that --"+flag+" takes", found.Remedy)
@@ -177,12 +183,15 @@ func (f field) matches(choice string) bool {
 // within reports whether n is in a range of numbers or durations, either end of which may be open.
 func within(n float64, limits string) bool {
 	limit := func(text string, open float64) float64 {
-		if d, err := time.ParseDuration(text); err == nil {
+		switch {
+		case text == "":
+			return open
+		case strings.HasSuffix(text, "s"):
+			d, _ := time.ParseDuration(text)
 			return float64(d)
-		} else if i, err := strconv.ParseInt(text, 10, 64); err == nil {
-			return float64(i)
 		}
-		return open
+		i, _ := strconv.ParseInt(text, 10, 64)
+		return float64(i)
 	}
 	low, high, _ := strings.Cut(limits, "..")
 	return limit(low, math.Inf(-1)) <= n && n <= limit(high, math.Inf(1))
