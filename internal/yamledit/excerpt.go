@@ -12,12 +12,15 @@ import (
 // cutting from the start of one entry to the start of a later one changes nothing
 // for the rest. Every edit keeps the entry before it and the entry after it, with
 // all comments and blank lines between, and so meets the same text as it does in
-// the whole file. Likewise the text may stop where an entry at the top would begin.
+// the whole file. Likewise the text may stop two entries after the last edit.
 func (d *Doc) verifyExcerpt(s *splicer) bool {
 	if len(d.aliases) > 0 { // there is no excerpt
 		return false
 	}
-	e := excerpt{locator: s.locator, skip: map[*Node]*Node{}}
+	e := excerpt{locator: s.locator, skip: map[*Node]*Node{}, firstEdit: len(d.text)}
+	for _, edit := range s.splices {
+		e.firstEdit, e.lastEdit = min(e.firstEdit, edit.from), max(e.lastEdit, edit.to)
+	}
 	for _, root := range d.roots {
 		e.shorten(root)
 	}
@@ -61,6 +64,9 @@ type excerpt struct {
 	cuts []splice
 	skip map[*Node]*Node
 
+	firstEdit, lastEdit int  // offsets
+	stopped             bool // the rest of the text is cut
+
 	linesOnly bool // cut only whole lines of mappings in block style
 }
 
@@ -70,20 +76,34 @@ func (e *excerpt) shorten(n *Node) {
 	}
 	for child := n.first; child != nil; child = child.next {
 		if run := child; adjoin(run, run.next) && e.mayCutFrom(run) {
+			if e.mayStopAfter(run) {
+				e.shorten(run)
+				e.cuts, e.stopped = append(e.cuts, splice{from: e.lineStart(e.entryStart(n.src, int(run.next.slot))), to: len(e.text)}), true
+				for ; run.parent != nil; run = run.parent {
+					e.skip[run.next] = nil
+				}
+				return
+			}
 			for adjoin(child, child.next) {
 				child = child.next
-			}
-			if endsFile(child) && !e.linesOnly { // the first of the run stays in place of the last
-				e.shorten(run)
-				e.skip[run.next] = nil
-				e.cuts = append(e.cuts, splice{from: e.entryStart(n.src, int(run.next.slot)), to: len(e.text)})
-				return
 			}
 			e.skip[run] = child
 			e.cuts = append(e.cuts, splice{from: e.entryStart(n.src, int(run.slot)), to: e.entryStart(n.src, int(child.slot))})
 		}
-		e.shorten(child)
+		if e.shorten(child); e.stopped {
+			return
+		}
 	}
+}
+
+// mayStopAfter reports whether every edit lies before the entry n, in the same block
+// collection. Nothing that an edit could have moved is then left to read.
+func (e *excerpt) mayStopAfter(n *Node) bool {
+	y := n.parent.src
+	if e.linesOnly || len(n.doc.roots) > 1 || isFlow(y) {
+		return false
+	}
+	return e.firstEdit <= e.lastEdit && e.lastEdit <= e.entryStart(y, int(n.slot)) && (n.parent.parent == nil || e.firstEdit > e.entryStart(y, 0))
 }
 
 // mayCutFrom reports whether no edit is next to the start of the entry n.
@@ -97,13 +117,6 @@ func (e *excerpt) mayCutFrom(n *Node) bool {
 	// After a dash, the first entry's column depends on the rest of its line.
 	y := n.parent.src
 	return n.slot == 0 && (isFlow(y) || e.beginsLine(e.entryStart(y, 0)))
-}
-
-// endsFile reports whether n is and was the last entry of the
-// file's last document, with no bracket after it.
-func endsFile(n *Node) bool {
-	root := n.parent
-	return n.next == nil && root == n.doc.roots[len(n.doc.roots)-1] && !isFlow(root.src) && int(n.slot)+1 == entryCount(root.src)
 }
 
 // adjoin reports whether a and b are untouched, and were parsed side by side.

@@ -71,16 +71,17 @@ func stubWords(text string) ([]byte, []word) {
 		}
 		s.out = append(s.out, line[:start]...)
 		rest, quoted := body[start:], strings.HasPrefix(body[start:], `"`)
-		if size := wordSize(rest); 0 < size && size < maxKey && (rest[size:] == ":" || strings.HasPrefix(rest[size:], ": ")) {
+		size := wordSize(rest)
+		if 0 < size && size < maxKey && (rest[size:] == ":" || strings.HasPrefix(rest[size:], ": ")) {
 			owner, rest = start, s.stub(rest, size)
 			colon := min(len(rest), len(": "))
 			s.out, rest = append(s.out, rest[:colon]...), rest[colon:]
+			size = wordSize(rest)
 		}
 		if valueAt = -1; !opensCollection(rest, quoted) {
 			valueAt = owner
 		}
 		// A plain word may run on into the next line, or after a quoted key be in JSON's brackets.
-		size := wordSize(rest)
 		whole := size > 0 && (rest[0] == '"' || rest[0] == '\'' || owner >= 0 && !quoted && indentOf(text[offset:]) <= owner)
 		if after := rest[size:]; whole && (after == "" || after == "," || strings.HasPrefix(after, " #")) {
 			rest = s.stub(rest, size)
