@@ -84,7 +84,7 @@ func (c *checker) checkSeparators() {
 			refuse(number, "kubeadm refuses text on the line of a ---", "begin the document on the next line")
 		case separates && first > 0:
 			if empty {
-				refuse(first, noKind, "remove the --- after it")
+				refuse(first, noKind, "remove the --- after it, and keep only its comments")
 			}
 			first, empty = 0, true
 			continue
@@ -92,7 +92,7 @@ func (c *checker) checkSeparators() {
 		first, empty = cmp.Or(first, number), empty && (blank || rest[0] == '%' || rest == "null")
 	}
 	if first > 0 && empty && !c.inConfigMap {
-		refuse(first, noKind, "remove the --- before it")
+		refuse(first, noKind, "remove the --- before it, and keep only its comments")
 	}
 }
 
