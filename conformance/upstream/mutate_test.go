@@ -34,7 +34,7 @@ type subject struct {
 	judge judge
 
 	// beyond matches the errors on which the program exits only after its validator
-	// has passed the file, or where it loses the setting.
+	// has passed the file, or where it loses the setting. Each is from its start-up code.
 	beyond string
 }
 

@@ -68,7 +68,7 @@ func KindOf(root *yamledit.Node) string {
 	case kind == oldEncryption:
 		return Encryption
 	case group == "audit.k8s.io" && !strings.HasPrefix(kind, "Event"),
-		apiVersion == "" && kind == AuditPolicy && root.Get("rules").First().Get("level") != nil:
+		(group == "" || group == "v1") && kind == AuditPolicy && root.Get("rules").First().Get("level") != nil:
 		return AuditPolicy
 	case known && kind != AuditPolicy && (group == "" || group == "v1" || strings.HasSuffix(group, ".k8s.io")):
 		return kind

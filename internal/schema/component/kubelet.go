@@ -71,11 +71,9 @@ func checkCipherSuites(root field) {
 	if suites.Len() == 0 {
 		return
 	}
-	names := suites.texts()
-	if root.at("tlsMinVersion").Text() == "VersionTLS13" { // then HTTP/2 does without the suite that it otherwise needs
-		names["TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"] = true
-	}
-	suites.checkAsFlag("tls-cipher-suites", strings.Join(slices.Sorted(maps.Keys(names)), ","))
+	suites.checkAsFlag(
+		release.Arg{Name: "tls-cipher-suites", Value: strings.Join(slices.Sorted(maps.Keys(suites.texts())), ",")},
+		release.Arg{Name: "tls-min-version", Value: root.at("tlsMinVersion").Text()})
 }
 
 func checkLogging(logging field) {

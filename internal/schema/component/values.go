@@ -119,7 +119,7 @@ func (f field) apply(rule string, seen map[occurrence]bool) {
 			f.needsGate(argument)
 		}
 	case name == "flag":
-		f.checkAsFlag(argument, f.Text())
+		f.checkAsFlag(release.Arg{Name: argument, Value: f.Text()})
 	default:
 		f.checkChoices(rule)
 	}
@@ -137,11 +137,11 @@ func (f field) needsGate(gate string) {
 }
 
 // checkAsFlag judges a value that the control plane's programs take as a flag.
-func (f field) checkAsFlag(flag, value string) {
-	arg := release.Arg{Name: flag, Value: value}
-	for _, found := range release.Check(release.Command{Program: release.Scheduler, Version: f.Version, Args: []release.Arg{arg}}) {
+// That is the first of args; the others bear on it.
+func (f field) checkAsFlag(args ...release.Arg) {
+	for _, found := range release.Check(release.Command{Program: release.Scheduler, Version: f.Version, Args: args}) {
 		if found.Arg == 0 && found.Severity == safecfg.Error {
-			f.fail("the value is not one that --"+flag+" takes", found.Remedy)
+			f.fail("the value is not one that --"+args[0].Name+" takes", found.Remedy)
 		}
 	}
 }
