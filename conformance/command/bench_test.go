@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/safecfg/safecfg/conformance/internal/rig"
@@ -26,10 +27,16 @@ func BenchmarkCommand(b *testing.B) {
 	contender := func(name string, input []byte, want string, program string, args ...string) {
 		b.Run(name, func(b *testing.B) {
 			var out []byte
+			var cmd *exec.Cmd
 			for b.Loop() {
-				must(b, os.WriteFile(path, input, 0o600))
-				out = run(b, program, args...)
+				err := os.WriteFile(path, input, 0o600)
+				if cmd = exec.Command(program, args...); err == nil {
+					out, err = cmd.Output()
+				}
+				must(b, err)
 			}
+			usage := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+			b.Logf("CPU %v, memory %d MiB", cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime(), usage.Maxrss>>10)
 			if now, _ := os.ReadFile(path); !bytes.Contains(append(now, out...), []byte(want)) {
 				b.Fatalf("%q is not in the result", want)
 			}
@@ -48,6 +55,12 @@ func BenchmarkCommand(b *testing.B) {
 	}
 	contender("hiera-10000-keys/safecfg", hieradata, "changed", safecfg, "hiera", "set", path, "profile::class5000::key=changed")
 	contender("hiera-10000-keys/yq", hieradata, "changed", yq, "-i", `."profile::class5000::key" = "changed"`, path)
+
+	for i := 10_000; len(hieradata) < 10<<20; i++ {
+		hieradata = fmt.Appendf(hieradata, "profile::class%d::key: value%[1]d\n", i)
+	}
+	contender("hiera-10-MiB-diff/safecfg", hieradata, "changed", safecfg, "hiera", "set", path, "profile::class5000::key=changed", "--diff")
+	contender("hiera-10-MiB-diff/yq", hieradata, "changed", yq, "-i", `."profile::class5000::key" = "changed"`, path)
 
 	config := []byte("apiVersion: v1\nkind: Config\nusers:\n- {name: u, user: {token: made-up}}\n" +
 		"clusters:\n- {name: c, cluster: {server: 'https://192.0.2.2'}}\ncontexts:\n")

@@ -101,8 +101,10 @@ func (c *comparison) compareEntries(at *step, old, now *yamledit.Node) {
 	}
 	// Where the two run in step, which is nearly everywhere, no lookup is needed.
 	before, after := values(old), values(now)
-	for len(before) > 0 && len(after) > 0 && id(before[0].Key()) == id(after[0].Key()) {
-		c.compare(&step{from: at, name: c.name(after[0].Key())}, before[0], after[0])
+	for len(before) > 0 && len(after) > 0 && (after[0].StillIs(before[0]) || id(before[0].Key()) == id(after[0].Key())) {
+		if !after[0].StillIs(before[0]) {
+			c.compare(&step{from: at, name: c.name(after[0].Key())}, before[0], after[0])
+		}
 		before, after = before[1:], after[1:]
 	}
 	if len(before)+len(after) == 0 {

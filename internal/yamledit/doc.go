@@ -45,7 +45,8 @@ type Doc struct {
 	edited  bool
 	undo    []func() // non-nil during Atomically
 
-	result atomic.Pointer[string] // the verified text with the edits, until the next one
+	original atomic.Pointer[Doc]
+	result   atomic.Pointer[string] // the verified text with the edits, until the next one
 }
 
 // Name returns the file name that problems carry.
@@ -91,10 +92,15 @@ func (d *Doc) Walk() iter.Seq[*Node] {
 // Edited reports whether an edit may have changed the tree.
 func (d *Doc) Edited() bool { return d.edited }
 
-// Original returns the file as it was parsed, with none of d's edits.
+// Original returns the file as it was parsed, with none of d's edits. All callers
+// share it, so it must not be edited.
 func (d *Doc) Original() *Doc {
+	if o := d.original.Load(); o != nil {
+		return o
+	}
 	o := &Doc{name: d.name, dialect: d.dialect, source: d.source, text: d.text, json: d.json, parsed: d.parsed}
 	o.build()
+	d.original.Store(o)
 	return o
 }
 

@@ -16,3 +16,10 @@ func (n *Node) EditedOutside(skip func(*Node) bool) bool {
 	}
 	return false
 }
+
+// StillIs reports whether n and its key are untouched, and were parsed where the node
+// original of [Doc.Original] was. It is false in a file with aliases, which could
+// carry an edit to n from elsewhere.
+func (n *Node) StillIs(original *Node) bool {
+	return n.untouched() && n.src == original.src && len(n.doc.aliases) == 0
+}

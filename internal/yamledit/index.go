@@ -16,6 +16,7 @@ type index struct {
 	merges []*Node          // the values of merge keys, in order
 	items  []*Node          // nil once one has come or gone before the end
 
+	repeats    bool // two keys have had one text
 	oddNumbers bool // an integer key is not spelled in plain decimal
 }
 
@@ -47,7 +48,11 @@ func (n *Node) indexEntry(entry *Node) {
 		n.index.oddNumbers = v.Type == scalar.Int && v.Text != text
 	}
 	entry.twin, n.index.byText[text] = n.index.byText[text], entry
+	n.index.repeats = n.index.repeats || entry.twin != nil
 }
+
+// mayRepeat reports whether the mapping n may have a key twice.
+func (n *Node) mayRepeat() bool { return n.index == nil || n.index.repeats }
 
 func (n *Node) unindexEntry(entry *Node) {
 	if n.index == nil {

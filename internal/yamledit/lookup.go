@@ -184,7 +184,9 @@ func (n *Node) effective() []*Node {
 	entries := make([]*Node, 0, n.count)
 	if len(n.mergeValues()) == 0 {
 		for entry := range n.children {
-			if last, _ := n.own(entry.key.keyText()); last == entry || !entry.key.named() {
+			if !n.mayRepeat() {
+				entries = append(entries, entry)
+			} else if last, _ := n.own(entry.key.keyText()); last == entry || !entry.key.named() {
 				entries = append(entries, entry)
 			}
 		}
@@ -225,7 +227,7 @@ func (n *Node) named() bool {
 func (d *Doc) Duplicates(severity safecfg.Severity) []safecfg.Problem {
 	var problems []safecfg.Problem
 	for n := range d.Walk() {
-		if n.key == nil {
+		if n.key == nil || !n.parent.mayRepeat() {
 			continue
 		}
 		if last, other := n.parent.own(n.key.keyText()); other != nil && last != n && n.key.named() {
