@@ -54,7 +54,7 @@ func TestSince(t *testing.T) {
 func TestNearest(t *testing.T) {
 	names := []string{"paths", "path", "name", "event-ttl", "reservedSystemCPUs"}
 	for name, want := range map[string]string{
-		"pth": "path", "nmae": "name", "event-tll": "event-ttl", "evnt_ttl": "event-ttl", "pathz": "path",
+		"pth": "path", "naem": "name", "event-tll": "event-ttl", "evnt_ttl": "event-ttl", "pathz": "path",
 		"reservedsystemcpus": "reservedSystemCPUs", "glob": "", "": "", "event": "",
 	} {
 		if got := problem.Nearest(name, names); got != want {

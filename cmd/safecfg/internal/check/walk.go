@@ -40,8 +40,8 @@ func (r *run) list(paths []string) {
 			w.follow(path, true)
 		}
 	}
-	for i := 0; i < len(w.links); i++ { // it grows
-		w.follow(w.links[i], false)
+	for ; len(w.links) > 0; w.links = w.links[1:] { // following one may find more
+		w.follow(w.links[0], false)
 	}
 }
 
@@ -55,11 +55,12 @@ type walker struct {
 func (w *walker) follow(path string, named bool) {
 	resolved, _ := filepath.EvalSymlinks(w.absolute(path)) // reading it will say why not
 	resolved = cmp.Or(resolved, w.absolute(path))
-	if path != stdinPath && isDir(path) {
-		w.enter(clean(path), resolved, named)
-	} else if path == stdinPath {
+	switch {
+	case path == stdinPath:
 		w.add(path, path, true)
-	} else {
+	case isDir(path):
+		w.enter(clean(path), resolved, named)
+	default:
 		w.add(clean(path), resolved, named)
 	}
 }
