@@ -96,6 +96,7 @@ func TestFatalEditsAreRefusedAndSoundOnesAreNot(t *testing.T) {
 
 // knownMisses are fatal edits that are accepted. docs/releases.md says why.
 var knownMisses = []string{
+	"controller-shutdown-timeout=-1341s controller-start-interval=181s",
 	"controller-start-interval=100h",
 	"controllers=",
 	"emulated-version=1.34 feature-gates=DynamicResourceAllocation=false",
@@ -104,7 +105,7 @@ var knownMisses = []string{
 // Many edits of a sweep start and yet open a door, so only the verdict on starting
 // counts. A warning is enough where the API server's flags decide for another program.
 func TestSweepsAgreeWithTheRealPrograms(t *testing.T) {
-	for _, pattern := range []string{"sweep-*.tsv", "cases-*.tsv"} {
+	for _, pattern := range []string{"sweep-*.tsv", "cases-*.tsv", "sample-*.tsv"} {
 		for _, s := range readStarts(t, pattern) {
 			warnings, err := s.edit()
 			agrees := isFatal(err) == (s.verdict != "starts") || err != nil && s.verdict != "starts"

@@ -98,12 +98,12 @@ func listedValues(p release.Program, name string, f flagInfo) (values []string, 
 
 // choose returns an edit that gives a flag one of its values, and is otherwise sound.
 func choose(name, value string) edit {
-	switch {
-	case name == "controllers":
+	switch name {
+	case "controllers":
 		return edit{"controllers=*", "controllers=" + value}
-	case name == "cipher-suites":
+	case "cipher-suites":
 		return append(edit{name + "=TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256," + value}, quickElection...)
-	case name == "runtime-config":
+	case "runtime-config":
 		value += "=" + fmt.Sprint(isStable(value))
 	}
 	return set(name, value)

@@ -29,7 +29,7 @@ func (n *node) sample(p release.Program, seed uint64, count int) ([]edit, error)
 	names := slices.Sorted(maps.Keys(flags))
 	draw := func(name string) edit {
 		listed, _ := listedValues(p, name, flags[name]) // generate has read them
-		known := append(listed, strings.Fields(choicesOf(p)[name].candidates)...)
+		known := slices.Concat(listed, strings.Fields(choicesOf(p)[name].candidates))
 		return set(name, randomValue(r, flags[name], cmp.Or(valueOf(n.stock[p], name), flags[name].byDefault), known))
 	}
 	var edits []edit

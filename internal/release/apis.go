@@ -114,6 +114,7 @@ var gateAPIs = []struct {
 	{APIServer, "MutatingAdmissionPolicy", span{34, 35}, "admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies"},
 	{APIServer, "PodCertificateRequest", span{34, 34}, "certificates.k8s.io/v1alpha1/podcertificaterequests"},
 	{APIServer, "PodCertificateRequest", span{35, 36}, "certificates.k8s.io/v1beta1/podcertificaterequests"},
+	{APIServer, "CoordinatedLeaderElection", span{32, 32}, "coordination.k8s.io/v1alpha2/leasecandidates"},
 	{APIServer, "CoordinatedLeaderElection", span{33, math.MaxInt}, "coordination.k8s.io/v1beta1/leasecandidates"},
 	{APIServer, "StorageVersionAPI", span{31, math.MaxInt}, "internal.apiserver.k8s.io/v1alpha1/storageversions"},
 	{ControllerManager, "CoordinatedLeaderElection", span{33, math.MaxInt}, "coordination.k8s.io/v1beta1/leasecandidates"},

@@ -34,7 +34,7 @@ func (c *checker) checkStorage() {
 	}
 }
 
-var isEndpoint = matching(`^(unixs?:.*|(https?://)?[^/; ]+(/[^/].*|/)?)$`)
+var isEndpoint = matching(`^(unixs?:.*|https?://[^/; ]+(/[^/].*|/)?|[^/; ]+:\d+)$`)
 
 // checkEtcdServers judges the way to etcd. One good server is enough to start. No
 // public authority has signed the certificate of one on the same node.
@@ -73,6 +73,9 @@ func (c *checker) checkAdmission() {
 }
 
 func (c *checker) checkAudit() {
+	if c.withPrefix("audit-") == "" {
+		return
+	}
 	for _, backend := range []string{"audit-log-", "audit-webhook-"} {
 		batch, event := backend+"truncate-max-batch-size", backend+"truncate-max-event-size"
 		if c.inUse(batch) && c.number(batch) < c.number(event) {
@@ -95,9 +98,10 @@ func (c *checker) checkConcurrency() {
 }
 
 func (c *checker) checkCoordinatedLeadership() {
-	const prefix = "coordinated-leadership-"
-	c.longer(prefix+"lease-duration", prefix+"renew-deadline", 1, "")
-	c.longer(prefix+"renew-deadline", prefix+"retry-period", 1, "")
+	if prefix := "coordinated-leadership-"; c.withPrefix(prefix) != "" {
+		c.longer(prefix+"lease-duration", prefix+"renew-deadline", 1, "")
+		c.longer(prefix+"renew-deadline", prefix+"retry-period", 1, "")
+	}
 }
 
 func (c *checker) checkPeerProxy() {

@@ -59,7 +59,8 @@ func Check(command Command) []Finding {
 		c.checkValue(i)
 	}
 	for _, r := range rules(c.Program) {
-		if c.guessed = false; c.minor >= r.since {
+		if c.minor >= r.since {
+			c.guessed = false
 			r.check(c)
 		}
 	}

@@ -98,7 +98,8 @@ func (c *checker) lacks(at place, t *table, m missing) {
 	if c.Version.Known() {
 		program += " " + c.Version.String()
 	}
-	code, severity, message := ErrFlagVersion, safecfg.Error, ""
+	var message string
+	code, severity := ErrFlagVersion, safecfg.Error
 	switch minor := t.minor(c.Version); {
 	case m.lifetime.last == 0:
 		code, message = ErrUnknownFlag, program+" does not have "+what+", and would exit"
