@@ -44,7 +44,7 @@ func readStarts(t *testing.T, pattern string) (starts []start) {
 			}
 			stock = controlplane.Container{
 				Program: controlplane.Program(fields[0]), Release: fields[1], Static: true,
-				Mounts: []controlplane.Mount{{Name: "root", HostPath: "/"}},
+				Mounts: []controlplane.Mount{{Name: "kubernetes", MountPath: "/etc/kubernetes", ReadOnly: true}, {Name: "etcd", MountPath: "/var/lib/etcd"}},
 			}
 			for _, flag := range fields[2:] {
 				stock.Args = append(stock.Args, "--"+flag)
@@ -108,7 +108,7 @@ func TestSweepsAgreeWithTheRealPrograms(t *testing.T) {
 	for _, pattern := range []string{"sweep-*.tsv", "cases-*.tsv", "sample-*.tsv"} {
 		for _, s := range readStarts(t, pattern) {
 			warnings, err := s.edit()
-			agrees := isFatal(err) == (s.verdict != "starts") || err != nil && s.verdict != "starts"
+			agrees := isFatal(err) == (s.verdict != "starts")
 			warned := s.verdict == "hangs" && s.stock.Program != controlplane.APIServer &&
 				slices.ContainsFunc(warnings, func(p safecfg.Problem) bool { return isFatal(p) })
 			if !agrees && !warned && !slices.Contains(knownMisses, strings.Join(s.changes, " ")) {

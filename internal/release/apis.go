@@ -1,7 +1,6 @@
 package release
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,6 +106,9 @@ var gateAPIs = []struct {
 	span
 	resource string
 }{
+	{APIServer, "CoordinatedLeaderElection", span{31, 31}, "coordination.k8s.io/v1alpha1/leasecandidates"},
+	{APIServer, "CoordinatedLeaderElection", span{32, 32}, "coordination.k8s.io/v1alpha2/leasecandidates"},
+	{APIServer, "CoordinatedLeaderElection", span{33, open}, "coordination.k8s.io/v1beta1/leasecandidates"},
 	{APIServer, "DynamicResourceAllocation", span{31, 31}, "resource.k8s.io/v1alpha3/resourceslices"},
 	{APIServer, "DynamicResourceAllocation", span{32, 33}, "resource.k8s.io/v1beta1/resourceslices"},
 	{APIServer, "MultiCIDRServiceAllocator", span{31, 32}, "networking.k8s.io/v1beta1/servicecidrs"},
@@ -114,12 +116,12 @@ var gateAPIs = []struct {
 	{APIServer, "MutatingAdmissionPolicy", span{34, 35}, "admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies"},
 	{APIServer, "PodCertificateRequest", span{34, 34}, "certificates.k8s.io/v1alpha1/podcertificaterequests"},
 	{APIServer, "PodCertificateRequest", span{35, 36}, "certificates.k8s.io/v1beta1/podcertificaterequests"},
-	{APIServer, "CoordinatedLeaderElection", span{32, 32}, "coordination.k8s.io/v1alpha2/leasecandidates"},
-	{APIServer, "CoordinatedLeaderElection", span{33, math.MaxInt}, "coordination.k8s.io/v1beta1/leasecandidates"},
-	{APIServer, "StorageVersionAPI", span{31, math.MaxInt}, "internal.apiserver.k8s.io/v1alpha1/storageversions"},
-	{ControllerManager, "CoordinatedLeaderElection", span{33, math.MaxInt}, "coordination.k8s.io/v1beta1/leasecandidates"},
-	{Scheduler, "CoordinatedLeaderElection", span{33, math.MaxInt}, "coordination.k8s.io/v1beta1/leasecandidates"},
-	{Scheduler, "GenericWorkload", span{37, math.MaxInt}, "scheduling.k8s.io/v1beta1/podgroups"},
+	{APIServer, "PodCertificateRequest", span{37, open}, "certificates.k8s.io/v1/podcertificaterequests"},
+	{APIServer, "StorageVersionAPI", span{31, open}, "internal.apiserver.k8s.io/v1alpha1/storageversions"},
+	{ControllerManager, "CoordinatedLeaderElection", span{33, open}, "coordination.k8s.io/v1beta1/leasecandidates"},
+	{Scheduler, "CoordinatedLeaderElection", span{33, open}, "coordination.k8s.io/v1beta1/leasecandidates"},
+	{Scheduler, "DRADeviceTaints", span{34, 34}, "resource.k8s.io/v1alpha3/devicetaintrules"},
+	{Scheduler, "GenericWorkload", span{37, open}, "scheduling.k8s.io/v1beta1/podgroups"},
 }
 
 // checkGateAPIs finds a gate without its API. Only the API server's own flags say

@@ -67,7 +67,8 @@ func (c *checker) checkAdmission() {
 	}
 	for _, plugin := range []string{"EventRateLimit", "ImagePolicyWebhook"} {
 		if enabled[plugin] && !c.has("admission-control-config-file") {
-			c.exits(c.at(enable, "admission-control"), "the admission plugin "+plugin+" has no configuration", "give it one in --admission-control-config-file")
+			c.exits(c.at(enable, "admission-control"), "the admission plugin "+plugin+" has no configuration",
+				"give it one in --admission-control-config-file")
 		}
 	}
 }
@@ -106,7 +107,8 @@ func (c *checker) checkCoordinatedLeadership() {
 
 func (c *checker) checkPeerProxy() {
 	if c.has("peer-ca-file") && (!c.has("proxy-client-cert-file") || !c.has("proxy-client-key-file")) {
-		c.exits(c.at("peer-ca-file"), "--peer-ca-file is set without the proxy's client certificate", "give --proxy-client-cert-file and --proxy-client-key-file")
+		c.exits(c.at("peer-ca-file"), "--peer-ca-file is set without the proxy's client certificate",
+			"give --proxy-client-cert-file and --proxy-client-key-file")
 	}
 }
 

@@ -6,7 +6,7 @@
 // rules that relate several values, and the grammars, are code.
 //
 // The data is complete for Kubernetes 1.31 to 1.37 and etcd 3.5 to 3.7. Of
-// Kubernetes 1.18 to 1.30 it has the flags and their types. A release that is
+// Kubernetes 1.18 to 1.30 it has only the flags and their types. A release that is
 // unknown or newer than the data is judged by the newest rules: a near miss of a
 // known name is an error there, and any other unknown name a warning.
 package release

@@ -42,11 +42,15 @@ var parsedGrammars = map[string]grammar{
 	"vmodule":                     {0, "items such as file=4", matching(`^(([^=,]+=\d{1,9})?(,|$))*$`)},
 }
 
-const quantity = `^[-+]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?\d+)?$`
+const (
+	quantity      = `^[-+]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?\d+)?$`
+	tokenOptions  = `(,[^=,]*=[^=,]*)*`
+	tokenProvider = `^(simple|jwt` + tokenOptions + `,sign-method=[^=,]+)?` + tokenOptions + `$`
+)
 
 // itemGrammars hold for each item of a flag that is in use.
 var itemGrammars = map[string]grammar{
-	"auth-token":                           {0, "simple, or jwt with its sign-method and keys", matching(`^((simple)?(,[^=,]*=[^=,]*)*|jwt(,[^=,]*=[^=,]*)*,sign-method=[^=,]+(,[^=,]*=[^=,]*)*)$`)},
+	"auth-token":                           {0, "simple, or jwt with its sign-method and keys", matching(tokenProvider)},
 	"authorization-always-allow-paths":     {0, "paths that have * only at the end", matching(`^[^*]*\*?$`)},
 	"auto-compaction-retention":            {0, "a whole number, or a duration such as 8h", isRetention},
 	"cors-allowed-origins":                 {27, `regular expressions that match a whole host, such as ^https://example\.com$`, isOriginPattern},

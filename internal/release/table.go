@@ -16,7 +16,8 @@ var data embed.FS
 //
 // A flag has the properties type (a [Kind]), size (of a number that is no int64),
 // default, value (one row for each that it takes) and refuses (negative, zero).
-// A gate has default (of one that left before the table begins: gone), stage, locked, needs (another gate) and unknown-to (a program).
+// A gate has default (true, false, or gone if it left before 1.31), stage, locked,
+// needs (another gate) and unknown-to (a program).
 type row struct {
 	property, value string
 	span
@@ -24,6 +25,9 @@ type row struct {
 
 // A span is a run of minor releases.
 type span struct{ first, last int }
+
+// open is the last of a span that has not ended.
+const open = math.MaxInt
 
 func (s span) covers(minor int) bool { return s.first <= minor && minor <= s.last }
 
@@ -62,7 +66,7 @@ func parseTable(text string) *table {
 		property, rest, _ := strings.Cut(rest, "\t")
 		minors, value, _ := strings.Cut(rest, "\t")
 		first, last, _ := strings.Cut(minors, "-")
-		r := row{property, value, span{parseMinor(first, 0), parseMinor(last, math.MaxInt)}}
+		r := row{property, value, span{parseMinor(first, 0), parseMinor(last, open)}}
 		if property == "releases" {
 			t.oldest, t.newest = r.first, r.last
 		} else {
@@ -72,9 +76,9 @@ func parseTable(text string) *table {
 	return t
 }
 
-func parseMinor(text string, open int) int {
+func parseMinor(text string, ifEmpty int) int {
 	if text == "" {
-		return open
+		return ifEmpty
 	}
 	minor, _ := strconv.Atoi(text)
 	return minor
