@@ -23,13 +23,13 @@ func ExampleProblem() {
 
 func ExampleChange() {
 	f := hiera.New()
-	if err := errors.Join(f.Set("db::port", 5432), f.Set("db::password", "hunter2")); err != nil {
+	if err := errors.Join(f.Set("db::tls", true), f.Set("db::password", "hunter2")); err != nil {
 		fmt.Println(err)
 	}
 	for _, change := range f.Changes() {
 		fmt.Println(change)
 	}
 	// Output:
-	// + db::port: 5432
+	// + db::tls: true
 	// + db::password: <redacted>
 }
