@@ -27,7 +27,7 @@ func TestPublicFilesGiveNoErrorOfOurOwn(t *testing.T) {
 		t.Errorf("not every kind of file was recognized")
 	}
 	for _, p := range report.Problems {
-		if p.Severity != safecfg.Error {
+		if p.Severity != safecfg.Error || strings.Contains(p.File, "minikube") && strings.Contains(p.Path, "extraArgs[") { // it makes flags up
 			continue
 		}
 		if filepath.Base(filepath.Dir(p.File)) == "kubeconfig" {
