@@ -12,7 +12,7 @@ import (
 	"github.com/safecfg/safecfg/conformance/internal/rig"
 )
 
-// tmpfs returns a folder in memory, where a sync costs nothing.
+// tmpfs returns a directory in memory, where a sync costs nothing.
 func tmpfs(b *testing.B) string {
 	dir, err := os.MkdirTemp("/dev/shm", "safecfg")
 	must(b, err)

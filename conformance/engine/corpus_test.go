@@ -14,11 +14,11 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit/edittest"
 )
 
-// A tally counts edits by the code that refused them, and the right ones under "".
-type tally map[safecfg.Code]int
+// counts holds the edits by the code that refused them, and the right ones under "".
+type counts map[safecfg.Code]int
 
 // editEverywhere tries each verb at each place of text, with as many values each.
-func (n tally) editEverywhere(t *testing.T, name string, text []byte, values int) {
+func (n counts) editEverywhere(t *testing.T, name string, text []byte, values int) {
 	t.Helper()
 	first, err := edittest.New(text)
 	if err != nil {
@@ -55,7 +55,7 @@ func TestOrdinaryFilesAreNeverRefused(t *testing.T) {
 	if err != nil || len(paths) == 0 {
 		t.Fatal("no files", err)
 	}
-	n := tally{}
+	n := counts{}
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
 		if err != nil {
@@ -73,7 +73,7 @@ func TestYAMLTestSuiteIsEditedRightOrRefused(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	n, cases := tally{}, 0
+	n, cases := counts{}, 0
 	for line := range bytes.Lines(suite) {
 		var c struct{ ID, YAML string }
 		if err := json.Unmarshal(line, &c); err != nil {

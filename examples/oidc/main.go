@@ -40,7 +40,7 @@ func main() {
 	flag.StringVar(&oidc.CAFile, "ca-file", "", "the provider's CA `file` on the node")
 	flag.StringVar(&oidc.UsernameClaim, "username-claim", "email", "the `claim` that names the user")
 	flag.StringVar(&oidc.GroupsClaim, "groups-claim", "groups", "the `claim` that lists the user's groups")
-	root := flag.String("root", "", "a real node's root `folder`")
+	root := flag.String("root", "", "a real node's root `directory`")
 	write := flag.Bool("write", false, "with -root, write the files")
 	flag.Parse()
 

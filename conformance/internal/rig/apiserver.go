@@ -121,7 +121,7 @@ func newKey(tb testing.TB) []byte {
 	return pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der})
 }
 
-// writeFile puts data in a new temporary folder and returns its path.
+// writeFile puts data in a new temporary directory and returns its path.
 func writeFile(tb testing.TB, name string, data []byte) string {
 	tb.Helper()
 	path := filepath.Join(tb.TempDir(), name)

@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-// Public returns the folder of third-party sample files, with elem joined to
-// it. The folder is shared/public beside the checkout. Its files are not ours to
+// Public returns the directory of third-party sample files, with elem joined to
+// it. The directory is shared/public beside the checkout. Its files are not ours to
 // distribute, so the test is skipped where it is absent.
 func Public(tb testing.TB, elem ...string) string {
 	tb.Helper()
