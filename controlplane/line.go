@@ -69,7 +69,7 @@ func (c *Command) readFlag(a *arg, rest []string) {
 		spelling, value, hasValue = "-v", level, true
 	}
 	name := strings.TrimPrefix(strings.TrimPrefix(spelling, "-"), "-")
-	if dashes := len(spelling) - len(name); dashes == 0 || !names.IsFlag(name) || dashes == 1 && c.usesPflag() && name != "v" {
+	if dashes := len(spelling) - len(name); dashes == 0 || !names.IsFlag(c.program().Canonical(name)) || dashes == 1 && c.usesPflag() && name != "v" {
 		return
 	}
 	a.name, a.spelling, a.value = c.program().Canonical(name), spelling, value
