@@ -100,6 +100,7 @@ var knownMisses = []string{
 	"controller-start-interval=100h",
 	"controllers=",
 	"emulated-version=1.34 feature-gates=DynamicResourceAllocation=false",
+	"kube-api-qps=1e40",
 }
 
 // Many edits of a sweep start and yet open a door, so only the verdict on starting

@@ -33,7 +33,7 @@ var kubernetesChoices = map[string]choice{
 	"controllers":                          {listed: `All controllers: (.*)`, candidates: "* " + controllerAliases},
 	"enable-admission-plugins":             {listed: `list of admission plugins: (.*?)\.`},
 	"endpoint-reconciler-type":             {listed: `reconciler \((.*?)\)`, candidates: `""`},
-	"kube-api-content-type":                {candidates: `"" application/json application/yaml application/vnd.kubernetes.protobuf`},
+	"kube-api-content-type":                {candidates: `"" application/cbor application/json application/yaml application/vnd.kubernetes.protobuf`},
 	"leader-elect-resource-lock":           {candidates: "leases"},
 	"logging-format":                       {candidates: "json text"},
 	"oidc-signing-algs":                    {listed: `values are: (.*?)\.`},
@@ -109,8 +109,9 @@ func choose(name, value string) edit {
 	return set(name, value)
 }
 
-// unservedGroups are API groups that --runtime-config may name, though discovery has none of them.
-var unservedGroups = []string{"", "admission.k8s.io", "extensions", "imagepolicy.k8s.io"}
+// unservedGroups are API groups that --runtime-config may name, though discovery
+// lacks them, always or while their feature gates are off.
+var unservedGroups = []string{"", "admission.k8s.io", "extensions", "imagepolicy.k8s.io", "lifecycle.k8s.io", "storagemigration.k8s.io"}
 
 // apiCandidates returns each API group with each version that is compiled into the
 // API server. It takes more versions than it serves.

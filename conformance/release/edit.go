@@ -77,7 +77,7 @@ func (n *node) refusal(p release.Program, e edit) string {
 	c := release.Command{Program: p, Version: n.versions[p]}
 	for _, flag := range e.applyTo(n.stock[p]) {
 		name, value, _ := strings.Cut(flag, "=")
-		c.Args = append(c.Args, release.Arg{Name: name, Value: value})
+		c.Args = append(c.Args, release.Arg{Name: p.Canonical(name), Value: value})
 	}
 	for _, f := range release.Check(c) {
 		if f.Severity == safecfg.Error {

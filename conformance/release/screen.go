@@ -51,16 +51,16 @@ func union(edits []edit) edit {
 // switches are flags that can make a program ignore others, and so hide their faults.
 var switches = []string{
 	"allocate-node-cidrs", "config", "config-file", "disable-http2-serving", "emulated-version", "enable-priority-and-fairness",
-	"leader-elect", "secure-port", "watch-cache",
+	"kube-api-qps", "leader-elect", "secure-port", "watch-cache",
 }
 
 // screen gets a verdict on each edit with few starts, which are what costs time.
-// An edit that is likely fatal, or of a switch, is tried alone. The others are tried
-// many at once, and halved for as long as the program does not start.
+// An edit that is likely fatal, a removal, or of a switch, is tried alone. The others are
+// tried many at once, and halved for as long as the program does not start.
 func (n *node) screen(p release.Program, edits []edit, likelyFatal func(edit) bool, report func(result)) error {
 	var batches [][]edit
 	for _, e := range edits {
-		if likelyFatal(e) || slices.ContainsFunc(switches, e.changes) {
+		if isRemoval := !strings.Contains(e[0], "="); isRemoval || likelyFatal(e) || slices.ContainsFunc(switches, e.changes) {
 			if err := n.bisect(p, []edit{e}, report); err != nil {
 				return err
 			}

@@ -81,6 +81,7 @@ var essentialAPIs = []struct {
 	{0, "networking.k8s.io/v1/ingressclasses", ""},
 	{0, "node.k8s.io/v1/runtimeclasses", "RuntimeClass"},
 	{0, "rbac.authorization.k8s.io/v1/clusterroles", ""},
+	{0, "rbac.authorization.k8s.io/v1/roles", ""},
 	{0, "scheduling.k8s.io/v1/priorityclasses", "Priority"},
 	{0, "storage.k8s.io/v1/volumeattachments", ""},
 	{34, "resource.k8s.io/v1/resourceslices", ""},

@@ -6,6 +6,7 @@ var schedulerRules = append([]rule{
 	{0, (*checker).checkKubeconfig},
 	{0, (*checker).checkLeaseTimes},
 	{31, (*checker).checkLeaseName},
+	{31, (*checker).checkBurst},
 }, commonRules...)
 
 var controllerManagerRules = append([]rule{
@@ -20,6 +21,14 @@ var controllerManagerRules = append([]rule{
 func (c *checker) checkKubeconfig() {
 	if !c.InCluster && !c.has("master") && !c.has("config") {
 		c.required("kubeconfig")
+	}
+}
+
+// checkBurst finds a limit on the rate of requests that would let none through.
+func (c *checker) checkBurst() {
+	const burst, rate = "kube-api-burst", "kube-api-qps"
+	if c.isGiven(burst) && c.inUse(burst) && c.number(burst) == 0 && c.number(rate) > 0 {
+		c.exits(c.at(burst), "--"+burst+" is zero while --"+rate+" limits requests", "give a larger value, or remove the flag")
 	}
 }
 
@@ -49,8 +58,9 @@ func (c *checker) checkLeaseTimes() {
 var isObjectName = matching(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
 
 func (c *checker) checkLeaseName() {
-	for _, flag := range []string{"leader-elect-resource-name", "leader-elect-resource-namespace"} {
-		if c.isGiven(flag) && c.elects() && !isObjectName(c.text(flag)) {
+	const name, namespace = "leader-elect-resource-name", "leader-elect-resource-namespace"
+	for _, flag := range []string{name, namespace} {
+		if c.isGiven(flag) && c.elects() && (!isObjectName(c.text(flag)) || flag == namespace && strings.Contains(c.text(flag), ".")) {
 			c.hangs(c.at(flag), "--"+flag+" is not a name that the API server takes", "use lowercase letters, digits and dashes")
 		}
 	}
