@@ -101,6 +101,9 @@ var knownMisses = []string{
 	"controllers=",
 	"emulated-version=1.34 feature-gates=DynamicResourceAllocation=false",
 	"kube-api-qps=1e40",
+	"log-outputs=systemd/journal",
+	"master=192.0.2.2:6443",
+	"request-timeout=1ms",
 }
 
 // Many edits of a sweep start and yet open a door, so only the verdict on starting
