@@ -45,7 +45,7 @@ func (p *pod) guardIdentity(d controlplane.Difference, before flagValues) error 
 	}
 	var errs []error
 	for _, name := range flags {
-		if changes(d, name) {
+		if changes(d, name) && (name != "secure-port" || !p.keepsPort(before)) {
 			errs = append(errs, p.refuseIdentity(p.wordOf(name), "--"+name))
 		}
 	}
@@ -59,6 +59,13 @@ func (p *pod) guardIdentity(d controlplane.Difference, before flagValues) error 
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// keepsPort reports whether the program is known to listen on the port that it had, as
+// when a flag goes that gave the default.
+func (p *pod) keepsPort(before flagValues) bool {
+	port := p.flagValues.identity().Port
+	return port != 0 && port == before.identity().Port && !strings.Contains(strings.Join(p.raw("secure-port"), ""), "$(")
 }
 
 // mayBind reports whether the program keeps its identity, and can be reached, at the

@@ -173,3 +173,16 @@ func TestProbes(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestThePortMayBeLeftToItsDefault(t *testing.T) {
+	f, err := manifest.Load("testdata/1.34.3-ipv4/before.yaml")
+	if err == nil {
+		err = f.RemoveFlag("secure-port")
+	}
+	if err == nil {
+		_, err = f.Bytes()
+	}
+	if err != nil || len(f.Changes()) != 1 {
+		t.Errorf("got %v, %v", f.Changes(), err)
+	}
+}
