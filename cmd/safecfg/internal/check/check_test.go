@@ -63,6 +63,7 @@ hierarchy:
 		{"app/manifests/a.yaml", pod + "[nginx]}]}", skipped},
 		{"a.conf", "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration", Kubeadm},
 		{"a.json", `{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"}`, Config},
+		{"a.yaml", "apiVersion: installer.example/v1\nkind: Cluster\n---\napiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration", skipped},
 		{"10-cpus.conf", "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration", Config},
 		{"a.yaml", "apiVersion: audit.k8s.io/v1\nkind: Policy", Config},
 		{"a.yaml", "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization", skipped},

@@ -64,6 +64,8 @@ func (f *file) likelyKinds(text string) []Kind {
 		kinds = append(kinds, Workload)
 	}
 	switch {
+	case slices.Contains(kinds, Kubeadm) && !f.named && slices.ContainsFunc(documents, isThirdParty):
+		return nil // another installer's input, from which that makes kubeadm's
 	case slices.Contains(kinds, Kubeadm): // which checks the kubelet's documents beside its own
 		return slices.DeleteFunc(kinds, func(kind Kind) bool { return kind == Config })
 	case len(kinds) > 0:
@@ -95,6 +97,11 @@ func kindOfObject(o outline, text string) Kind {
 		return Kubeconfig
 	}
 	return ""
+}
+
+func isThirdParty(o outline) bool {
+	group, _, _ := strings.Cut(o.apiVersion, "/")
+	return strings.Contains(group, ".") && !strings.Contains(group, ".k8s.") && !strings.HasPrefix(group, "kube")
 }
 
 func isWorkload(o outline) bool {
