@@ -63,15 +63,11 @@ func (f *File) Warnings() []safecfg.Problem {
 // broughtIn returns the problems of one severity that are due to the edits: those
 // that check finds now and did not before, and the guard's.
 func (f *File) broughtIn(check func(*File) []safecfg.Problem, severity safecfg.Severity) problem.List {
-	find := func(in *File) problem.List { return problem.List(check(in)).Allow(f.allowed).Only(severity) }
-	found := find(f)
-	if len(found) > 0 {
-		found = found.Since(find(f.Original()))
+	edit := problem.Edit{After: check(f), Before: func() problem.List { return check(f.Original()) }, Allowed: f.allowed}
+	if f.format.Guard != nil {
+		edit.Guard = f.format.Guard(f)
 	}
-	if f.format.Guard == nil {
-		return found
-	}
-	return found.With(problem.List(f.format.Guard(f)).Allow(f.allowed).Only(severity))
+	return edit.BroughtIn(severity)
 }
 
 // Check returns the faults of the file as it now is, in the order of their lines.

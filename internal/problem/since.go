@@ -7,6 +7,25 @@ import (
 
 var lineNumber = lazy.Regexp(`\blines? \d+`)
 
+// An Edit holds what the checks say of one change of state.
+type Edit struct {
+	After   List        // the faults of the result
+	Before  func() List // those of the original, which are looked for only if they matter
+	Guard   List        // what is wrong in neither alone: a door opened, data stranded
+	Allowed []safecfg.Code
+}
+
+// BroughtIn returns the problems of one severity that are due to the edit. An
+// allowed error counts as a warning.
+func (e Edit) BroughtIn(severity safecfg.Severity) List {
+	only := func(l List) List { return l.Allow(e.Allowed).Only(severity) }
+	found := only(e.After)
+	if len(found) > 0 && e.Before != nil {
+		found = found.Since(only(e.Before()))
+	}
+	return found.With(only(e.Guard))
+}
+
 // Since returns the problems of l that are not among the old ones. A problem that
 // has only moved, to another line or to another path, is not new.
 func (l List) Since(old List) List {

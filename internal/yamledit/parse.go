@@ -27,10 +27,7 @@ func Parse(name string, data []byte, dialect Dialect) (*Doc, error) {
 		return nil, d.problem(safecfg.ErrLimit, fmt.Sprintf("the file is larger than %d MiB", MaxSize>>20), "split it")
 	}
 	d.source = string(data)
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), d.source)
-	if err != nil {
-		return nil, d.problem(safecfg.ErrSyntax, err.Error(), "save the file as UTF-8")
-	}
+	text := DecodeText(d.source)
 	d.text = text
 	if len(text) > MaxValues && countValues(text) > MaxValues {
 		return nil, d.tooManyValues()
@@ -38,6 +35,7 @@ func Parse(name string, data []byte, dialect Dialect) (*Doc, error) {
 	if dialect.JSON && strings.Trim(text, " \r\n") != "" && !json.Valid([]byte(text)) {
 		return nil, d.notJSON()
 	}
+	var err error
 	if d.parsed, err = dialect.parse(d.text, decodeStubbed(d.text)); err != nil {
 		return nil, d.syntaxProblem(err)
 	}
@@ -47,6 +45,13 @@ func Parse(name string, data []byte, dialect Dialect) (*Doc, error) {
 	d.json = dialect.JSON || d.flowRoot() && json.Valid([]byte(text))
 	d.build()
 	return d, nil
+}
+
+// DecodeText returns a file's bytes as UTF-8 with no byte order mark. Only a mark
+// makes them UTF-16.
+func DecodeText(source string) string {
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), source) // it replaces what it cannot decode
+	return text
 }
 
 // flowRoot reports whether the file is one flow collection, as JSON is. A bare
