@@ -187,6 +187,7 @@ func (p playbook) commandLine(module string, line text, env environment) {
 	}
 	if line = p.report.render(line, p.vars); module == "command" || module == "expect" {
 		line.s = withoutOperators(line.s)
+		line = join([]text{placed("exec", line.offset(0)), line}) // so that no word is one of the shell's own
 	}
 	newShell(p.report, env).sweep(func(s *shell) { s.script(line) })
 }

@@ -49,6 +49,8 @@ func playbooks() map[string]string {
 		"command runs no shell": `
 - command: echo a | kubectl get pods
 - command: ▶kubectl get pods -o jsonpath={.items[?(@.a)]}
+- command: if kubectl get pods; then
+- command: ▶helm list --template "{{ "{{" }} .Name {{ '}}' }}"
 - command: bash -c "cd /; ▶kubectl get pods"
 - command: |
     kubectl get pods

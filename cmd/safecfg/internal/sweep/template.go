@@ -12,9 +12,9 @@ const (
 )
 
 var (
-	// tagStart leaves out what only looks like a tag in a script: ${#array[@]},
-	// '{{' and Go's {{.field}}.
-	tagStart = lazy.Regexp(`^(?:\{\{[-+]?[\s\w(]|\{%[-+]?\s*[a-z]|\{#[-\s]|<%[-=#\s])`)
+	// tag leaves out what only looks like one in a script: '{{' and Go's {{.field}}.
+	// An expression may have its own end in quotes.
+	tag = lazy.Regexp(`(?s)^(?:\{\{[-+]?[\s\w(](?:"[^"]*"|'[^']*'|.)*?\}\}|\{%[-+]?\s*[a-z].*?%\}|\{#[-\s].*?#\}|<%[-=#\s].*?%>)`)
 	notName  = lazy.Regexp(`[^\w|]+`)
 
 	goStatement = lazy.Regexp(`^\{\{-? *(?:(?:if|range|with|else if) |(?:else|end) *-?\}\})`)
@@ -52,23 +52,11 @@ func (r *report) renderAt(depth int, t text, vars map[string]string) text {
 
 // tagEnd returns the end of the tag that begins at s[i], or -1.
 func tagEnd(s string, i int) int {
-	var closer string
-	switch opener := s[i:min(len(s), i+2)]; {
-	case opener == "{{":
-		closer = "}}"
-	case opener == "<%":
-		closer = "%>"
-	case (opener == "{%" || opener == "{#") && !strings.HasSuffix(s[:i], "$"):
-		closer = opener[1:] + "}"
-	default:
+	if s[i] != '{' && s[i] != '<' || strings.HasSuffix(s[:i], "$") && !strings.HasPrefix(s[i:], "{{") { // as in ${#array[@]}
 		return -1
 	}
-	s = s[i:min(len(s), i+maxTag)]
-	if !tagStart().MatchString(s) {
-		return -1
-	}
-	if n := strings.Index(s[2:], closer); n >= 0 {
-		return i + n + 4
+	if m := tag().FindStringIndex(s[i:min(len(s), i+maxTag)]); m != nil {
+		return i + m[1]
 	}
 	return -1
 }
