@@ -3,6 +3,7 @@ package check
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -63,6 +64,10 @@ hierarchy:
 		{"app/manifests/a.yaml", pod + "[nginx]}]}", skipped},
 		{"a.conf", "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration", Kubeadm},
 		{"a.json", `{"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"}`, Config},
+		{"a.json", `{"a":"\\\"}, #","b":{"kind":"Pod","c":[1,{}]},"kind":"Policy","apiVersion":"audit.k8s.io/v1"}`, Config},
+		{"a.yaml", "--- {a: it's, # kind: Pod,\n  kind: Policy, # }\n  apiVersion: 'audit.k8s.io/v1'} # end", Config},
+		{"a.yaml", "{a: b}\n---\napiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration", Kubeadm},
+		{"log.json", strings.Repeat(`{"kind":"Policy","apiVersion":"audit.k8s.io/v1"}`+"\n", 2), skipped},
 		{"a.yaml", "apiVersion: installer.example/v1\nkind: Cluster\n---\napiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration", skipped},
 		{"10-cpus.conf", "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration", Config},
 		{"a.yaml", "apiVersion: audit.k8s.io/v1\nkind: Policy", Config},
