@@ -57,7 +57,8 @@ next. A file ` + check.SettingsName + ` holds settings for its directory and tho
 		if options.Settings, err = settingsIn(flags); err != nil {
 			return err
 		}
-		options.Kind, options.Stdin = check.Kind(strings.TrimPrefix(*kind, byContent)), cmd.InOrStdin()
+		options.Kind = check.Kind(strings.TrimPrefix(*kind, byContent))
+		options.ReadStdin = func() ([]byte, error) { return readStdin(cmd) }
 		report := check.Run(paths, options)
 		if err := printReport(cmd, report, *showSkipped); err != nil || !report.Failed {
 			return err

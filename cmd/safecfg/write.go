@@ -14,7 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/cmd/safecfg/internal/check"
 	"github.com/safecfg/safecfg/internal/atomicfile"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -77,8 +79,7 @@ type file interface {
 // An editFunc is the Edit of any of the packages.
 type editFunc[F file] func(context.Context, string, func(F) error) ([]safecfg.Change, error)
 
-// stdinPath stands for standard input, where a file is named.
-const stdinPath = "-"
+const stdinPath = check.Stdin
 
 var errNoFile = usageError{errors.New("FILE must name a file, which is edited in place")}
 
@@ -109,7 +110,7 @@ func writeOrPipe[F file](cmd *cobra.Command, edit editFunc[F], parse func([]byte
 		return write(cmd, edit, path, change)
 	}
 	stdout := cmd.OutOrStdout()
-	data, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), yamledit.MaxSize+1)) // parse refuses one byte too many
+	data, err := readStdin(cmd)
 	if err != nil {
 		return err
 	}
@@ -131,6 +132,14 @@ func writeOrPipe[F file](cmd *cobra.Command, edit editFunc[F], parse func([]byte
 	}
 	result.Changes = f.Changes()
 	return report(cmd, result, path)
+}
+
+func readStdin(cmd *cobra.Command) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), yamledit.MaxSize+1))
+	if len(data) > yamledit.MaxSize {
+		return nil, problem.New(safecfg.ErrLimit, "", fmt.Sprintf("standard input is past its limit of %d MiB", yamledit.MaxSize>>20), "make it smaller")
+	}
+	return data, err
 }
 
 // apply makes the change as the flags say, and notes its warnings and its diff.

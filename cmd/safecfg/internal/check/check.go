@@ -5,7 +5,6 @@ package check
 
 import (
 	"cmp"
-	"io"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -34,8 +33,8 @@ type Options struct {
 	// Settings are applied after those of any file.
 	Settings []Setting
 
-	// Stdin is read for the path "-".
-	Stdin io.Reader
+	// ReadStdin is called for the path [Stdin].
+	ReadStdin func() ([]byte, error)
 }
 
 // A Report is what [Run] found.
@@ -114,7 +113,7 @@ func (r *run) checkAcrossFiles() {
 	podDirectories := map[*directory]bool{}
 	for i, f := range r.files {
 		sweeps[i] = f.sweep
-		if f.is(StaticPod) && f.path != stdinPath && !podDirectories[f.dir] {
+		if f.is(StaticPod) && f.path != Stdin && !podDirectories[f.dir] {
 			podDirectories[f.dir] = true
 			problems, err := manifest.CheckFolder(filepath.Dir(f.path))
 			f.problems = slices.Concat(f.problems, problems, problem.Of(err))

@@ -2,12 +2,8 @@ package check
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"slices"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/cmd/safecfg/internal/sweep"
@@ -61,11 +57,9 @@ func (f *file) check() {
 	case err != nil:
 		f.problems = problem.Of(err)
 	case f.run.Kind != "" && !unknown:
-		f.ignored = findIgnored(decode(data), f.run.Kind != Script)
-		f.checkAs(f.run.Kind, data, true)
+		f.checkByKind(f.run.Kind, data)
 	case !namedAsData(f.path) && sweep.IsScript(f.path, data):
-		f.ignored = findIgnored(decode(data), false)
-		f.checkAs(Script, data, true)
+		f.checkByKind(Script, data)
 	case namedAsTemplate(f.path):
 		f.skip(isTemplate, render)
 	case unknown && !mayBeConfig(data):
@@ -75,30 +69,34 @@ func (f *file) check() {
 	}
 }
 
-func (f *file) read(unknown bool) ([]byte, error) {
-	limit := int64(yamledit.MaxSize)
-	if unknown {
-		limit = maxUnknownSize
+func (f *file) read(unknown bool) (data []byte, err error) {
+	switch {
+	case f.path == Stdin:
+		return f.run.ReadStdin()
+	case unknown:
+		data, _, err = atomicfile.Read(f.path, maxUnknownSize)
+	default:
+		data, _, err = atomicfile.Read(f.path, yamledit.MaxSize)
 	}
-	if f.path == stdinPath {
-		return io.ReadAll(io.LimitReader(f.run.Stdin, limit+1)) // each parser refuses one byte too many
-	}
-	data, _, err := atomicfile.Read(f.path, limit)
 	return data, err
 }
 
-func decode(data []byte) string {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
-	return string(text)
+func (f *file) checkByKind(kind Kind, data []byte) {
+	text := sweep.Text(data)
+	if f.ignored = findIgnored(text, kind != Script); kind == Script {
+		f.kinds, f.sweep = []Kind{Script}, sweep.Script(f.path, text, f.run.variables())
+	} else {
+		f.checkAs(kind, data, true)
+	}
 }
 
 func (f *file) checkByContent(data []byte) {
-	text := decode(data)
+	text := sweep.Text(data)
 	f.ignored = findIgnored(text, true)
 	for _, kind := range f.likelyKinds(text) {
 		f.checkAs(kind, data, false)
 	}
-	meantAsYAML := namedAsData(f.path) || f.path == stdinPath
+	meantAsYAML := namedAsData(f.path) || f.path == Stdin
 	if f.named && meantAsYAML && f.kinds == nil && f.problems == nil && f.skipped == "" { // its syntax may be why
 		_, err := yamledit.Parse(f.path, data, yamledit.Kubernetes())
 		f.problems = problem.Of(err)

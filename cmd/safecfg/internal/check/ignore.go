@@ -29,7 +29,7 @@ func findIgnored(text string, isYAML bool) ignoredLines {
 	if !strings.Contains(text, "safecfg:ignore") {
 		return nil
 	}
-	ignored, lines := ignoredLines{}, splitLines(text)
+	ignored, lines := ignoredLines{}, strings.Split(text, "\n")
 	continues := func(i int) bool {
 		line := strings.TrimSpace(lines[i])
 		return i+1 < len(lines) && !isComment(line) && continuation().MatchString(line[max(0, len(line)-3):])

@@ -26,7 +26,7 @@ func TestWhatACommentCovers(t *testing.T) {
 		"loud # safecfg:ignore syntax\nloud # safecfg:ignored\nloud safecfg:ignore": true,
 	} {
 		ignored := findIgnored(text, isYAML)
-		for i, line := range splitLines(text) {
+		for i, line := range strings.Split(text, "\n") {
 			got := ignored.covers(safecfg.Problem{Line: i + 1, Code: "this-code"})
 			if strings.Contains(line, "quiet") && !got || strings.Contains(line, "loud") && got {
 				t.Errorf("%q: line %d is covered: %v", text, i+1, got)
@@ -45,7 +45,7 @@ func FuzzRecognize(f *testing.F) {
 			t.Fatal("no outline")
 		}
 		for line, codes := range findIgnored(text, true) {
-			if line > len(splitLines(text)) || slices.ContainsFunc(codes, func(c safecfg.Code) bool { return !strings.Contains(text, string(c)) }) {
+			if line > len(strings.Split(text, "\n")) || slices.ContainsFunc(codes, func(c safecfg.Code) bool { return !strings.Contains(text, string(c)) }) {
 				t.Fatalf("line %d has %q", line, codes)
 			}
 		}

@@ -137,7 +137,7 @@ func (f *file) seemsTasks(text string) bool {
 // directory returns the file's absolute directory, with slashes and ending in one.
 // Standard input has none.
 func (f *file) directory() string {
-	if f.path == stdinPath {
+	if f.path == Stdin {
 		return ""
 	}
 	return f.dir.slashed()

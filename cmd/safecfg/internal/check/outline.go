@@ -13,7 +13,7 @@ type outline struct {
 // outlines returns one for each document that holds anything, and one at least.
 func outlines(text string) []outline {
 	var all []outline
-	for document := range strings.SplitSeq("\n"+withLineFeeds(text), "\n---") {
+	for document := range strings.SplitSeq("\n"+text, "\n---") {
 		if o := outlineOf(document); o.isList || o.keys != nil {
 			all = append(all, o)
 		}
@@ -97,9 +97,3 @@ func (o *outline) add(line string) bool {
 	}
 	return true
 }
-
-func withLineFeeds(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-}
-
-func splitLines(text string) []string { return strings.Split(withLineFeeds(text), "\n") }

@@ -43,9 +43,6 @@ func (f *file) problemsAs(kind Kind, data []byte, sure bool) ([]safecfg.Problem,
 		return problemsIn(settings.release, config, err)
 	case Service:
 		return service.Validator{MinNodePort: settings.minNodePort, MaxNodePort: settings.maxNodePort, Release: settings.release}.CheckFile(data)
-	case Script:
-		f.sweep = sweep.Script(f.path, data, f.run.variables())
-		return nil, nil
 	}
 	return nil, f.sweepTasks(data)
 }
@@ -55,7 +52,7 @@ func (f *file) sweepTasks(data []byte) error {
 	if err == nil {
 		f.sweep = sweep.Tasks(doc, f.run.variables())
 	}
-	if f.sweep == nil && (err == nil || !f.named && !f.seemsTasks(decode(data))) {
+	if f.sweep == nil && (err == nil || !f.named && !f.seemsTasks(sweep.Text(data))) {
 		return errOtherKind
 	}
 	return err
@@ -63,7 +60,7 @@ func (f *file) sweepTasks(data []byte) error {
 
 // open is for the kinds of file whose name, mode or directory counts too.
 func open[F any](path string, data []byte, load func(string) (F, error), parse func([]byte) (F, error)) (F, error) {
-	if path == stdinPath {
+	if path == Stdin {
 		return parse(data)
 	}
 	return load(path)

@@ -22,7 +22,7 @@ var errNotJudged = errors.New("the file belongs to a custom backend or to a modu
 // backend returns the nearest hierarchy that reads the file, and how.
 func (f *file) backend() (*hiera.Hierarchy, hiera.Backend) {
 	for d := range f.dir.upward {
-		if h, err := d.hierarchy(); err == nil && f.path != stdinPath {
+		if h, err := d.hierarchy(); err == nil && f.path != Stdin {
 			if backend := h.Backend(f.absolute); backend != "" {
 				return h, backend
 			}
@@ -64,7 +64,7 @@ func (d *directory) inModuleFiles() bool {
 }
 
 func (f *file) isHieradata(o outline) bool {
-	if !namedAsData(f.path) && f.path != stdinPath {
+	if !namedAsData(f.path) && f.path != Stdin {
 		return false
 	}
 	_, backend := f.backend()

@@ -39,7 +39,7 @@ var (
 // placeholder in it is a fault: one that was never filled in.
 func (f *file) isFinal() bool {
 	dir := f.directory()
-	return f.path == stdinPath ||
+	return f.path == Stdin ||
 		strings.Contains(dir, "/etc/kubernetes/") && !strings.Contains(dir, "/templates/") && !strings.Contains(dir, "/patches/")
 }
 
@@ -68,7 +68,7 @@ func (f *file) holdsPlaceholders(text string) bool {
 
 // errorOn reports whether an error stands on a line that matches.
 func errorOn(text string, problems []safecfg.Problem, matches func(string) bool) bool {
-	lines := splitLines(text)
+	lines := strings.Split(text, "\n")
 	return slices.ContainsFunc(problems, func(p safecfg.Problem) bool {
 		if p.Severity != safecfg.Error || p.Line < 1 || p.Line > len(lines) {
 			return false

@@ -10,8 +10,8 @@ import (
 	"github.com/safecfg/safecfg/internal/problem"
 )
 
-// stdinPath stands for standard input.
-const stdinPath = "-"
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
 
 const isExcluded = "it is excluded"
 
@@ -31,12 +31,12 @@ func (r *run) list(paths []string) {
 	}
 	w := walker{run: r, entered: map[string]bool{}}
 	for _, path := range paths {
-		if path == stdinPath || !isDir(path) {
+		if path == Stdin || !isDir(path) {
 			w.follow(path, true)
 		}
 	}
 	for _, path := range paths {
-		if path != stdinPath && isDir(path) {
+		if path != Stdin && isDir(path) {
 			w.follow(path, true)
 		}
 	}
@@ -56,7 +56,7 @@ func (w *walker) follow(path string, named bool) {
 	resolved, _ := filepath.EvalSymlinks(w.absolute(path)) // reading it will say why not
 	resolved = cmp.Or(resolved, w.absolute(path))
 	switch {
-	case path == stdinPath:
+	case path == Stdin:
 		w.add(path, path, true)
 	case isDir(path):
 		w.enter(clean(path), resolved, named)
@@ -101,7 +101,7 @@ func (w *walker) add(path, resolved string, named bool) {
 		return
 	}
 	f := w.fileAt(path)
-	if f.named = named && (!w.SkipUnrecognized || path == stdinPath); f.skipped == "" {
+	if f.named = named && (!w.SkipUnrecognized || path == Stdin); f.skipped == "" {
 		w.byPath[resolved], w.byPath[f.absolute] = f, f
 	}
 	w.files = append(w.files, f)
@@ -114,7 +114,7 @@ func (r *run) fileAt(path string) *file {
 		return f
 	}
 	f := &file{run: r, path: path, absolute: absolute, dir: r.directoryAt(filepath.Dir(absolute))}
-	if path != stdinPath && (f.dir.excluded || f.dir.settings.excludes(absolute, false, false)) {
+	if path != Stdin && (f.dir.excluded || f.dir.settings.excludes(absolute, false, false)) {
 		f.skipped = isExcluded
 	}
 	return f
@@ -137,7 +137,7 @@ func (r *run) relative(path string) string {
 
 // clean is filepath.Clean, but never turns a file into standard input.
 func clean(path string) string {
-	if path = filepath.Clean(path); path == stdinPath {
+	if path = filepath.Clean(path); path == Stdin {
 		return "./" + path
 	}
 	return path

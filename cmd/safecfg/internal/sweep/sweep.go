@@ -1,12 +1,8 @@
 package sweep
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/lazy"
@@ -18,7 +14,7 @@ const ErrUnpinned safecfg.Code = "unpinned-command"
 
 // IsScript reports whether a file is a shell script, or a Jinja or ERB template of one.
 func IsScript(name string, data []byte) bool {
-	head, lower := decode(data[:min(len(data), 256)]), strings.ToLower(filepath.Base(name))
+	head, lower := Text(data[:min(len(data), 256)]), strings.ToLower(filepath.Base(name))
 	switch ext := filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(lower, ".j2"), ".erb")); {
 	case ext == ".mk" || strings.HasSuffix(lower, "makefile"): // some begin with a shell's #!
 		return false
@@ -28,14 +24,9 @@ func IsScript(name string, data []byte) bool {
 	return shebang().MatchString(head)
 }
 
-// Script sweeps a shell script. shared may be nil.
-func Script(name string, data []byte, shared Variables) *Report {
-	if len(data) > yamledit.MaxSize {
-		r := newReport(name, "\n", nil)
-		r.notSwept(0, safecfg.ErrLimit, fmt.Sprintf("not swept: the file is larger than %d MiB", yamledit.MaxSize>>20), "split it")
-		return r.finish()
-	}
-	r := newReport(name, strings.ReplaceAll(decode(data), "\r\n", "\n"), shared)
+// Script sweeps a shell script, as [Text] gives it. shared may be nil.
+func Script(name, source string, shared Variables) *Report {
+	r := newReport(name, source, shared)
 	if r.names = []string{scriptName(name)}; !chartTemplate().MatchString(r.source) {
 		newShell(r, environment{inherited: true}).sweep(func(s *shell) {
 			s.script(r.render(span(r.source, 0), nil))
@@ -67,15 +58,12 @@ var (
 	chartTemplate = lazy.Regexp(`\{\{[^{}]*[ ($]\.(?:Values|Release)\.`)
 )
 
-func decode(data []byte) string {
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
-	return withLineFeeds(string(decoded))
-}
+// Text returns a file's text, with line feeds at the ends of its lines.
+func Text(data []byte) string { return withLineFeeds(yamledit.DecodeText(string(data))) }
 
-// withLineFeeds is for a text whose lines all end in a carriage return alone.
 func withLineFeeds(s string) string {
 	if strings.Contains(s, "\n") {
-		return s
+		return strings.ReplaceAll(s, "\r\n", "\n")
 	}
 	return strings.ReplaceAll(s, "\r", "\n")
 }

@@ -38,7 +38,7 @@ func places(problems []safecfg.Problem) (got []string) {
 // read sweeps a file as its kind, and returns nil for one of neither.
 func read(name string, data []byte, shared Variables) *Report {
 	if IsScript(name, data) {
-		return Script(name, data, shared)
+		return Script(name, Text(data), shared)
 	}
 	if doc, err := yamledit.Parse(name, data, yamledit.Kubernetes()); err == nil {
 		return Tasks(doc, shared)
@@ -168,7 +168,7 @@ func FuzzCheck(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		lines := strings.Split(decode(data), "\n")
+		lines := strings.Split(Text(data), "\n")
 		for _, file := range []string{"a.sh", "tasks/main.yml"} {
 			var last safecfg.Problem
 			for _, p := range check(file, data, nil) {
