@@ -23,7 +23,10 @@ import (
 	"github.com/spf13/pflag"
 )
 
-func main() { os.Exit(run()) }
+func main() {
+	debug.SetGCPercent(400) // an edit or a lookup keeps most of what it reads, so collecting often frees little
+	os.Exit(run())
+}
 
 // The exit statuses.
 const (

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -74,6 +75,7 @@ func Run(paths []string, options Options) Report {
 	// Next to nothing outlives a file's check, so the collector would run for every
 	// 4 MiB. These pages count as heap, but are never touched. Unlike a higher GOGC,
 	// they cost 16 MiB at most, however large the files are.
+	defer debug.SetGCPercent(debug.SetGCPercent(100))
 	defer runtime.KeepAlive(make([]byte, min(len(r.files), 1024)*16<<10))
 
 	var next atomic.Int64
