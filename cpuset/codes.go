@@ -1,7 +1,6 @@
 package cpuset
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/safecfg/safecfg"
@@ -23,8 +22,10 @@ func invalid(cause, remedy string) safecfg.Problem {
 	return problem.New(safecfg.ErrInvalidValue, "", cause, remedy)
 }
 
+const limitRemedy = "use CPU numbers up to 65535"
+
 func pastLimit(what string) safecfg.Problem {
-	return problem.New(safecfg.ErrLimit, "", what+" is past the limit", fmt.Sprintf("use CPU numbers up to %d", MaxCPU))
+	return problem.New(safecfg.ErrLimit, "", what+" is past the limit", limitRemedy)
 }
 
 // excerpt quotes text for a message, cut short if it is long.

@@ -1,9 +1,6 @@
 package cpuset
 
-import (
-	"math/bits"
-	"slices"
-)
+import "strconv"
 
 // String returns s as the kernel and Kubernetes print it, such as "0-3,8". The
 // empty set is "".
@@ -11,49 +8,22 @@ import (
 // Do not paste the result into YAML, where Puppet reads a bare 0,20 as 16. Give
 // the Set itself to the encoder, or to [Quote].
 func (s Set) String() string {
-	var buf [1024]byte
-	return string(s.appendList(buf[:0]))
+	return string(s.appendList(make([]byte, 0, 1024)))
 }
 
 func (s Set) appendList(dst []byte) []byte {
-	numbers := 0
-	for i := range s.words() {
-		_, ends := s.runs(i)
-		numbers += bits.OnesCount64(ends)
-	}
 	start := len(dst)
-	dst = slices.Grow(dst, numbers*len(",65535"))
-	for i := range s.words() {
-		for firsts, ends := s.runs(i); ends != 0; ends &= ends - 1 {
-			bit := uint(bits.TrailingZeros64(ends))
-			if len(dst) > start {
-				dst = append(dst, "-,"[firsts>>bit&1])
-			}
-			dst = appendCPU(dst, uint(i)*wordBits+bit)
+	for cpu := range s.All() {
+		switch {
+		case len(dst) == start:
+		case !s.Contains(cpu - 1):
+			dst = append(dst, ',')
+		case !s.Contains(cpu + 1):
+			dst = append(dst, '-')
+		default:
+			continue // inside a range
 		}
+		dst = strconv.AppendInt(dst, int64(cpu), 10)
 	}
 	return dst
-}
-
-// runs returns the CPUs of word i that begin a run, and those at either end of one.
-func (s Set) runs(i int) (firsts, ends uint64) {
-	w := s.word(i)
-	firsts = w &^ (w<<1 | s.word(i-1)>>(wordBits-1))
-	return firsts, firsts | w&^(w>>1|s.word(i+1)<<(wordBits-1))
-}
-
-// appendCPU is faster than strconv for knowing how short CPU numbers are.
-func appendCPU(dst []byte, cpu uint) []byte {
-	digit := func(n uint) byte { return '0' + byte(n%10) }
-	switch {
-	case cpu < 10:
-		return append(dst, digit(cpu))
-	case cpu < 100:
-		return append(dst, digit(cpu/10), digit(cpu))
-	case cpu < 1000:
-		return append(dst, digit(cpu/100), digit(cpu/10), digit(cpu))
-	case cpu >= 10000:
-		dst = append(dst, digit(cpu/10000))
-	}
-	return append(dst, digit(cpu/1000), digit(cpu/100), digit(cpu/10), digit(cpu))
 }

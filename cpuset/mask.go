@@ -1,7 +1,9 @@
 package cpuset
 
 import (
+	"cmp"
 	"encoding/hex"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -19,15 +21,13 @@ func ParseMask(s string) (Set, error) {
 	const remedy = "write hexadecimal digits, with eight after each comma, or read the text as a CPU list"
 	mask := unwrap(s)
 	text := strings.TrimPrefix(strings.ToLower(mask), "0x")
-	first := true
-	for group := range strings.SplitSeq(text, ",") {
+	for i, group := range strings.Split(text, ",") {
 		switch {
 		case group == "" || strings.Trim(group, "0123456789abcdef") != "":
 			return Set{}, invalid("group "+excerpt(group)+" of CPU mask "+excerpt(mask)+" is not a hexadecimal number", remedy)
-		case !first && len(group) != groupDigits, len(group) > groupDigits && len(group) < len(text):
+		case i > 0 && len(group) != groupDigits, len(group) > groupDigits && len(group) < len(text):
 			return Set{}, invalid("group "+excerpt(group)+" of CPU mask "+excerpt(mask)+" is not eight digits long", remedy)
 		}
-		first = false
 	}
 	text = strings.TrimLeft(strings.ReplaceAll(text, ",", ""), "0")
 	if len(text)*4 > MaxCPU+1 {
@@ -44,18 +44,9 @@ func ParseMask(s string) (Set, error) {
 // taskset both read: "1" for CPU 0, "1,00000001" for CPUs 0 and 32, and "0" for
 // the empty set.
 func (s Set) Mask() string {
-	b := []byte(s.frozen.Mask)
-	slices.Reverse(b)
-	text := strings.TrimLeft(hex.EncodeToString(b), "0")
-	if text == "" {
-		return "0"
+	var groups []string
+	for i := s.words() - 1; i >= 0; i-- {
+		groups = append(groups, fmt.Sprintf("%08x,%08x", s.word(i)>>32, uint32(s.word(i))))
 	}
-	var mask []byte
-	for i := range len(text) {
-		if i > 0 && (len(text)-i)%groupDigits == 0 {
-			mask = append(mask, ',')
-		}
-		mask = append(mask, text[i])
-	}
-	return string(mask)
+	return cmp.Or(strings.TrimLeft(strings.Join(groups, ","), "0,"), "0")
 }

@@ -1,7 +1,8 @@
 package cpuset
 
 import (
-	"fmt"
+	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/safecfg/safecfg"
@@ -24,43 +25,24 @@ import (
 // and all, and a CPU listed after it was excluded, as in ^3,0-7. A mask is never
 // taken for a list; use [ParseMask].
 func Parse(s string) (Set, error) {
-	var buf scratch
-	listed, excluded := buf.bitmap(), bitmap(nil)
+	listed, excluded := newBitmap(), bitmap(nil)
 	list := unwrap(s)
-	for i := skipSeparators(list, skipFlags(list)); i < len(list); {
-		// Nearly every part is a CPU or a range that a comma ends, and needs no scanner.
-		first, end := digits(list, i)
-		last, plain := first, isCPU(list[i:end], first)
-		if dash := end; dash < len(list) && list[dash] == '-' {
-			last, end = digits(list, dash+1)
-			plain = plain && isCPU(list[dash+1:end], last) && first <= last
+	for part := range strings.FieldsFuncSeq(strings.ReplaceAll(withoutFlags(list), " - ", "-"), isSeparator) {
+		text, excludes := strings.CutPrefix(part, "^")
+		if !excludes {
+			text, excludes = strings.CutPrefix(part, "!")
 		}
-		if plain && excluded == nil && (end == len(list) || list[end] == ',') {
-			listed = listed.reach(last)
-			listed.addRange(first, last)
-			i = skipSeparators(list, end+1)
-			continue
-		}
-
-		sc := scanner{list: list, start: i, pos: i}
-		exclude := sc.accept("^") || sc.accept("!")
-		p := sc.span()
-		if !exclude && excluded != nil && sc.err == nil && p.meets(excluded) {
-			sc.fail(ErrAmbiguous, "lists a CPU that an earlier part excludes, which Nova drops and libvirt keeps",
-				"put the exclusion last, or remove it")
-		}
-		sc.endPart()
-		switch {
-		case sc.err != nil:
-			return Set{}, sc.err
-		case exclude:
-			excluded = excluded.reach(p.last)
-			p.mark(excluded)
+		switch p, f := parseSpan(text); {
+		case f != nil:
+			return Set{}, f.problem(part, list)
+		case excludes:
+			excluded = excluded.with(p)
+		case excluded.meets(p):
+			f = &fault{ErrAmbiguous, "lists a CPU that an earlier part excludes, which Nova drops and libvirt keeps", "put the exclusion last, or remove it"}
+			return Set{}, f.problem(part, list)
 		default:
-			listed = listed.reach(p.last)
-			p.mark(listed)
+			listed = listed.with(p)
 		}
-		i = sc.pos
 	}
 	switch {
 	case excluded == nil:
@@ -91,133 +73,75 @@ func unwrap(s string) string {
 	return s
 }
 
-// digits reads the decimal number at s[i:]. One that is too big stays too big; it
-// does not wrap around.
-func digits(s string, i int) (n, end int) {
-	for ; i < len(s) && s[i]-'0' <= 9; i++ {
-		n = min(n*10+int(s[i]-'0'), 10*MaxCPU)
-	}
-	return n, i
-}
+func isSeparator(r rune) bool { return r == ',' || r == ' ' || r == '\t' || r == '\r' || r == '\n' }
 
-// isCPU reports whether text, which digits read as n, is a valid CPU number.
-func isCPU(text string, n int) bool {
-	return len(text) == 1 || len(text) > 1 && text[0] != '0' && n <= MaxCPU
-}
-
-const separators = ", \t\r\n"
-
-func skipSeparators(s string, i int) int {
-	for i < len(s) && s[i] <= ',' && strings.IndexByte(separators, s[i]) >= 0 {
-		i++
-	}
-	return i
-}
-
-// skipFlags returns where the CPUs begin in a value of isolcpus.
-func skipFlags(s string) (i int) {
-	for i < len(s) && s[i] >= 'a' {
-		flag, rest, _ := strings.Cut(s[i:], ",")
+// withoutFlags returns the CPUs in a value of isolcpus.
+func withoutFlags(list string) string {
+	for {
+		flag, rest, _ := strings.Cut(list, ",")
 		if rest == "" || flag != "nohz" && flag != "domain" && flag != "managed_irq" {
-			break
+			return list
 		}
-		i = len(s) - len(rest)
+		list = rest
 	}
-	return i
 }
 
-// A scanner reads one part of a list, and keeps the first fault that it finds.
-type scanner struct {
-	list       string
-	start, pos int
-	err        error
-}
-
-const listRemedy = "write numbers and ranges with commas between them, as in 0-3,8"
-
-func (sc *scanner) span() span {
-	p := span{first: sc.number(), used: 1, period: 1}
-	p.last = p.first
-	if !sc.accept("-") && !sc.accept(" - ") {
-		return p
-	}
-	p.last = sc.number()
-	if sc.accept(":") {
-		p.period = sc.number()
-		if sc.accept("/") {
-			p.used, p.period = p.period, sc.number()
+// parseSpan reads first, first-last, first-last:period or first-last:used/period.
+func parseSpan(text string) (p span, f *fault) {
+	var numbers [4]int
+	count := 0
+	for more := true; more; count++ {
+		var number string
+		number, text, more = strings.Cut(text, "-:/,"[count:count+1]) // no part has a comma
+		if numbers[count], f = parseNumber(number); f != nil {
+			return p, f
 		}
+	}
+	p = span{first: numbers[0], last: numbers[1], used: numbers[2], period: numbers[3]}
+	if count == 3 {
+		p.used, p.period = 1, p.used
 	}
 	switch {
+	case count == 1:
+		p.last = p.first
 	case p.last < p.first:
-		sc.fail(safecfg.ErrInvalidValue, "runs backwards", "put the lower CPU first")
-	case p.period == 0:
-		sc.fail(safecfg.ErrInvalidValue, "has a step of zero", "use a step of 1 or more")
+		f = &fault{safecfg.ErrInvalidValue, "runs backwards", "put the lower CPU first"}
+	case p.period == 0 && count > 2:
+		f = &fault{safecfg.ErrInvalidValue, "has a step of zero", "use a step of 1 or more"}
 	case p.used > p.period:
-		sc.fail(safecfg.ErrInvalidValue, "takes more CPUs than a group has", "write the count before the group size, as in 0-15:2/4")
+		f = &fault{safecfg.ErrInvalidValue, "takes more CPUs than a group has", "write the count before the group size, as in 0-15:2/4"}
 	}
-	return p
+	return p, f
 }
 
-func (sc *scanner) accept(token string) bool {
-	ok := strings.HasPrefix(sc.list[sc.pos:], token)
-	if ok {
-		sc.pos += len(token)
+func parseNumber(text string) (int, *fault) {
+	switch n, err := strconv.ParseUint(text, 10, 16); { // which ends at MaxCPU
+	case len(text) > 1 && text[0] == '0' && isDigit(text[1]):
+		return 0, &fault{ErrAmbiguous, "has a leading zero, so it may be decimal, octal or part of a mask", "drop the zero, or read the text as a mask"}
+	case err == nil:
+		return int(n), nil
+	case errors.Is(err, strconv.ErrRange):
+		return 0, &fault{safecfg.ErrLimit, "is past the limit", limitRemedy}
+	case strings.HasPrefix(text, "0x"):
+		return 0, &fault{ErrAmbiguous, "is hexadecimal, so it may be one CPU or a mask", "write it in decimal, or read the text as a mask"}
+	case text == "N" || strings.EqualFold(text, "all"):
+		return 0, &fault{ErrAmbiguous, "depends on the machine", "write the CPU numbers"}
 	}
-	return ok
+	return 0, &fault{safecfg.ErrInvalidValue, "is not a CPU or a range", "write numbers and ranges with commas between them, as in 0-3,8"}
 }
 
-func (sc *scanner) number() int {
-	n, end := digits(sc.list, sc.pos)
-	if !isCPU(sc.list[sc.pos:end], n) {
-		sc.failNumber(sc.list[sc.pos:end])
-	}
-	sc.pos = end
-	return n
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// A fault is what is wrong with one part of a list.
+type fault struct {
+	code          safecfg.Code
+	cause, remedy string
 }
 
-func (sc *scanner) failNumber(text string) {
-	word := sc.list[sc.pos:]
-	if i := strings.IndexAny(word, separators+"-:/"); i >= 0 {
-		word = word[:i]
-	}
-	switch {
-	case strings.HasPrefix(text, "0"):
-		sc.fail(ErrAmbiguous, "has a leading zero, so it may be decimal, octal or part of a mask",
-			"drop the zero, or read the text as a mask")
-	case text != "":
-		sc.fail(safecfg.ErrLimit, "is past the limit", fmt.Sprintf("use CPU numbers up to %d", MaxCPU))
-	case word == "N" || strings.EqualFold(word, "all"):
-		sc.fail(ErrAmbiguous, "depends on the machine", "write the CPU numbers")
-	default:
-		sc.fail(safecfg.ErrInvalidValue, "is not a CPU or a range", listRemedy)
-	}
-}
-
-// endPart moves past the separator that must follow a part.
-func (sc *scanner) endPart() {
-	end := sc.pos
-	sc.pos = skipSeparators(sc.list, end)
-	switch {
-	case sc.pos > end || end == len(sc.list):
-	case end > 0 && strings.HasPrefix(sc.list[end-1:], "0x"):
-		sc.fail(ErrAmbiguous, "is hexadecimal, so it may be one CPU or a mask", "write it in decimal, or read the text as a mask")
-	default:
-		sc.fail(safecfg.ErrInvalidValue, "is not a CPU or a range", listRemedy)
-	}
-}
-
-func (sc *scanner) fail(code safecfg.Code, cause, remedy string) {
-	if sc.err != nil {
-		return
-	}
-	end := len(sc.list)
-	if i := strings.IndexAny(sc.list[sc.pos:], separators); i >= 0 {
-		end = sc.pos + i
-	}
-	subject := "CPU list " + excerpt(sc.list)
-	if part := sc.list[sc.start:end]; part != sc.list {
+func (f *fault) problem(part, list string) error {
+	subject := "CPU list " + excerpt(list)
+	if part != list {
 		subject = "part " + excerpt(part) + " of " + subject
 	}
-	sc.err = problem.New(code, "", subject+" "+cause, remedy)
+	return problem.New(f.code, "", subject+" "+f.cause, f.remedy)
 }

@@ -34,8 +34,7 @@ type frozen struct {
 // New returns the set of the given CPUs, which may repeat and come in any order.
 // It fails on a number below zero or above [MaxCPU].
 func New(cpus ...int) (Set, error) {
-	var buf scratch
-	b := buf.bitmap()
+	b := newBitmap()
 	for _, cpu := range cpus {
 		switch {
 		case cpu < 0:
@@ -43,8 +42,7 @@ func New(cpus ...int) (Set, error) {
 		case cpu > MaxCPU:
 			return Set{}, pastLimit(fmt.Sprintf("CPU %d", cpu))
 		}
-		b = b.reach(cpu)
-		b.addRange(cpu, cpu)
+		b = b.with(span{first: cpu, last: cpu})
 	}
 	return b.freeze(), nil
 }
@@ -70,55 +68,33 @@ func (s Set) IsEmpty() bool { return s == Set{} }
 
 // Contains reports whether cpu is in s.
 func (s Set) Contains(cpu int) bool {
-	return cpu >= 0 && s.word(cpu/wordBits)>>(cpu%wordBits)&1 != 0
+	return cpu >= 0 && cpu/8 < len(s.frozen.Mask) && s.frozen.Mask[cpu/8]>>(cpu%8)&1 != 0
 }
 
 // Equal reports whether s and other hold the same CPUs, as == does.
 func (s Set) Equal(other Set) bool { return s == other }
 
 // IsSubsetOf reports whether every CPU of s is in other.
-func (s Set) IsSubsetOf(other Set) bool {
-	for i := range s.words() {
-		if s.word(i)&^other.word(i) != 0 {
-			return false
-		}
-	}
-	return true
-}
+func (s Set) IsSubsetOf(other Set) bool { return s.Difference(other).IsEmpty() }
 
 func (s Set) overlaps(other Set) bool { return !s.Intersection(other).IsEmpty() }
 
 // Union returns the CPUs that are in s or in any of the others.
 func (s Set) Union(others ...Set) Set {
-	var buf scratch
-	b := append(buf.bitmap(), s.frozen.Mask...)
 	for _, other := range others {
-		b = b.reach(other.words()*wordBits - 1)
-		for i := range other.words() {
-			b.setWord(i, b.word(i)|other.word(i))
-		}
+		s = s.combine(other, func(a, b uint64) uint64 { return a | b })
 	}
-	return b.freeze()
+	return s
 }
 
 // Intersection returns the CPUs that are in both s and other.
 func (s Set) Intersection(other Set) Set {
-	var buf scratch
-	b := append(buf.bitmap(), s.frozen.Mask...)
-	for i := range s.words() {
-		b.setWord(i, b.word(i)&other.word(i))
-	}
-	return b.freeze()
+	return s.combine(other, func(a, b uint64) uint64 { return a & b })
 }
 
 // Difference returns the CPUs of s that are not in other.
 func (s Set) Difference(other Set) Set {
-	var buf scratch
-	b := append(buf.bitmap(), s.frozen.Mask...)
-	for i := range s.words() {
-		b.setWord(i, b.word(i)&^other.word(i))
-	}
-	return b.freeze()
+	return s.combine(other, func(a, b uint64) uint64 { return a &^ b })
 }
 
 // All iterates over the CPUs of s in ascending order.

@@ -1,38 +1,40 @@
 package cpuset
 
-// A span is the CPUs from first to last, of which it takes the first used in
-// every period.
+import "encoding/binary"
+
+// A span is the CPUs from first to last. If it has a period, it takes only the first
+// used in each.
 type span struct{ first, last, used, period int }
 
-// words yields the span's bits in each word that it touches. Going by words keeps
+// word returns the span's bits in word i, which it must touch. Going by words keeps
 // a short text such as 0-65535:2 from costing a step for each CPU.
-func (p span) words(yield func(i int, w uint64) bool) {
-	pattern := lowBits(p.used)
-	for n := p.period; n < wordBits; n *= 2 {
-		pattern |= pattern << n
-	}
-	for cpu := p.first; cpu <= p.last; cpu += wordBits - cpu%wordBits {
-		w := pattern
-		if p.period > 1 {
-			phase := (cpu - p.first) % p.period
-			w = lowBits(max(p.used-phase, 0)) | pattern<<(p.period-phase)
+func (p span) word(i int) uint64 {
+	cpu := max(p.first, i*wordBits)
+	w := lowBits(p.last - cpu + 1)
+	if p.period > 0 {
+		pattern, phase := lowBits(p.used), (cpu-p.first)%p.period
+		for n := p.period; n < wordBits; n *= 2 {
+			pattern |= pattern << n
 		}
-		w &= lowBits(p.last - cpu + 1)
-		if !yield(cpu/wordBits, w<<(cpu%wordBits)) {
-			return
-		}
+		w &= lowBits(max(p.used-phase, 0)) | pattern<<(p.period-phase)
 	}
+	return w << (cpu % wordBits)
 }
 
-func (p span) mark(b bitmap) {
-	for i, w := range p.words {
-		b.setWord(i, b.word(i)|w)
+// with returns b with the CPUs of p added.
+func (b bitmap) with(p span) bitmap {
+	for len(b)*8 <= p.last {
+		b = binary.LittleEndian.AppendUint64(b, 0)
 	}
+	for i := p.first / wordBits; i <= p.last/wordBits; i++ {
+		binary.LittleEndian.PutUint64(b[i*wordBytes:], b.word(i)|p.word(i))
+	}
+	return b
 }
 
-func (p span) meets(b bitmap) bool {
-	for i, w := range p.words {
-		if i*wordBytes < len(b) && b.word(i)&w != 0 {
+func (b bitmap) meets(p span) bool {
+	for i := p.first / wordBits; i <= p.last/wordBits && i*wordBytes < len(b); i++ {
+		if b.word(i)&p.word(i) != 0 {
 			return true
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,18 +28,18 @@ func ReadTopology(sysfs fs.FS) (Topology, error) {
 	if sysfs == nil {
 		return Topology{}, invalid("the file system is nil", `give os.DirFS("/sys")`)
 	}
-	var t Topology
-	var err error
-	if t.Online, err = readList(sysfs, cpuDir+"/online"); err != nil {
+	online, err := readList(sysfs, cpuDir+"/online")
+	if err != nil {
 		return Topology{}, err
 	}
-	if t.Online.IsEmpty() {
+	if online.IsEmpty() {
 		return Topology{}, inconsistent(cpuDir+"/online", "no CPU is online")
 	}
-	if t.Cores, err = readCores(sysfs, t.Online); err != nil {
+	t := Topology{Online: online}
+	if t.Cores, err = readCores(sysfs, online); err != nil {
 		return Topology{}, err
 	}
-	if t.Nodes, err = readNodes(sysfs, t.Online); err != nil {
+	if t.Nodes, err = readNodes(sysfs, online); err != nil {
 		return Topology{}, err
 	}
 	if t.Isolated, err = readList(sysfs, cpuDir+"/isolated"); err != nil && !errors.Is(err, safecfg.ErrNotFound) {
@@ -46,34 +48,25 @@ func ReadTopology(sysfs fs.FS) (Topology, error) {
 	return t, nil
 }
 
-func readCores(sysfs fs.FS, online Set) ([]Set, error) {
-	var cores []Set
-	coreOf := map[int]Set{}
+func readCores(sysfs fs.FS, online Set) (cores []Set, err error) {
+	var placed Set // the CPUs of cores
 	for cpu := range online.All() {
 		// Every kernel has the older name; the newer came with Linux 5.3.
-		dir := fmt.Sprintf("%s/cpu%d/topology/", cpuDir, cpu)
-		name := dir + "thread_siblings_list"
-		if _, err := fs.Stat(sysfs, dir+"core_cpus_list"); err == nil {
-			name = dir + "core_cpus_list"
+		name := fmt.Sprintf("%s/cpu%d/topology/core_cpus_list", cpuDir, cpu)
+		if _, err := fs.Stat(sysfs, name); err != nil {
+			name = path.Dir(name) + "/thread_siblings_list"
 		}
 		core, err := readList(sysfs, name)
-		if err != nil {
+		switch core = core.Intersection(online); {
+		case err != nil:
 			return nil, err
-		}
-		core = core.Intersection(online)
-		if known, ok := coreOf[cpu]; ok && known == core {
-			continue
-		}
-		if !core.Contains(cpu) {
+		case !core.Contains(cpu):
 			return nil, inconsistent(name, fmt.Sprintf("CPU %d is not among its own siblings", cpu))
+		case !core.overlaps(placed):
+			cores, placed = append(cores, core), placed.Union(core)
+		case !slices.Contains(cores, core):
+			return nil, inconsistent(name, fmt.Sprintf("CPU %d is in two cores", core.Intersection(placed).List()[0]))
 		}
-		for thread := range core.All() {
-			if _, taken := coreOf[thread]; taken {
-				return nil, inconsistent(name, fmt.Sprintf("CPU %d is in two cores", thread))
-			}
-			coreOf[thread] = core
-		}
-		cores = append(cores, core)
 	}
 	return cores, nil
 }
@@ -104,9 +97,10 @@ func readNodes(sysfs fs.FS, online Set) (map[int]Set, error) {
 
 func readList(sysfs fs.FS, name string) (Set, error) {
 	const longest = 1 << 20 // more than every CPU takes, written out one by one
+	const remedy = "give the root of a Linux sysfs, such as /sys"
 	file, err := sysfs.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Set{}, inFile(name, problem.New(safecfg.ErrNotFound, "", "the file is missing", "give the root of a Linux sysfs, such as /sys"))
+		return Set{}, problem.InFile(name, safecfg.ErrNotFound, "the file is missing", remedy)
 	} else if err != nil {
 		return Set{}, err
 	}
@@ -115,20 +109,15 @@ func readList(sysfs fs.FS, name string) (Set, error) {
 		return Set{}, err
 	}
 	if len(data) > longest {
-		return Set{}, inFile(name, problem.New(safecfg.ErrLimit, "", "the file is too long for a CPU list", "give the root of a Linux sysfs, such as /sys"))
+		return Set{}, problem.InFile(name, safecfg.ErrLimit, "the file is too long for a CPU list", remedy)
 	}
 	cpus, err := Parse(string(data))
 	if p := (safecfg.Problem{}); errors.As(err, &p) {
-		return Set{}, inFile(name, p)
+		return Set{}, problem.InFile(name, p.Code, p.Message, p.Remedy)
 	}
 	return cpus, err
 }
 
 func inconsistent(name, cause string) error {
-	return inFile(name, invalid(cause, "read the topology again while no CPU is going on or offline"))
-}
-
-func inFile(name string, p safecfg.Problem) error {
-	p.File = name
-	return p
+	return problem.InFile(name, safecfg.ErrInvalidValue, cause, "read the topology again while no CPU is going on or offline")
 }

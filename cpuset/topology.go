@@ -21,12 +21,7 @@ type Topology struct {
 // Siblings returns cpus together with every thread that shares a core with one of
 // them.
 func (t Topology) Siblings(cpus Set) Set {
-	var touched []Set
-	for _, core := range t.Cores {
-		if core.overlaps(cpus) {
-			touched = append(touched, core)
-		}
-	}
+	touched := slices.DeleteFunc(slices.Clone(t.Cores), func(core Set) bool { return !core.overlaps(cpus) })
 	return cpus.Union(touched...)
 }
 

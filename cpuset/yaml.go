@@ -76,10 +76,8 @@ func (s *Set) UnmarshalYAML(decode func(any) error) error {
 	}
 	// goccy/go-yaml has by now made 8 of a bare 010, so a number is read as written.
 	var written verbatim
-	if _, end := digits(text, 0); end == len(text) && decode(&written) == nil {
-		if _, end := digits(string(written), 0); end > 0 {
-			text = strings.Fields(string(written))[0]
-		}
+	if strings.Trim(text, "0123456789") == "" && decode(&written) == nil && written != "" && isDigit(written[0]) {
+		text = strings.Fields(string(written))[0]
 	}
 	return s.Set(text)
 }
