@@ -14,8 +14,9 @@ const (
 var (
 	// tag leaves out what only looks like one in a script: '{{' and Go's {{.field}}.
 	// An expression may have its own end in quotes.
-	tag = lazy.Regexp(`(?s)^(?:\{\{[-+]?[\s\w(](?:"[^"]*"|'[^']*'|.)*?\}\}|\{%[-+]?\s*[a-z].*?%\}|\{#[-\s].*?#\}|<%[-=#\s].*?%>)`)
-	notName  = lazy.Regexp(`[^\w|]+`)
+	tag     = lazy.Regexp(`(?s)^(?:\{\{[-+]?[\s\w(](?:"[^"]*"|'[^']*'|.)*?\}\}|\{%[-+]?\s*[a-z].*?%\}|\{#[-\s].*?#\}|<%[-=#\s].*?%>)`)
+	closers = map[string]string{"{{": "}}", "{%": "%}", "{#": "#}", "<%": "%>"}
+	notName = lazy.Regexp(`[^\w|]+`)
 
 	goStatement = lazy.Regexp(`^\{\{-? *(?:(?:if|range|with|else if) |(?:else|end) *-?\}\})`)
 )
@@ -52,10 +53,12 @@ func (r *report) renderAt(depth int, t text, vars map[string]string) text {
 
 // tagEnd returns the end of the tag that begins at s[i], or -1.
 func tagEnd(s string, i int) int {
-	if s[i] != '{' && s[i] != '<' || strings.HasSuffix(s[:i], "$") && !strings.HasPrefix(s[i:], "{{") { // as in ${#array[@]}
+	rest := s[i:min(len(s), i+maxTag)]
+	closer := closers[rest[:min(len(rest), 2)]]
+	if closer == "" || !strings.Contains(rest, closer) || closer != "}}" && strings.HasSuffix(s[:i], "$") { // as in ${#array[@]}
 		return -1
 	}
-	if m := tag().FindStringIndex(s[i:min(len(s), i+maxTag)]); m != nil {
+	if m := tag().FindStringIndex(rest); m != nil {
 		return i + m[1]
 	}
 	return -1
