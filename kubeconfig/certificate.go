@@ -22,14 +22,23 @@ func (e entry) certificates(key string) []*x509.Certificate {
 
 // credentials checks what a cluster or a user proves itself with.
 func (c *checker) credentials(e entry) {
-	if e.kind == clusterKind {
-		// A bundle serves for as long as any of its certificates does.
-		authorities, _, field := c.readCertificates(e, "certificate-authority")
-		if len(authorities) > 0 && !slices.ContainsFunc(authorities, func(ca *x509.Certificate) bool { return checkDates(ca) == nil }) {
-			c.found.Add(placeAt(field, checkDates(pki.LastToExpire(authorities)))...)
-		}
-		return
+	switch e.kind {
+	case clusterKind:
+		c.authorities(e)
+	case userKind:
+		c.userCredentials(e)
 	}
+}
+
+// authorities takes a bundle for as long as any of its certificates is valid.
+func (c *checker) authorities(cluster entry) {
+	authorities, _, field := c.readCertificates(cluster, "certificate-authority")
+	if len(authorities) > 0 && !slices.ContainsFunc(authorities, func(ca *x509.Certificate) bool { return checkDates(ca) == nil }) {
+		c.found.Add(placeAt(field, checkDates(pki.LastToExpire(authorities)))...)
+	}
+}
+
+func (c *checker) userCredentials(e entry) {
 	_, err := e.token()
 	c.unreadable(e, err)
 	if e.has("exec") && e.has("token", "tokenFile", "username", "client-certificate", "client-certificate-data") {

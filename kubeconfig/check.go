@@ -54,7 +54,7 @@ func (f *File) newProblems() problem.List {
 		for _, s := range f.sources {
 			original.sources = append(original.sources, s.with(s.Original()))
 		}
-		original.reindex()
+		original.buildIndex()
 		found = found.Since(check(original))
 	}
 	for _, s := range f.sources {
@@ -92,8 +92,8 @@ func (c *checker) source(s *source) {
 	if c.only == nil {
 		c.document(s)
 	}
-	for e := range entries([]*source{s}, kinds...) {
-		if s.position == 0 || c.file.get(e.ref()).source.position == s.position {
+	for _, e := range entries([]*source{s}, kinds...) {
+		if !c.file.hidden(e) {
 			if c.entry(e); e.kind == contextKind {
 				c.context(e)
 			}
@@ -129,7 +129,7 @@ func (c *checker) entry(e entry) {
 	if server := e.text("server"); e.kind == clusterKind && server != "" && !strings.Contains(server, "://") {
 		c.refuseOrWarn(e.at("server").Problem(safecfg.ErrInvalidValue, "the server has no scheme, so clients send it no credentials", "begin it with https://"))
 	}
-	if c.thorough && e.kind != contextKind {
+	if c.thorough {
 		c.credentials(e)
 	}
 }

@@ -51,50 +51,24 @@ func groupUser(user entry) (*profile, []userGroup) {
 	return p, groups
 }
 
-// sameClusters returns the names of the entries with the server and CA of cluster.
-// No CA is read unless two entries share the server.
-func (f *File) sameClusters(cluster entry) map[string]int {
-	if same := f.index.servers.groupOf(cluster); len(same) == 1 {
-		return same
-	}
-	return f.index.endpoints.groupOf(cluster)
-}
-
-// asWritten reports whether a context has the cluster and user that its own file
-// means. Only then does it show that they belong together.
-func (f *File) asWritten(context entry) bool {
-	return context.source.position == 0 || !f.ownIsHidden(context, clusterKind) && !f.ownIsHidden(context, userKind)
-}
-
-// paired reports whether some context uses the user with the same cluster.
-func (f *File) paired(cluster entry, user string) bool {
-	same := f.sameClusters(cluster)
-	for context := range f.index.contexts.get(ref{userKind, user}) {
-		if same[context.text("cluster")] > 0 && f.asWritten(context) {
-			return true
-		}
-	}
-	return false
-}
-
 // A choice is one search for a context's user, by the rule of [File.SetContext].
 type choice struct {
-	file         *File
+	*File
 	old, cluster entry
 	identity     string // the one that the caller gave, or later the old user's
 	quick        bool   // one of many that may fail, so failing must not cost a pass over all users
 }
 
 func (c *choice) candidates() []string {
-	if previous := c.old.text("user"); previous != "" {
+	if previous := c.old.refersTo(userKind); previous.name != "" {
 		if c.keeps(previous) {
-			return []string{previous}
+			return []string{previous.name}
 		}
 		if c.identity == "" {
-			c.identity = c.file.profile(previous).identity
+			c.identity = c.profile(previous.name).identity
 		}
 	}
-	for _, tier := range []func() []string{c.paired, c.signed, c.onlyUser} {
+	for _, tier := range []func() []string{c.pairedUsers, c.signedUsers, c.onlyUser} {
 		if names := tier(); len(names) > 0 {
 			return names
 		}
@@ -102,17 +76,17 @@ func (c *choice) candidates() []string {
 	return nil
 }
 
-func (c *choice) keeps(user string) bool {
-	return c.file.has(ref{userKind, user}) &&
-		(c.old.text("cluster") == c.cluster.name() || c.file.paired(c.cluster, user)) &&
-		(c.identity == "" || c.file.profile(user).identity == c.identity)
+func (c *choice) keeps(user ref) bool {
+	return c.has(user) &&
+		(c.old.text("cluster") == c.cluster.name() || c.pairs(c.sameClusters(c.cluster), user)) &&
+		(c.identity == "" || c.profile(user.name).identity == c.identity)
 }
 
 // among returns the names of the users that are fit for the context and pass test.
 func (c *choice) among(users map[*profile]int, test func(*profile) bool) []string {
 	var names []string
 	for p := range users {
-		if p.name() != "" && (c.identity == "" || p.identity == c.identity) && !p.anonymous() && !p.expired() && test(p) {
+		if p.name() != "" && (c.identity == "" || p.identity == c.identity) && !c.hidden(p.entry) && !p.anonymous() && !p.expired() && test(p) {
 			names = append(names, p.name())
 		}
 	}
@@ -121,30 +95,32 @@ func (c *choice) among(users map[*profile]int, test func(*profile) bool) []strin
 }
 
 func (c *choice) withIdentity() map[*profile]int {
-	return c.file.index.profiles.get(userGroup{identity: c.identity})
+	return c.profiles.get(userGroup{identity: c.identity})
 }
 
-func (c *choice) paired() []string {
-	if c.old.item != nil && c.file.count(contextKind) == 1 {
+func (c *choice) pairedUsers() []string {
+	if c.old.item != nil && c.count(contextKind) == 1 {
 		return nil // no other context is there to pair a user
 	}
 	// Going by identity means parsing every certificate once, which pays only where
 	// a cluster has many users.
 	const few = 16
-	same, usersOn := c.file.sameClusters(c.cluster), &c.file.index.usersOn
-	if n := max(len(same), len(usersOn.get(c.cluster.name()))); n > few && len(c.withIdentity()) < n {
-		return c.among(c.withIdentity(), func(p *profile) bool { return c.file.paired(c.cluster, p.name()) })
+	same := c.sameClusters(c.cluster)
+	if n := max(len(same), len(c.pairings.get(c.cluster.ref()))); n > few && len(c.withIdentity()) < n {
+		return c.among(c.withIdentity(), func(p *profile) bool { return c.pairs(same, p.ref()) })
 	}
 	users := map[*profile]int{}
 	for cluster := range same {
-		for name := range usersOn.get(cluster) {
-			users[c.file.profile(name)]++
+		for p := range c.pairings.get(cluster.ref()) {
+			if !c.hidden(cluster) && c.asWritten(p) {
+				users[c.profile(p.user.name)]++
+			}
 		}
 	}
 	return c.among(users, func(*profile) bool { return true })
 }
 
-func (c *choice) signed() []string {
+func (c *choice) signedUsers() []string {
 	authorities := c.cluster.certificates("certificate-authority")
 	if len(authorities) == 0 {
 		return nil
@@ -154,9 +130,9 @@ func (c *choice) signed() []string {
 	// Signatures are slow to check, so try first the certificates that name this
 	// CA's key or none. A CA that was issued again may go by another identifier.
 	likely := map[*profile]int{}
-	maps.Copy(likely, c.file.index.profiles.get(userGroup{c.identity, true, ""}))
+	maps.Copy(likely, c.profiles.get(userGroup{c.identity, true, ""}))
 	for _, ca := range authorities {
-		maps.Copy(likely, c.file.index.profiles.get(userGroup{c.identity, true, string(ca.SubjectKeyId)}))
+		maps.Copy(likely, c.profiles.get(userGroup{c.identity, true, string(ca.SubjectKeyId)}))
 	}
 	if names := c.among(likely, signed); len(names) > 0 || c.quick {
 		return names
@@ -165,14 +141,14 @@ func (c *choice) signed() []string {
 }
 
 func (c *choice) onlyUser() []string {
-	if c.file.count(clusterKind) != 1 || c.file.count(userKind) != 1 {
+	if c.count(clusterKind) != 1 || c.count(userKind) != 1 {
 		return nil
 	}
 	return c.among(c.withIdentity(), func(p *profile) bool {
 		// A common name says who someone is only to those who trust its issuer.
 		authorities := c.cluster.certificates("certificate-authority")
 		otherIssuer := c.identity != "" && len(p.chain) > 0 && len(authorities) > 0 && !pki.SignedBy(p.chain, authorities)
-		return !otherIssuer && !c.file.used(p.ref())
+		return !otherIssuer && !c.used(p.ref())
 	})
 }
 
@@ -183,8 +159,9 @@ func (c *choice) whyNone() string {
 	if c.identity != "" {
 		cause += fmt.Sprintf(" as %q", c.identity)
 	}
-	cause += fmt.Sprintf(" (users: %s", listNames(c.file.names(userKind)))
+	cause += " (" + c.listNames(userKind)
 	near := slices.SortedFunc(maps.Keys(c.withIdentity()), func(a, b *profile) int { return strings.Compare(a.name(), b.name()) })
+	near = slices.DeleteFunc(near, func(p *profile) bool { return c.hidden(p.entry) })
 	for _, p := range near[:min(len(near), most)] {
 		why := "has a certificate that is not from this cluster's CA"
 		switch {

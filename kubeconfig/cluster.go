@@ -4,9 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
-	"github.com/safecfg/safecfg/kubeconfig/internal/pki"
 	"github.com/safecfg/safecfg/kubeconfig/internal/serverurl"
 	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
@@ -42,26 +40,13 @@ func (f *File) SetCluster(name string, c Cluster) error {
 	p.text(c.ProxyURL, "proxy-url")
 	p.text(c.Server, "server")
 	p.text(c.TLSServerName, "tls-server-name")
-	r := ref{clusterKind, name}
-	if _, err := serverurl.ParseStrictly(c.Server); err != nil && c.Server != "" && c.Server != f.get(r).text("server") {
-		p.check = func(e entry) problem.List { return placeAt(e.at("server"), err) }
-	}
-	return f.set(r, p)
-}
-
-// An endpoint is what makes two entries the same cluster: the server and the CA.
-type endpoint struct {
-	server string // normalised
-	ca     string // a digest of the certificates, however they are stored
-}
-
-func (e entry) endpoint() endpoint {
-	server := serverurl.Normalize(e.text("server"))
-	data, field, err := e.pem("certificate-authority")
-	if err != nil { // all that is known of this CA is where it is said to be
-		return endpoint{server, "unread " + e.source.resolve(field)}
-	}
-	return endpoint{server, pki.Digest(data)}
+	return f.transact(func(t *transaction) {
+		r := ref{clusterKind, name}
+		isNew := c.Server != "" && c.Server != f.get(r).text("server")
+		if _, err := serverurl.ParseStrictly(c.Server); t.set(r, p) && isNew {
+			t.try(f.unlessAllowed(placeAt(f.get(r).at("server"), err)))
+		}
+	})
 }
 
 func (c Cluster) redacted() any {

@@ -50,8 +50,8 @@ func placeAt(n *yamledit.Node, err error) (found problem.List) {
 	return found
 }
 
-// listNames quotes the first few names, in order, for a message.
-func listNames(names []string) string {
+// quoteNames quotes the first few names, in order, for a message.
+func quoteNames(names []string) string {
 	const most = 8
 	if len(names) == 0 {
 		return "none"

@@ -42,32 +42,28 @@ type Context struct {
 // A context that has no user stays so if only its namespace is set, or if no user
 // fits. A new one may be made so if [ErrAnonymous] is allowed.
 func (f *File) SetContext(name string, c Context) error {
-	r := ref{contextKind, name}
-	old, err := f.lookup(r)
-	if err != nil {
-		return err
-	}
-	if c.Cluster == "" && !old.has("cluster") {
-		return f.problemAt(r, safecfg.ErrInvalidValue,
-			fmt.Sprintf("the context names no cluster (clusters: %s)", listNames(f.names(clusterKind))), "name one")
-	}
-	cluster, err := f.find(ref{clusterKind, cmp.Or(c.Cluster, old.text("cluster"))})
-	if err != nil {
-		return err
-	}
-	user, err := f.userFor(r, c, old, cluster)
-	if err != nil {
-		return err
-	}
-	var p patch
-	p.text(cluster.name(), "cluster")
-	p.text(c.Namespace, "namespace")
-	p.text(user.name(), "user")
-	return f.set(r, p)
+	return f.transact(func(t *transaction) {
+		r := ref{contextKind, name}
+		t.try(f.checkUnique(r))
+		if c.Cluster == "" && !f.get(r).has("cluster") {
+			t.try(f.problemAt(r, safecfg.ErrInvalidValue, fmt.Sprintf("the context names no cluster (%s)", f.listNames(clusterKind)), "name one"))
+		}
+		cluster, err := f.find(ref{clusterKind, cmp.Or(c.Cluster, f.get(r).text("cluster"))})
+		if !t.try(err) {
+			return
+		}
+		user, err := f.userFor(r, c, cluster)
+		t.try(err)
+		var p patch
+		p.text(cluster.name(), "cluster")
+		p.text(c.Namespace, "namespace")
+		p.text(user.name(), "user")
+		t.set(r, p)
+	})
 }
 
 // userFor returns the user that the context r is to have. It may be absent.
-func (f *File) userFor(r ref, c Context, old, cluster entry) (entry, error) {
+func (f *File) userFor(r ref, c Context, cluster entry) (entry, error) {
 	if c.User != "" {
 		user, err := f.find(ref{userKind, c.User})
 		if err == nil && c.Identity != "" && f.profile(c.User).identity != c.Identity {
@@ -75,16 +71,17 @@ func (f *File) userFor(r ref, c Context, old, cluster entry) (entry, error) {
 		}
 		return user, err
 	}
+	old := f.get(r)
 	mayHaveNone := c.Identity == "" && !old.has("user") && (old.text("cluster") == cluster.name() || f.first().Allows(ErrAnonymous))
 	if mayHaveNone && c.Cluster == "" && c.Namespace != "" {
 		return entry{}, nil
 	}
-	search := &choice{file: f, old: old, cluster: cluster, identity: c.Identity}
+	search := &choice{File: f, old: old, cluster: cluster, identity: c.Identity}
 	switch names := search.candidates(); {
 	case len(names) == 1:
 		return f.find(ref{userKind, names[0]})
 	case len(names) > 1:
-		return entry{}, f.problemAt(r, ErrAmbiguous, fmt.Sprintf("several users fit %s: %s", cluster.ref(), listNames(names)), "name the user, or its identity")
+		return entry{}, f.problemAt(r, ErrAmbiguous, fmt.Sprintf("several users fit %s: %s", cluster.ref(), quoteNames(names)), "name the user, or its identity")
 	case mayHaveNone:
 		return entry{}, nil
 	}
@@ -94,14 +91,12 @@ func (f *File) userFor(r ref, c Context, old, cluster entry) (entry, error) {
 // Use makes a context the current one. An empty name leaves none current, in any
 // file of a list.
 func (f *File) Use(context string) error {
-	return f.atomically(func() error {
+	return f.transact(func(t *transaction) {
 		if context == "" {
-			return f.renameCurrent("", "")
+			t.renameCurrent("", "")
+		} else if _, err := f.findContext(context); t.try(err) && context != f.current().Text() {
+			t.setCurrent(f.first(), context)
 		}
-		if _, _, _, err := f.findContext(context); err != nil || context == f.current().Text() {
-			return err
-		}
-		return f.first().setCurrent(context)
 	})
 }
 
@@ -116,46 +111,49 @@ func (f *File) current() *yamledit.Node {
 }
 
 // renameCurrent rewrites each file's current-context if it is from, or if from is empty.
-func (f *File) renameCurrent(from, to string) error {
-	for _, s := range f.sources {
+func (t *transaction) renameCurrent(from, to string) {
+	for _, s := range t.sources {
 		if name := s.current().Text(); name != "" && name == cmp.Or(from, name) {
-			if err := s.setCurrent(to); err != nil {
-				return err
-			}
+			t.setCurrent(s, to)
 		}
-	}
-	return nil
-}
-
-// onlyContext returns the name of the file's one context.
-func (f *File) onlyContext() (string, error) {
-	switch names := f.names(contextKind); len(names) {
-	case 0:
-		return "", f.first().root().Problem(safecfg.ErrNotFound, "the file has no context", "add one")
-	case 1:
-		return names[0], nil
-	default:
-		return "", f.get(ref{contextKind, names[0]}).item.Parent().Problem(ErrAmbiguous,
-			"there are several contexts: "+listNames(names), "name one; current-context is not trusted")
 	}
 }
 
-// findContext returns a context with its cluster and user. The user is absent if
-// the context names none. An empty name stands for the only context.
-func (f *File) findContext(name string) (context, cluster, user entry, err error) {
-	if name == "" && f.ready() == nil {
-		if name, err = f.onlyContext(); err != nil {
-			return context, cluster, user, err
+// A route is a context with its cluster and user. The user is absent if the context
+// names none.
+type route struct{ context, cluster, user entry }
+
+// entries returns those that are not absent, in the order of kubectl's files.
+func (r route) entries() []entry {
+	if r.user.item == nil {
+		return []entry{r.cluster, r.context}
+	}
+	return []entry{r.cluster, r.context, r.user}
+}
+
+// findContext takes an empty name for the only context.
+func (f *File) findContext(name string) (route, error) {
+	if err := f.ready(); err != nil {
+		return route{}, err
+	}
+	if name == "" {
+		contexts := f.inForce(contextKind)
+		if len(contexts) == 0 {
+			return route{}, f.first().root().Problem(safecfg.ErrNotFound, "the file has no context", "add one")
+		}
+		if name = contexts[0].name(); len(contexts) > 1 {
+			return route{}, contexts[0].item.Parent().Problem(ErrAmbiguous,
+				"there are several contexts: "+quoteNames(namesOf(contexts)), "name one; current-context is not trusted")
 		}
 	}
-	if context, err = f.find(ref{contextKind, name}); err == nil {
-		err = f.dangling(context).Err()
+	context, err := f.find(ref{contextKind, name})
+	if err != nil {
+		return route{}, err
 	}
-	if err == nil {
-		cluster, err = f.find(context.refersTo(clusterKind))
+	p := context.pairing()
+	found := route{context, f.get(p.cluster), entry{kind: userKind}}
+	if p.user.name != "" {
+		found.user = f.get(p.user)
 	}
-	if user = (entry{kind: userKind}); err == nil && context.has("user") {
-		user, err = f.find(context.refersTo(userKind))
-	}
-	return context, cluster, user, err
+	return found, cmp.Or(f.dangling(context).Err(), f.checkUnique(p.cluster), f.checkUnique(found.user.ref()))
 }

@@ -2,7 +2,6 @@ package kubeconfig
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/safecfg/safecfg/internal/scalar"
@@ -73,52 +72,25 @@ func (e entry) at(keys ...string) *yamledit.Node {
 	return e.item
 }
 
-// fingerprint takes the entries that a context refers to by their new names, if they have any.
-func (e entry) fingerprint(newNames map[ref]string) shape.Fingerprint {
-	var overrides map[string]string
-	if e.kind == contextKind && newNames != nil {
-		overrides = map[string]string{"cluster": newNames[e.refersTo(clusterKind)], "user": newNames[e.refersTo(userKind)]}
-	}
-	return shape.FingerprintOf(string(e.kind), e.body(), e.source.dir, overrides)
+func (e entry) fingerprint() shape.Fingerprint {
+	return shape.FingerprintOf(string(e.kind), e.body(), e.source.dir)
 }
 
-// entries yields the entries of the given kinds in the sources.
-func entries(sources []*source, kinds ...kind) iter.Seq[entry] {
-	return func(yield func(entry) bool) {
-		for _, k := range kinds {
-			for _, s := range sources {
-				for item := range s.root().Get(k.list()).Items() {
-					if !yield(entry{k, item, s}) {
-						return
-					}
-				}
+// entries returns those of the given kinds in the sources.
+func entries(sources []*source, kinds ...kind) (all []entry) {
+	for _, k := range kinds {
+		for _, s := range sources {
+			for item := range s.root().Get(k.list()).Items() {
+				all = append(all, entry{k, item, s})
 			}
 		}
 	}
+	return all
 }
 
-// append adds an entry to the file, but not to the index.
-func (s *source) append(k kind, v yamledit.Value) (entry, error) {
-	root := s.root()
-	if root.Len() == 0 {
-		if err := root.Set(New().first().root().Value()); err != nil {
-			return entry{}, err
-		}
+func namesOf(entries []entry) (names []string) {
+	for _, e := range entries {
+		names = append(names, e.name())
 	}
-	if root.Get(k.list()) == nil {
-		if err := root.Put(k.list(), yamledit.Seq()); err != nil {
-			return entry{}, err
-		}
-	}
-	item, err := root.Get(k.list()).Append(v)
-	return entry{k, item, s}, err
-}
-
-// appendCopy appends an entry of another file, so that its paths name the same files.
-func (s *source) appendCopy(e entry) (entry, error) {
-	copied, err := s.append(e.kind, e.item.Value())
-	if err != nil || e.source.dir == s.dir {
-		return copied, err
-	}
-	return copied, e.source.makeAbsolute(copied.item)
+	return names
 }

@@ -14,12 +14,12 @@ import (
 // The time is zero if the user's credentials state no end, as those of a plugin do not.
 // The context may be empty if the file has only one.
 func (f *File) Expiry(context string) (time.Time, error) {
-	_, cluster, user, err := f.findContext(context)
+	r, err := f.findContext(context)
 	if err != nil {
 		return time.Time{}, err
 	}
-	token, tokenErr := user.token()
-	data, field, err := user.pem("client-certificate")
+	token, tokenErr := r.user.token()
+	data, field, err := r.user.pem("client-certificate")
 	chain := pki.Parse(data)
 	if err == nil && field != nil && len(chain) == 0 {
 		err = badCertificate(field)
@@ -27,8 +27,8 @@ func (f *File) Expiry(context string) (time.Time, error) {
 	if err := errors.Join(err, tokenErr); err != nil {
 		return time.Time{}, err
 	}
-	if user.text("auth-provider", "config", "refresh-token") == "" { // or clients renew the token
-		token = cmp.Or(token, user.text("auth-provider", "config", "id-token"))
+	if r.user.text("auth-provider", "config", "refresh-token") == "" { // or clients renew the token
+		token = cmp.Or(token, r.user.text("auth-provider", "config", "id-token"))
 	}
 	var ends []time.Time
 	if end, ok := pki.TokenExpiry(token); ok {
@@ -40,7 +40,7 @@ func (f *File) Expiry(context string) (time.Time, error) {
 	if len(ends) == 0 {
 		return time.Time{}, nil
 	}
-	if authorities := cluster.certificates("certificate-authority"); len(authorities) > 0 {
+	if authorities := r.cluster.certificates("certificate-authority"); len(authorities) > 0 {
 		ends = append(ends, pki.LastToExpire(authorities).NotAfter)
 	}
 	return slices.MinFunc(ends, time.Time.Compare), nil

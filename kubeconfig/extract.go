@@ -11,54 +11,41 @@ import (
 // installed where it is used. The result is trusted as far as f is. The context may
 // be empty if the file has only one.
 func (f *File) Extract(context string) (*File, error) {
-	return f.extract(context, func(e entry, p *patch) error {
-		if e.kind != userKind || !e.has("tokenFile") {
-			return nil
-		}
-		token, err := e.token()
-		p.text(token, "token")
-		p.drops = append(p.drops, "tokenFile")
-		return err
-	})
-}
-
-// extract is Extract, but leaves a token in its file. adjust may change each entry.
-func (f *File) extract(name string, adjust func(entry, *patch) error) (*File, error) {
-	context, cluster, user, err := f.findContext(name)
+	r, err := f.findContext(context)
 	if err != nil {
 		return nil, err
 	}
-	if err := f.unlessAllowed(slices.Concat(checkEntry(cluster), checkEntry(context), checkEntry(user), f.crossWired(context))); err != nil {
-		return nil, err
-	}
-	draft := New().first()
-	for _, e := range slices.DeleteFunc([]entry{cluster, context, user}, func(e entry) bool { return e.item == nil }) {
-		var p patch
-		if err := cmp.Or(p.embed(e), adjust(e, &p)); err != nil {
-			return nil, err
-		}
-		copied, err := draft.append(e.kind, e.item.Value())
-		if err == nil {
-			err = cmp.Or(p.apply(copied), e.source.makeAbsolute(copied.item))
-		}
+	var user patch
+	if r.user.has("tokenFile") {
+		token, err := r.user.token()
 		if err != nil {
 			return nil, err
 		}
+		user.text(token, "token")
+		user.drops = []string{"tokenFile"}
 	}
-	if err := draft.setCurrent(context.name()); err != nil {
-		return nil, err
-	}
+	return f.extract(r, map[kind]patch{userKind: user})
+}
+
+// extract returns a file with the entries of r, patched and with their certificates embedded.
+func (f *File) extract(r route, patches map[kind]patch) (*File, error) {
+	draft := New()
+	err := draft.transact(func(t *transaction) {
+		t.try(f.unlessAllowed(slices.Concat(checkEntry(r.cluster), checkEntry(r.context), checkEntry(r.user), f.crossWired(r.context))))
+		for _, e := range r.entries() {
+			p, copied := patches[e.kind], t.add(e.kind, e.item.Value())
+			t.try(cmp.Or(p.embed(e), p.apply(copied), e.source.makeAbsolute(copied.item)))
+		}
+		t.setCurrent(draft.first(), r.context.name())
+	})
 	// Parsed again, the result has no edits that would have to answer for f's faults.
-	data, err := draft.Doc.Bytes()
-	if err != nil {
+	data, textErr := draft.first().Doc.Bytes()
+	out, parseErr := Parse(data)
+	if err = cmp.Or(err, textErr, parseErr); err != nil {
 		return nil, err
 	}
-	out, err := Parse(data)
-	if err == nil {
-		out.first().untrusted = f.first().untrusted
-		out.Allow(f.first().Allowed()...)
-	}
-	return out, err
+	out.inheritTrust(f)
+	return out, nil
 }
 
 // embed puts the certificates and key of e in place of their paths.

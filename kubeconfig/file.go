@@ -18,7 +18,7 @@ import (
 // edited by one. The zero File holds nothing, and every call that can fail does.
 type File struct {
 	sources []*source // the earlier hides the later
-	index   *index
+	*index
 
 	edited        map[ref]bool // the names of the entries that came, went or changed
 	replaced      bool         // any entry may have
@@ -43,26 +43,6 @@ func (f *File) all() []*source {
 // first returns the file that takes new entries and the current context, as with kubectl.
 func (f *File) first() *source { return f.sources[0] }
 
-// atomically takes back all that edit did if it fails.
-func (f *File) atomically(edit func() error) error {
-	if err := f.ready(); err != nil {
-		return err
-	}
-	for _, s := range f.sources {
-		inner := edit
-		edit = func() error { return s.Doc.Atomically(inner) }
-	}
-	index, updates, allowed := f.index, f.index.updates, f.allowedErrors
-	err := edit()
-	if err != nil {
-		// A new index costs a pass over the file, so verbs refuse before they update it.
-		if f.allowedErrors = allowed; f.index != index || index.updates != updates {
-			f.reindex()
-		}
-	}
-	return err
-}
-
 // Allow lets errors with these codes pass as warnings, in all that is done with f
 // from now on.
 func (f *File) Allow(codes ...safecfg.Code) {
@@ -70,18 +50,12 @@ func (f *File) Allow(codes ...safecfg.Code) {
 		s.Allow(codes...)
 	}
 	if f.ready() == nil && slices.Contains(codes, ErrLocalFile) {
-		f.reindex() // more certificates can be read now
+		f.buildIndex() // more certificates can be read now
 	}
 }
 
 // unlessAllowed joins the errors that the caller has not allowed.
 func (f *File) unlessAllowed(found problem.List) error { return found.Allow(f.first().Allowed()).Err() }
-
-// refuse is like unlessAllowed, for an edit whose error does not show in the result.
-func (f *File) refuse(found ...safecfg.Problem) error {
-	f.allowedErrors.Warn(found...)
-	return f.unlessAllowed(found)
-}
 
 // Replace makes f a copy of other. If other was loaded from another directory, its
 // relative paths are made absolute, so that they name the same files. A list cannot
@@ -91,34 +65,21 @@ func (f *File) Replace(other *File) error {
 	if err != nil {
 		return err
 	}
-	return f.atomically(func() error {
+	return f.transact(func(t *transaction) {
 		if len(f.sources) > 1 {
-			return invalid("a list of files cannot be replaced as a whole", "replace one of its files")
+			t.try(invalid("a list of files cannot be replaced as a whole", "replace one of its files"))
 		}
-		err := f.first().Replace(from.File, func(next *configfile.File) error {
-			if from.dir != "" && from.dir != f.first().dir {
-				return from.makeAbsolute(next.Doc.Root())
+		replaced := t.try(f.first().Replace(from.File, func(next *configfile.File) error {
+			if t.checkTrust(from); from.dir != "" {
+				t.try(from.movePaths(next.Doc.Root(), f.first()))
 			}
-			return f.checkTrust(from)
-		})
-		if err == nil {
+			return t.err
+		}))
+		if replaced {
 			f.replaced = true
-			f.reindex()
+			f.buildIndex()
 		}
-		return err
 	})
-}
-
-// checkTrust judges the files and plugins of an untrusted kubeconfig that is copied into f.
-// On disk they would be trusted from then on; in memory, f loses its own trust. Those
-// that f has already count too, as they would go to the other's server.
-func (f *File) checkTrust(from *source) error {
-	uses := from.untrustedUses(from.root()).Allow(from.Allowed()).Only(safecfg.Error)
-	if f.first().dir != "" {
-		return f.refuse(uses...)
-	}
-	f.first().untrusted = f.first().untrusted || len(uses) > 0
-	return nil
 }
 
 // Bytes returns the file with its edits, verified. It refuses a result with an

@@ -3,7 +3,6 @@ package kubeconfig
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 
@@ -15,135 +14,91 @@ import (
 )
 
 // An index answers the questions of an edit in time that does not grow with the
-// file. Every edit of an entry is followed by a call of update.
+// file. A [transaction] keeps it true.
 type index struct {
-	entries map[ref][]entry // the first is in force; the rest are duplicates, or hidden
-	updates int
+	named   map[ref][]entry // the first is in force; the rest are duplicates, or hidden
+	changed []entry         // each time that one came, went or changed
 
-	contexts   cache[ref, entry]          // by the cluster and the user that they name
-	usersOn    cache[string, string]      // the users that contexts name, by the cluster that they name
-	servers    cache[string, string]      // clusters
-	endpoints  cache[endpoint, string]    // clusters
-	profiles   cache[userGroup, *profile] // users
-	numbered   cache[numberedCopy, string]
+	contexts   *cache[ref, entry]   // by the cluster and the user that they name
+	pairings   *cache[ref, pairing] // likewise, but many contexts count as one
+	servers    *cache[string, entry]
+	endpoints  *cache[endpoint, entry]
+	profiles   *cache[userGroup, *profile]
+	numbered   *cache[numberedCopy, string]
 	lastNumber map[ref]int // where Merge's search for a free name-N goes on
 }
 
-func (f *File) reindex() {
-	x := &index{entries: make(map[ref][]entry, len(kinds)*f.count(contextKind)), lastNumber: map[ref]int{}}
-	for e := range entries(f.sources, kinds...) {
+// buildIndex is for a File whose sources have just been read or replaced.
+func (f *File) buildIndex() {
+	all := entries(f.sources, kinds...)
+	f.index = &index{
+		named:      make(map[ref][]entry, len(all)),
+		contexts:   newCache(f, func(e entry) (entry, []ref) { return e, e.references() }, contextKind),
+		pairings:   newCache(f, func(e entry) (pairing, []ref) { return e.pairing(), e.references() }, contextKind),
+		servers:    newCache(f, func(e entry) (entry, []string) { return e, []string{serverurl.Normalize(e.text("server"))} }, clusterKind),
+		endpoints:  newCache(f, func(e entry) (entry, []endpoint) { return e, []endpoint{e.endpoint()} }, clusterKind),
+		profiles:   newCache(f, groupUser, userKind),
+		numbered:   newCache(f, groupNumbered, kinds...),
+		lastNumber: map[ref]int{},
+	}
+	for _, e := range all {
 		r := e.ref()
-		x.entries[r] = append(x.entries[r], e)
-	}
-	x.contexts.entries, x.contexts.derive = entries(f.sources, contextKind), func(e entry) (entry, []ref) {
-		return e, []ref{e.refersTo(clusterKind), e.refersTo(userKind)}
-	}
-	x.usersOn.entries, x.usersOn.derive = entries(f.sources, contextKind), func(e entry) (string, []string) {
-		if !f.asWritten(e) {
-			return "", nil
-		}
-		return e.text("user"), []string{e.text("cluster")}
-	}
-	x.servers.entries, x.servers.derive = f.inForce(clusterKind), func(e entry) (string, []string) {
-		return e.name(), []string{serverurl.Normalize(e.text("server"))}
-	}
-	x.endpoints.entries, x.endpoints.derive = f.inForce(clusterKind), func(e entry) (string, []endpoint) {
-		return e.name(), []endpoint{e.endpoint()}
-	}
-	x.profiles.entries, x.profiles.derive = f.inForce(userKind), groupUser
-	x.numbered.entries, x.numbered.derive = f.inForce(kinds...), groupNumbered
-	f.index = x
-}
-
-// update records that e has changed, and what its name was if it had one. It may
-// have been removed.
-func (f *File) update(e entry, was ...ref) {
-	x := f.index
-	x.updates++
-	f.edited[e.ref()] = true
-	for _, r := range was {
-		f.edited[r] = true
-		x.entries[r] = slices.DeleteFunc(x.entries[r], func(other entry) bool { return other == e })
-	}
-	if r := e.ref(); e.item.InFile() && !slices.Contains(x.entries[r], e) {
-		x.entries[r] = append(x.entries[r], e)
-	}
-	if e.kind == contextKind {
-		x.contexts.invalidate(e)
-		x.usersOn.invalidate(e)
-	} else if len(x.entries[e.ref()]) > 1 {
-		x.usersOn.groups = nil // e may no longer equal what it hides
-	}
-	if e.item.InFile() && f.get(e.ref()).source != e.source {
-		return // hidden, and so in none of the other caches
-	}
-	x.numbered.invalidate(e)
-	switch e.kind {
-	case clusterKind:
-		x.servers.invalidate(e)
-		x.endpoints.invalidate(e)
-	case userKind:
-		x.profiles.invalidate(e)
+		f.named[r] = append(f.named[r], e)
 	}
 }
 
 // get returns the entry that is in force for r. It may be absent.
 func (f *File) get(r ref) entry {
-	if f.ready() != nil || !f.has(r) {
+	if !f.has(r) {
 		return entry{kind: r.kind}
 	}
-	return f.index.entries[r][0]
+	return f.named[r][0]
 }
 
-func (f *File) has(r ref) bool { return len(f.index.entries[r]) > 0 }
+func (f *File) has(r ref) bool { return len(f.named[r]) > 0 }
 
-// lookup is like get, but refuses a name that its file has twice.
-func (f *File) lookup(r ref) (entry, error) {
-	if err := f.ready(); err != nil {
-		return entry{}, err
+// checkUnique refuses a name that its file has twice.
+func (f *File) checkUnique(r ref) error {
+	if same := f.named[r]; len(same) > 1 && same[0].source == same[1].source {
+		return shape.DuplicateName(same[0].item, same[1].item)
 	}
-	if same := f.index.entries[r]; len(same) > 1 && same[0].source == same[1].source {
-		return entry{}, shape.DuplicateName(same[0].item, same[1].item)
-	}
-	return f.get(r), nil
+	return nil
 }
 
-// find is like lookup, but the entry must exist.
+// checkExists refuses a name that no entry has.
+func (f *File) checkExists(r ref) error {
+	if f.has(r) {
+		return nil
+	}
+	return problem.InFile(f.first().Path, safecfg.ErrNotFound,
+		fmt.Sprintf("there is no %s (%s)", r, f.listNames(r.kind)), "name one that the file has, or add it first")
+}
+
+// find returns the one entry that r names.
 func (f *File) find(r ref) (entry, error) {
-	e, err := f.lookup(r)
-	if err == nil && e.item == nil {
-		err = problem.InFile(f.first().Path, safecfg.ErrNotFound,
-			fmt.Sprintf("there is no %s (%s: %s)", r, r.kind.list(), listNames(f.names(r.kind))), "name one that the file has, or add it first")
-	}
-	return e, err
+	return f.get(r), cmp.Or(f.checkExists(r), f.checkUnique(r))
 }
 
-// inForce yields the entries that no earlier file hides.
-func (f *File) inForce(kinds ...kind) iter.Seq[entry] {
-	return func(yield func(entry) bool) {
-		for e := range entries(f.sources, kinds...) {
-			if (e.source.position == 0 || f.get(e.ref()).source == e.source) && !yield(e) {
-				return
-			}
-		}
-	}
+// hidden reports whether an earlier file has an entry of the same name as e.
+func (f *File) hidden(e entry) bool {
+	return e.source.position > 0 && f.get(e.ref()).source.position != e.source.position
 }
 
-func (f *File) names(k kind) (names []string) {
-	for e := range f.inForce(k) {
-		names = append(names, e.name())
-	}
-	return names
+func (f *File) inForce(kinds ...kind) []entry {
+	return slices.DeleteFunc(entries(f.sources, kinds...), f.hidden)
 }
 
-func (f *File) used(r ref) bool { return len(f.index.contexts.get(r)) > 0 }
+// listNames gives the entries of a kind, for a message.
+func (f *File) listNames(k kind) string { return k.list() + ": " + quoteNames(namesOf(f.inForce(k))) }
+
+func (f *File) used(r ref) bool { return len(f.contexts.get(r)) > 0 }
 
 // contextsUsing returns the contexts that name any of refs, hidden ones too, in
 // their order, so that the first error among them is always the same.
 func (f *File) contextsUsing(refs ...ref) []entry {
 	using := map[entry]int{}
 	for _, r := range refs {
-		maps.Copy(using, f.index.contexts.get(r))
+		maps.Copy(using, f.contexts.get(r))
 	}
 	return slices.SortedFunc(maps.Keys(using), func(a, b entry) int {
 		return cmp.Or(a.source.position-b.source.position, a.item.Line()-b.item.Line(), cmp.Compare(a.name(), b.name()))
@@ -162,7 +117,7 @@ func (f *File) problemAt(r ref, code safecfg.Code, cause, remedy string) safecfg
 
 // count includes duplicates and hidden entries.
 func (f *File) count(k kind) (n int) {
-	for _, s := range f.all() {
+	for _, s := range f.sources {
 		n += s.root().Get(k.list()).Len()
 	}
 	return n

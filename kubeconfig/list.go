@@ -43,7 +43,7 @@ func LoadList(paths ...string) (*File, error) {
 			return nil, err
 		}
 	}
-	f.reindex()
+	f.buildIndex()
 	return f, nil
 }
 
@@ -117,49 +117,20 @@ func (f *File) flatten() (*source, error) {
 	if len(f.sources) == 1 {
 		return f.first(), nil
 	}
-	out := New().first()
-	for e := range f.inForce(kinds...) {
-		if _, err := out.appendCopy(e); err != nil {
-			return nil, err
-		}
+	out, err := f.copy()
+	return out.first(), err
+}
+
+// copy returns one file in memory with what is in force in f.
+func (f *File) copy() (*File, error) {
+	out := New()
+	if out.inheritTrust(f); len(f.sources) == 1 {
+		out.first().dir = f.first().dir
 	}
-	return out, out.setCurrent(f.current().Text())
-}
-
-const remedyForHidden = "rename one of the two, in an edit of that file alone and not of the list"
-
-// shadowed reports whether an earlier file has a different entry of the same name.
-func (f *File) shadowed(e entry) bool {
-	first := f.get(e.ref())
-	return first.source.position != e.source.position && first.fingerprint(nil) != e.fingerprint(nil)
-}
-
-// ownIsHidden reports whether an earlier file hides the cluster or user that the
-// context's own file has for it.
-func (f *File) ownIsHidden(context entry, k kind) bool {
-	return slices.ContainsFunc(f.index.entries[context.refersTo(k)], func(e entry) bool {
-		return e.source.position == context.source.position && f.shadowed(e)
+	return out, out.transact(func(t *transaction) {
+		for _, e := range f.inForce(kinds...) {
+			t.addCopy(e)
+		}
+		t.setCurrent(out.first(), f.current().Text())
 	})
-}
-
-// crossWired finds a context that the list joins with a cluster or user which an
-// earlier file has for something else, as when both files have an "admin".
-func (f *File) crossWired(context entry) problem.List {
-	cluster, user := f.get(context.refersTo(clusterKind)), f.get(context.refersTo(userKind))
-	if cluster.source == user.source || cluster.item == nil || user.anonymous() {
-		return nil
-	}
-	for _, e := range []entry{cluster, user} {
-		if !f.ownIsHidden(context, e.kind) || f.paired(cluster, user.name()) {
-			continue
-		}
-		// An entry that its own file does not use is there to override, not by chance.
-		for other := range f.index.contexts.get(e.ref()) {
-			if other.source == e.source {
-				cause := fmt.Sprintf("%s has another %s, so credentials go to a server that they were not made for", e.source.Path, e.ref())
-				return problem.List{context.at(string(e.kind)).Problem(ErrCrossWired, cause, remedyForHidden)}
-			}
-		}
-	}
-	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg/internal/problem"
-	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
 
@@ -45,62 +44,66 @@ func (f *File) Merge(other *File, onClash OnClash) (contexts map[string]string, 
 	if onClash < RefuseClash || onClash > ReplaceClash {
 		return nil, invalid(fmt.Sprintf("%d is no way to settle a clash", onClash), "use one of the OnClash constants")
 	}
-	m := merger{into: f, from: other, onClash: onClash, names: map[ref]string{}, arriving: map[ref]entry{}}
-	if err := m.plan(); err != nil {
+	// Entries get their new names in a copy, where their references follow.
+	theirs, err := other.copy()
+	if err = cmp.Or(f.unlessAllowed((&checker{file: other}).sources()), err); err != nil {
 		return nil, err
 	}
-	if err := f.atomically(m.apply); err != nil {
-		return nil, err
+	contexts, errs := map[string]string{}, []error{f.checkNameless(), other.checkNameless()}
+	var arriving []entry
+	for _, e := range theirs.inForce(kinds...) {
+		r := e.ref()
+		switch ours := f.get(r); {
+		case f.checkUnique(r) != nil:
+			errs = append(errs, f.checkUnique(r))
+		case f.holds(e):
+		case onClash == RenameClash && f.taken(r):
+			errs = append(errs, theirs.rename(r, f.freeName(e, other)))
+		case onClash == RefuseClash && ours.item != nil:
+			errs = append(errs, ours.item.Problem(ErrClash,
+				fmt.Sprintf("the file to merge has a different %s of this name", e.kind), "merge again, and say whether to rename the new one or to replace this one"))
+		}
+		if !f.holds(e) {
+			arriving = append(arriving, e)
+		}
+		if e.kind == contextKind {
+			contexts[r.name] = e.name()
+		}
 	}
-	contexts = map[string]string{}
-	for e := range other.inForce(contextKind) {
-		contexts[e.name()] = m.names[e.ref()]
+	err = f.transact(func(t *transaction) {
+		t.try(errors.Join(errs...))
+		for _, context := range other.inForce(contextKind) {
+			t.refuse(other.crossWired(context)...)
+		}
+		t.refuse(f.rewired(theirs, arriving)...)
+		takesCurrent := f.count(contextKind) == 0 && f.current() == nil && theirs.current() != nil
+		for _, e := range arriving {
+			t.putCopy(e)
+		}
+		if takesCurrent {
+			t.setCurrent(f.first(), theirs.current().Text())
+		}
+		t.checkTrust(other.first())
+	})
+	if err != nil {
+		return nil, err
 	}
 	return contexts, nil
 }
 
-// A merger decides all of a merge before it changes anything.
-type merger struct {
-	into, from *File
-	onClash    OnClash
-	names      map[ref]string // for each entry of from, its name in into
-	arriving   map[ref]entry  // the entries to write, by that name
-}
-
-func (m *merger) plan() error {
-	if err := m.into.unlessAllowed((&checker{file: m.from}).sources()); err != nil {
-		return err
+func (f *File) checkNameless() error {
+	if nameless := (ref{userKind, ""}); f.has(nameless) {
+		return f.problemAt(nameless, ErrCrossWired, "a user with no name serves every context that names none", "rename it")
 	}
-	var errs []error
-	for _, f := range []*File{m.into, m.from} {
-		if nameless := (ref{userKind, ""}); f.has(nameless) {
-			errs = append(errs, f.problemAt(nameless, ErrCrossWired, "a user with no name serves every context that names none", "rename it"))
-		}
-	}
-	for e := range m.from.inForce(kinds...) {
-		to, theirs := e.ref(), e.fingerprint(m.names)
-		switch ours, err := m.into.lookup(to); {
-		case err != nil:
-			errs = append(errs, err)
-		case m.holds(to, theirs):
-		case m.onClash == RenameClash && m.taken(to):
-			to = m.freeName(to, theirs)
-		case m.onClash == RefuseClash && ours.item != nil:
-			errs = append(errs, ours.item.Problem(ErrClash,
-				fmt.Sprintf("the file to merge has a different %s of this name", e.kind), "merge again, and say whether to rename the new one or to replace this one"))
-		}
-		if m.names[e.ref()] = to.name; !m.holds(to, theirs) {
-			m.arriving[to] = e
-		}
-	}
-	return errors.Join(errs...)
+	return nil
 }
 
 // taken counts a name that a context dangles on: the entry is not the one it means.
-func (m *merger) taken(r ref) bool { return m.into.has(r) || m.into.used(r) }
+func (f *File) taken(r ref) bool { return f.has(r) || f.used(r) }
 
-func (m *merger) holds(r ref, theirs shape.Fingerprint) bool {
-	return m.into.has(r) && m.into.get(r).fingerprint(nil) == theirs
+// holds reports whether f has an entry of the same name and meaning as e.
+func (f *File) holds(e entry) bool {
+	return f.has(e.ref()) && f.get(e.ref()).fingerprint() == e.fingerprint()
 }
 
 // A numberedCopy stands for the entries name-2, name-3 and so on that mean one thing.
@@ -114,98 +117,53 @@ func groupNumbered(e entry) (string, []numberedCopy) {
 	if !numbered {
 		return "", nil
 	}
-	return e.name(), []numberedCopy{{ref{e.kind, name}, e.fingerprint(nil)}}
+	return e.name(), []numberedCopy{{ref{e.kind, name}, e.fingerprint()}}
 }
 
-// freeName returns a name in place of r that an equal entry has, or that is free.
-func (m *merger) freeName(r ref, theirs shape.Fingerprint) ref {
-	x := m.into.index
-	for _, name := range slices.Sorted(maps.Keys(x.numbered.get(numberedCopy{r, theirs}))) {
-		if to := (ref{r.kind, name}); !m.from.has(to) {
-			return to
+// freeName returns a name for the entry e of other: one that an equal entry has, or a free one.
+func (f *File) freeName(e entry, other *File) string {
+	r, theirs := e.ref(), e.fingerprint()
+	for _, name := range slices.Sorted(maps.Keys(f.numbered.get(numberedCopy{r, theirs}))) {
+		if to := (ref{r.kind, name}); !other.has(to) && f.get(to).fingerprint() == theirs { // the equal one may be hidden
+			return name
 		}
 	}
-	for n := max(x.lastNumber[r], 2); ; n++ {
-		if to := (ref{r.kind, r.name + "-" + strconv.Itoa(n)}); !m.taken(to) && !m.from.has(to) {
-			x.lastNumber[r] = n
-			return to
+	for n := max(f.lastNumber[r], 2); ; n++ {
+		if to := (ref{r.kind, r.name + "-" + strconv.Itoa(n)}); !f.taken(to) && !other.has(to) {
+			f.lastNumber[r] = n
+			return to.name
 		}
 	}
 }
 
-// crossWired looks at the contexts that stay while their cluster or user changes.
-// The other file's contexts bring both with them, unless it is a list that mixes them up.
-func (m *merger) crossWired() (found problem.List) {
-	type pair struct {
-		cluster endpoint
-		user    string
+// rewired finds the contexts that stay while their cluster or user changes, and so get
+// a pair that neither file has.
+func (f *File) rewired(theirs *File, arriving []entry) (found problem.List) {
+	coming := map[ref]entry{}
+	for _, e := range arriving {
+		coming[e.ref()] = e
 	}
-	affected, theirs := m.into.contextsUsing(slices.Collect(maps.Keys(m.arriving))...), map[pair]bool{}
-	for context := range m.from.inForce(contextKind) {
-		if found.Add(m.from.crossWired(context)...); len(affected) > 0 {
-			theirs[pair{m.from.get(context.refersTo(clusterKind)).endpoint(), m.names[context.refersTo(userKind)]}] = true
-		}
-	}
-	for _, context := range affected {
-		cluster, user := context.refersTo(clusterKind), context.refersTo(userKind)
-		old := m.into.get(cluster)
-		now := cmp.Or(m.arriving[cluster], old).endpoint()
-		_, replaced := m.arriving[context.ref()]
-		_, newUser := m.arriving[user]
-		if replaced || user.name == "" || theirs[pair{now, user.name}] || old.item != nil && now == old.endpoint() && !newUser {
+	for _, context := range f.contextsUsing(slices.Collect(maps.Keys(coming))...) {
+		p := context.pairing()
+		if coming[context.ref()].item != nil || p.user.name == "" {
 			continue
 		}
-		found.Add(context.item.Problem(ErrCrossWired,
-			fmt.Sprintf("the merge would pair %s with a %s that it was not made for", user, cluster), "merge again, and rename what clashes"))
+		now := cmp.Or(coming[p.cluster], f.get(p.cluster)).endpoint()
+		kept := f.has(p.cluster) && coming[p.user].item == nil && now == f.get(p.cluster).endpoint()
+		if !kept && !theirs.pairs(theirs.endpoints.get(now), p.user) {
+			found.Add(context.item.Problem(ErrCrossWired,
+				fmt.Sprintf("the merge would pair %s with a %s that it was not made for", p.user, p.cluster), "merge again, and rename what clashes"))
+		}
 	}
 	return found
 }
 
-func (m *merger) apply() error {
-	if err := m.into.refuse(m.crossWired()...); err != nil {
-		return err
-	}
-	hadContexts := m.into.count(contextKind) > 0
-	for e := range m.from.inForce(kinds...) {
-		if to := (ref{e.kind, m.names[e.ref()]}); m.arriving[to] == e {
-			if err := m.write(to, e); err != nil {
-				return err
-			}
-		}
-	}
-	if current := m.from.current().Text(); current != "" && !hadContexts && m.into.current() == nil {
-		if err := m.into.first().setCurrent(m.names[ref{contextKind, current}]); err != nil {
-			return err
-		}
-	}
-	return m.into.checkTrust(m.from.first())
-}
-
-func (m *merger) write(to ref, e entry) error {
-	// The entry is made right in a file of its own, so that one which it replaces
-	// is changed only where they differ.
-	ours, scratch := m.into.get(to), New().first()
-	destination := cmp.Or(ours.source, m.into.first())
-	scratch.dir = destination.dir
-	draft, err := scratch.appendCopy(e)
-	if err != nil {
-		return err
-	}
-	var p patch
-	if e.kind == contextKind {
-		p.text(m.names[e.refersTo(clusterKind)], "cluster")
-		p.text(m.names[e.refersTo(userKind)], "user")
-	}
-	if err := errors.Join(p.apply(draft), draft.item.Put("name", yamledit.String(to.name))); err != nil {
-		return err
-	}
-	if ours.item != nil {
-		err = ours.item.Set(draft.item.Value())
+// putCopy adds the entry e of a copy, or changes the one of its name where they differ.
+func (t *transaction) putCopy(e entry) {
+	if ours := t.get(e.ref()); ours.item == nil {
+		t.addCopy(e)
 	} else {
-		ours, err = destination.append(e.kind, draft.item.Value())
+		t.try(e.source.movePaths(e.item, ours.source))
+		t.change(ours, func() error { return ours.item.Set(e.item.Value()) })
 	}
-	if err == nil {
-		m.into.update(ours)
-	}
-	return err
 }

@@ -38,7 +38,7 @@ func Parse(data []byte) (f *File, err error) {
 	if s.File, err = configfile.Parse(f.format(s), data); err != nil {
 		return nil, err
 	}
-	f.reindex()
+	f.buildIndex()
 	return f, nil
 }
 
@@ -72,7 +72,7 @@ func editFiles(ctx context.Context, paths []string, edit func(*File) error) ([]s
 	var open func(i int) error
 	open = func(i int) error {
 		if i == len(paths) {
-			f.reindex()
+			f.buildIndex()
 			if err := edit(f); err != nil {
 				return err
 			}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
@@ -15,8 +14,7 @@ type patch struct {
 	writes []write
 	drops  []string // those that are also written stay, for the check to find the conflict
 
-	credentials bool                     // it sets a CA or a user's credentials
-	check       func(entry) problem.List // if not nil, has further rules for the result
+	credentials bool // it sets a CA or a user's credentials
 }
 
 type write struct {
@@ -63,56 +61,44 @@ func (p *patch) apply(e entry) error {
 // errSameMeaning takes back a patch that changed only spellings.
 var errSameMeaning = errors.New("the entry means the same as before")
 
-// set patches the entry r, which it adds if there is none. It refuses a result
-// with an error that the entry did not have before.
-func (f *File) set(r ref, p patch) error {
-	err := f.atomically(func() error {
-		e, err := f.lookup(r)
-		known, existed := checkEntry(e), e.item != nil
-		if err == nil && !existed {
-			e, err = f.first().appendBlank(r)
-		}
-		if err != nil {
-			return err
-		}
-		var before shape.Fingerprint
-		if p.credentials && existed { // only they have several spellings
-			before = e.fingerprint(nil)
-		}
-		if err := p.apply(e); err != nil {
-			return err
-		}
+// set patches the entry r, which it adds if there is none, and reports whether that
+// changed its meaning. It refuses a result with an error that the entry did not have before.
+func (t *transaction) set(r ref, p patch) bool {
+	if !t.try(t.checkUnique(r)) {
+		return false
+	}
+	e, known := t.get(r), checkEntry(t.get(r))
+	var before shape.Fingerprint
+	if e.item == nil {
+		t.try(r.check())
+		e = t.add(r.kind, blank(r))
+	} else if p.credentials { // only they have several spellings
+		before = e.fingerprint()
+	}
+	err := e.source.Doc.Atomically(func() error {
+		t.try(p.apply(e))
 		found := checkEntry(e)
 		c := checker{strict: true, found: found.Since(known)}
 		if p.credentials {
-			if len(found) == len(known) && e.fingerprint(nil) == before {
+			if len(found) == len(known) && e.fingerprint() == before {
 				return errSameMeaning
 			}
 			c.credentials(e)
 		}
-		if p.check != nil && c.found.Err() == nil {
-			c.found.Add(p.check(e)...)
-		}
-		if err := f.unlessAllowed(c.found); err != nil {
-			return err
-		}
-		f.update(e)
-		return nil
+		return t.unlessAllowed(c.found)
 	})
 	if errors.Is(err, errSameMeaning) {
-		return nil
+		return false
 	}
-	return err
+	t.change(e, func() error { return err })
+	return t.err == nil
 }
 
-// appendBlank adds an entry with no fields, and its keys in kubectl's order.
-func (s *source) appendBlank(r ref) (entry, error) {
-	if err := r.check(); err != nil {
-		return entry{}, err
-	}
+// blank returns an entry with no fields, and its keys in kubectl's order.
+func blank(r ref) yamledit.Value {
 	keys := []yamledit.Entry{{Key: string(r.kind), Value: yamledit.Map()}, {Key: "name", Value: yamledit.String(r.name)}}
 	if r.kind == userKind {
 		slices.Reverse(keys)
 	}
-	return s.append(r.kind, yamledit.Map(keys...))
+	return yamledit.Map(keys...)
 }

@@ -73,30 +73,27 @@ func (f *File) Pin(context string, opts ...PinOption) (*Target, error) {
 			opt(&options)
 		}
 	}
-	e, cluster, user, err := f.findContext(context)
+	r, err := f.findContext(context)
 	if err = errors.Join(append(options.errs, err)...); err != nil {
 		return nil, err
 	}
-	if err := f.unlessAllowed(append(checkServer(cluster, options.server), f.checkAccess(e, cluster, user)...)); err != nil {
+	if err := f.unlessAllowed(append(checkServer(r.cluster, options.server), f.checkAccess(r)...)); err != nil {
 		return nil, err
 	}
 	t := &Target{
-		context: e.name(), server: shape.ShowURL(cluster.text("server")), user: user.name(),
-		namespace: cmp.Or(options.namespace, e.text("namespace"), "default"),
+		context: r.context.name(), server: shape.ShowURL(r.cluster.text("server")), user: r.user.name(),
+		namespace: cmp.Or(options.namespace, r.context.text("namespace"), "default"),
 	}
-	t.file, err = f.extract(t.context, func(e entry, p *patch) error {
-		if e.kind == contextKind { // written out, the namespace leaves no room for that of a pod
-			p.text(t.namespace, "namespace")
-		}
-		return nil
-	})
+	var p patch
+	p.text(t.namespace, "namespace") // written out, it leaves no room for that of a pod
+	t.file, err = f.extract(r, map[kind]patch{contextKind: p})
 	if err == nil {
 		_, err = t.RESTConfig()
 	}
 	if err != nil {
 		return nil, err
 	}
-	t.commands = &client.Commands{Kubeconfig: t.file.first().Doc, Namespace: t.namespace, HasPlugin: user.has("exec")}
+	t.commands = &client.Commands{Kubeconfig: t.file.first().Doc, Namespace: t.namespace, HasPlugin: r.user.has("exec")}
 	return t, nil
 }
 
@@ -112,15 +109,14 @@ func checkServer(cluster entry, expected string) problem.List {
 }
 
 // checkAccess finds what keeps a context from reaching its server as its user.
-func (f *File) checkAccess(context, cluster, user entry) problem.List {
-	c := checker{found: cluster.source.untrustedUses(cluster.item)}
-	c.credentials(cluster)
-	if user.item != nil {
-		c.found.Add(user.source.untrustedUses(user.item)...)
-		c.credentials(user)
+func (f *File) checkAccess(r route) problem.List {
+	var c checker
+	for _, e := range r.entries() {
+		c.found.Add(e.source.untrustedUses(e.item)...)
+		c.credentials(e)
 	}
-	if (user.item == nil || serverurl.IsHTTPS(cluster.text("server")) && user.anonymous()) && !f.first().Allows(ErrAnonymous) {
-		c.found.Add(context.at("user").Problem(ErrNoUser, "the context has no credentials", "give it a user that has some; allow the code anonymous if it is meant to have none"))
+	if (r.user.item == nil || serverurl.IsHTTPS(r.cluster.text("server")) && r.user.anonymous()) && !f.first().Allows(ErrAnonymous) {
+		c.found.Add(r.context.at("user").Problem(ErrNoUser, "the context has no credentials", "give it a user that has some; allow the code anonymous if it is meant to have none"))
 	}
 	return c.found
 }

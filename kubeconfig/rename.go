@@ -1,9 +1,9 @@
 package kubeconfig
 
 import (
+	"cmp"
 	"fmt"
-
-	"github.com/safecfg/safecfg/internal/yamledit"
+	"slices"
 )
 
 // RenameCluster renames a cluster, also in the contexts that use it. It refuses
@@ -20,50 +20,50 @@ func (f *File) RenameUser(from, to string) error { return f.rename(ref{userKind,
 func (f *File) RenameContext(from, to string) error { return f.rename(ref{contextKind, from}, to) }
 
 func (f *File) rename(from ref, name string) error {
-	to := ref{from.kind, name}
-	switch _, err := f.find(from); {
-	case to.check() != nil:
-		return to.check()
-	case f.get(from).item == nil: // the error for a duplicate does not count
-		return err
-	case from == to:
-		return nil
-	case f.has(to):
-		return f.problemAt(to, ErrClash, "the name is taken", "choose another")
-	case f.used(to):
-		return f.problemAt(from, ErrCrossWired,
-			fmt.Sprintf("the name %q would give this %s to contexts that were made for another: %s", name, from.kind, f.listContextsUsing(to)),
-			"choose another, or set those contexts first")
-	}
-	return f.releaseName(from, func(e entry) error {
-		defer f.update(e, from)
-		return e.item.Put("name", yamledit.String(name))
-	}, func() error { return f.renameReferences(from, name) })
+	return f.transact(func(t *transaction) {
+		to := ref{from.kind, name}
+		switch {
+		case !t.try(cmp.Or(to.check(), f.checkExists(from))), from == to:
+			return
+		case f.has(to):
+			t.try(f.problemAt(to, ErrClash, "the name is taken", "choose another"))
+		case f.used(to):
+			t.try(f.problemAt(from, ErrCrossWired,
+				fmt.Sprintf("the name %q would give this %s to contexts that were made for another: %s", name, from.kind, quoteNames(namesOf(f.contextsUsing(to)))),
+				"choose another, or set those contexts first"))
+		}
+		renamed, all := t.holders(from)
+		if all { // first, as the references may be aliases of the name
+			t.renameReferences(from, name)
+		}
+		for _, e := range renamed {
+			t.put(e, name, "name")
+		}
+	})
 }
 
-// renameReferences rewrites every reference to an entry.
-func (f *File) renameReferences(from ref, to string) error {
+func (t *transaction) renameReferences(from ref, to string) {
 	if from.kind == contextKind && from.name != "" {
-		return f.renameCurrent(from.name, to)
+		t.renameCurrent(from.name, to)
 	}
-	for _, context := range f.contextsUsing(from) {
-		if err := f.setReference(context, ref{from.kind, to}); err != nil {
-			return err
+	for _, context := range t.contextsUsing(from) {
+		t.put(context, to, "context", string(from.kind))
+	}
+}
+
+// holders returns the entries from which a rename or a delete takes the name r, and
+// whether the references to it lose their meaning by that.
+func (t *transaction) holders(r ref) (holders []entry, all bool) {
+	if t.checkUnique(r) != nil {
+		duplicates := slices.DeleteFunc(slices.Clone(t.named[r]), t.hidden)
+		return duplicates[len(duplicates)-1:], false
+	}
+	for _, e := range t.named[r] {
+		if t.shadowed(e) {
+			t.refuse(e.item.Problem(ErrShadowed, fmt.Sprintf("this different %s would take the place of the one in %s", r, t.get(r).source.Path), remedyForHidden))
+		} else {
+			holders = append(holders, e)
 		}
 	}
-	return nil
-}
-
-// setReference makes a context refer to a cluster or a user.
-func (f *File) setReference(context entry, to ref) error {
-	defer f.update(context)
-	return context.item.PutPath([]string{string(contextKind), string(to.kind)}, yamledit.String(to.name))
-}
-
-func (f *File) listContextsUsing(r ref) string {
-	var names []string
-	for context := range f.index.contexts.get(r) {
-		names = append(names, context.name())
-	}
-	return listNames(names)
+	return holders, t.has(r)
 }

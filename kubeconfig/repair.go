@@ -1,9 +1,6 @@
 package kubeconfig
 
-import (
-	"github.com/safecfg/safecfg/internal/yamledit"
-	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
-)
+import "github.com/safecfg/safecfg/kubeconfig/internal/shape"
 
 // Repair mends the faults that have one right answer:
 //
@@ -16,52 +13,45 @@ import (
 // The rest need a decision. They are no error here, and [File.Check] still
 // reports them.
 func (f *File) Repair() error {
-	return f.atomically(func() error {
+	return f.transact(func(t *transaction) {
 		for _, s := range f.sources {
-			if err := s.repairText(); err != nil {
-				return err
-			}
+			t.repairText(s)
 		}
-		f.reindex()
-		if err := f.restoreUsers(); err != nil || f.count(contextKind) == 0 || f.has(ref{contextKind, f.current().Text()}) {
-			return err
+		for _, context := range f.inForce(contextKind) {
+			t.restoreUser(context)
 		}
-		return f.Use("")
+		if f.count(contextKind) > 0 && !f.has(ref{contextKind, f.current().Text()}) {
+			t.renameCurrent("", "")
+		}
 	})
 }
 
-func (s *source) repairText() error {
+func (t *transaction) repairText(s *source) {
+	first := map[ref]entry{}
+	for _, e := range entries([]*source{s}, kinds...) {
+		if name := e.item.Get("name"); name != nil && name.IsNull() { // quoted, it is another name
+			t.change(e, func() error { name.Quote(); return nil })
+		}
+	}
 	for _, n := range shape.Retyped(s.root()) {
 		n.Quote()
 	}
-	first := map[ref]*yamledit.Node{}
-	for e := range entries([]*source{s}, kinds...) {
-		if first[e.ref()] == nil {
-			first[e.ref()] = e.item
-		} else if e.item.Equal(first[e.ref()].Value()) {
-			if err := e.item.Remove(); err != nil {
-				return err
-			}
+	for _, e := range entries([]*source{s}, kinds...) {
+		if original, repeated := first[e.ref()]; !repeated {
+			first[e.ref()] = e
+		} else if e.item.Equal(original.item.Value()) {
+			t.remove(e)
 		}
 	}
-	return nil
 }
 
-func (f *File) restoreUsers() error {
-	for context := range f.inForce(contextKind) {
-		cluster, _ := f.lookup(context.refersTo(clusterKind))
-		if cluster.item == nil || !context.has("user") || f.has(context.refersTo(userKind)) || !f.asWritten(context) {
-			continue
-		}
-		names := (&choice{file: f, old: context, cluster: cluster, quick: true}).candidates()
-		if len(names) != 1 {
-			continue
-		}
-		if user, duplicate := f.lookup(ref{userKind, names[0]}); duplicate == nil {
-			if err := f.setReference(context, user.ref()); err != nil {
-				return err
-			}
-		}
+func (t *transaction) restoreUser(context entry) {
+	p := context.pairing()
+	if !t.has(p.cluster) || t.checkUnique(p.cluster) != nil || p.user.name == "" || t.has(p.user) || !t.asWritten(p) {
+		return
 	}
-	return nil
+	names := (&choice{File: t.File, old: context, cluster: t.get(p.cluster), quick: true}).candidates()
+	if len(names) == 1 && t.checkUnique(ref{userKind, names[0]}) == nil {
+		t.put(context, names[0], "context", "user")
+	}
 }

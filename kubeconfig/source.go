@@ -37,16 +37,20 @@ func (s *source) root() *yamledit.Node { return s.Doc.Root() }
 
 func (s *source) current() *yamledit.Node { return s.root().Get("current-context") }
 
-func (s *source) setCurrent(context string) error {
-	return s.root().Put("current-context", yamledit.String(context))
-}
-
 // resolve returns the path at n, made absolute if that can be done.
 func (s *source) resolve(n *yamledit.Node) string {
 	if filepath.IsAbs(n.Text()) {
 		return n.Text()
 	}
 	return filepath.Join(s.dir, n.Text())
+}
+
+// movePaths is for what goes from s to another file, and is to name the same files there.
+func (s *source) movePaths(top *yamledit.Node, to *source) error {
+	if s.dir == to.dir {
+		return nil
+	}
+	return s.makeAbsolute(top)
 }
 
 // makeAbsolute rewrites the relative paths at and below top, which was copied from s.
@@ -80,6 +84,24 @@ func (s *source) untrustedUses(top *yamledit.Node) (found problem.List) {
 			"use a token or a certificate; allow this code only if you trust the kubeconfig's author"))
 	}
 	return found
+}
+
+// checkTrust judges the files and plugins of an untrusted kubeconfig that is copied into
+// this one. On disk they would be trusted from then on; in memory, this one loses its own
+// trust. Those that it has already count too, as they would go to the other's server.
+func (t *transaction) checkTrust(from *source) {
+	uses := from.untrustedUses(from.root()).Allow(from.Allowed()).Only(safecfg.Error)
+	if t.first().dir != "" {
+		t.refuse(uses...)
+	} else if t.err == nil && len(uses) > 0 {
+		t.first().untrusted = true
+	}
+}
+
+// inheritTrust is for a File that was made from parts of another.
+func (f *File) inheritTrust(from *File) {
+	f.first().untrusted = from.first().untrusted
+	f.Allow(from.first().Allowed()...)
 }
 
 func localFile(n *yamledit.Node) safecfg.Problem {

@@ -48,9 +48,8 @@ func (f *File) Unset(name string, field Field) error {
 		return invalid(fmt.Sprintf("%q is not a field that can be unset", field), "use one of the Field constants")
 	}
 	k, _, _ := strings.Cut(string(field), ".")
-	e, err := f.find(ref{kind(k), name})
-	if err != nil {
-		return err
-	}
-	return f.set(e.ref(), patch{drops: field.keys()})
+	return f.transact(func(t *transaction) {
+		t.try(f.checkExists(ref{kind(k), name}))
+		t.set(ref{kind(k), name}, patch{drops: field.keys()})
+	})
 }

@@ -51,21 +51,29 @@ type Exec struct {
 // It refuses a certificate that is not valid now or that does not go with the user's
 // key, and to leave a user with no credentials ([ErrAnonymous]).
 func (f *File) SetUser(name string, u User) error {
-	p := patch{credentials: true, check: u.check}
+	return f.transact(func(t *transaction) {
+		if r := (ref{userKind, name}); t.set(r, u.patch(f.get(r))) {
+			t.try(f.unlessAllowed(u.check(f.get(r))))
+		}
+	})
+}
+
+func (u User) patch(old entry) patch {
+	p := patch{credentials: true}
 	p.pem("client-certificate", u.Certificate, u.CertificateFile)
 	p.pem("client-key", u.Key, u.KeyFile)
 	p.text(u.Token, "token")
 	p.text(u.TokenFile, "tokenFile")
 	p.text(u.Username, "username")
 	p.text(u.Password, "password")
-	u.Exec.addTo(&p, f.get(ref{userKind, name}))
+	u.Exec.addTo(&p, old)
 	for _, field := range []Field{FieldCertificate, FieldToken, FieldPassword, FieldExec, FieldAuthProvider} {
 		// The half of a certificate or password that is left out stays.
 		if len(p.writes) > 0 && (field == FieldToken || !slices.ContainsFunc(field.keys(), p.writesTo)) {
 			p.drops = append(p.drops, field.keys()...)
 		}
 	}
-	return f.set(ref{userKind, name}, p)
+	return p
 }
 
 // check refuses what clients would take, but no caller can mean.

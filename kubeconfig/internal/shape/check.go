@@ -17,7 +17,7 @@ func Accept(doc *yamledit.Doc) error {
 	root := doc.Root()
 	onlyKnownKeys := root.IsNull() || root.Kind() == yamledit.Mapping
 	for key := range root.Entries() {
-		onlyKnownKeys = onlyKnownKeys && configShape.fields[key.Text()] != nil
+		onlyKnownKeys = onlyKnownKeys && configShape().fields[key.Text()] != nil
 	}
 	const remedy = "name a file of kind Config and version v1, with clusters, users and contexts"
 	switch kind, version := root.Get("kind"), root.Get("apiVersion"); {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
@@ -19,9 +19,8 @@ import (
 // drops unknown fields and spells out defaults.
 type Fingerprint [sha256.Size]byte
 
-// FingerprintOf returns that of an entry's body, whose paths start from dir. Each field
-// of the body whose key is in overrides counts as if it had that text.
-func FingerprintOf(kind string, body *yamledit.Node, dir string, overrides map[string]string) Fingerprint {
+// FingerprintOf returns that of an entry's body, whose paths start from dir.
+func FingerprintOf(kind string, body *yamledit.Node, dir string) Fingerprint {
 	var fields []string
 	var add func(at string, n *yamledit.Node, s *shape)
 	add = func(at string, n *yamledit.Node, s *shape) {
@@ -45,12 +44,11 @@ func FingerprintOf(kind string, body *yamledit.Node, dir string, overrides map[s
 				text = string(data)
 			}
 		}
-		text = cmp.Or(overrides[at], text)
-		fields = append(fields, at+"="+strconv.Itoa(len(text))+":"+text)
+		fields = append(fields, fmt.Sprintf("%s=%d:%s", at, len(text), text))
 	}
-	add("", body, configShape.fields[kind+"s"].each.fields[kind])
+	add("", body, configShape().fields[kind+"s"].each.fields[kind])
 	slices.Sort(fields)
-	return sha256.Sum256([]byte(strings.Join(fields, "\n")))
+	return sha256.Sum256(fmt.Append(nil, fields))
 }
 
 // below returns child, or s if all that is inside s counts, as in an extension.

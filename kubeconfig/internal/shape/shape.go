@@ -5,21 +5,23 @@ package shape
 import (
 	"cmp"
 	"path/filepath"
+	"reflect"
 	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	v1 "k8s.io/client-go/tools/clientcmd/api/v1"
 
 	"github.com/safecfg/safecfg/internal/scalar"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// A shape is what clientcmd expects at one place of a kubeconfig. The type check,
-// redaction, the handling of paths and the comparison of entries all read it, so
-// a field is described once. A nil shape is a place that clientcmd ignores.
+// A shape is what clientcmd expects at one place of a kubeconfig. A nil shape is a
+// place that it ignores.
 type shape struct {
 	form   form
 	fields map[string]*shape // of a record
 	each   *shape            // of a list or a table
-
-	isPlugin bool // clients run code for it
 }
 
 type form uint8
@@ -38,75 +40,57 @@ const (
 	program              // a path, or a name to look up in PATH
 )
 
-func (s *shape) isString() bool { return s.form >= public }
+// configShape is the shape of a whole file.
+var configShape = sync.OnceValue(func() *shape { return shapeOf(reflect.TypeFor[v1.Config](), "") })
 
-// configShape is the shape of a whole file. It never changes.
-var configShape = func() *shape {
-	type fields = map[string]*shape
-	var (
-		is     = func(f form) *shape { return &shape{form: f} }
-		with   = func(f fields) *shape { return &shape{form: record, fields: f} }
-		plugin = func(f fields) *shape { return &shape{form: record, fields: f, isPlugin: true} }
-		listOf = func(item *shape) *shape { return &shape{form: list, each: item} }
-		named  = func(key string, body *shape) *shape { return listOf(with(fields{"name": is(public), key: body})) }
-	)
-	extensions := named("extension", is(anything))
-	return with(fields{
-		"apiVersion":      is(public),
-		"kind":            is(public),
-		"current-context": is(public),
-		"extensions":      extensions,
-		"preferences":     with(fields{"colors": is(flag), "extensions": extensions}),
-		"clusters": named("cluster", with(fields{
-			"server":                     is(address),
-			"proxy-url":                  is(address),
-			"tls-server-name":            is(public),
-			"insecure-skip-tls-verify":   is(flag),
-			"disable-compression":        is(flag),
-			"certificate-authority":      is(path),
-			"certificate-authority-data": is(encoded),
-			"extensions":                 extensions,
-		})),
-		"contexts": named("context", with(fields{
-			"cluster":    is(public),
-			"user":       is(public),
-			"namespace":  is(public),
-			"extensions": extensions,
-		})),
-		"users": named("user", with(fields{
-			"client-certificate":      is(path),
-			"client-certificate-data": is(encoded),
-			"client-key":              is(path),
-			"client-key-data":         is(encoded),
-			"token":                   is(secret),
-			"tokenFile":               is(path),
-			"username":                is(secret), // some gateways take a key here
-			"password":                is(secret),
-			"as":                      is(public),
-			"as-uid":                  is(public),
-			"as-groups":               listOf(is(public)),
-			"as-user-extra":           {form: table, each: listOf(is(secret))},
-			"auth-provider":           plugin(fields{"name": is(public), "config": {form: table, each: is(secret)}}),
-			"extensions":              extensions,
-			"exec": plugin(fields{
-				"apiVersion":         is(public),
-				"command":            is(program),
-				"args":               listOf(is(secret)),
-				"env":                named("value", is(secret)),
-				"installHint":        is(secret),
-				"interactiveMode":    is(public),
-				"provideClusterInfo": is(flag),
-			}),
-		})),
-	})
-}()
+// shapeOf describes one of clientcmd's types, which is in the field with this key.
+func shapeOf(t reflect.Type, key string) *shape {
+	switch {
+	case t == reflect.TypeFor[runtime.RawExtension]():
+		return &shape{form: anything}
+	case t == reflect.TypeFor[[]byte]():
+		return &shape{form: encoded}
+	case t.Kind() == reflect.Pointer:
+		return shapeOf(t.Elem(), key)
+	case t.Kind() == reflect.Map:
+		return &shape{form: table, each: shapeOf(t.Elem(), key)}
+	case t.Kind() == reflect.Slice:
+		return &shape{form: list, each: shapeOf(t.Elem(), key)}
+	case t.Kind() == reflect.Bool:
+		return &shape{form: flag}
+	case t.Kind() != reflect.Struct:
+		return &shape{form: formOfText(key)}
+	}
+	s := &shape{form: record, fields: map[string]*shape{}}
+	for _, field := range reflect.VisibleFields(t) {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		s.fields[key] = shapeOf(field.Type, key)
+	}
+	return s
+}
+
+func formOfText(key string) form {
+	switch key {
+	case "apiVersion", "kind", "current-context", "name", "cluster", "user", "namespace", "tls-server-name", "as", "as-uid", "as-groups", "interactiveMode":
+		return public
+	case "server", "proxy-url":
+		return address
+	case "certificate-authority", "client-certificate", "client-key", "tokenFile":
+		return path
+	case "command":
+		return program
+	}
+	return secret // a username too: some gateways take a key there
+}
+
+func (s *shape) isString() bool { return s.form >= public }
 
 // field returns the shape of the value under key.
 func (s *shape) field(key string) *shape {
-	switch {
-	case s == nil:
+	if s == nil {
 		return nil
-	case s.form == table:
+	}
+	if s.form == table {
 		return s.each
 	}
 	return s.fields[key]
@@ -115,7 +99,7 @@ func (s *shape) field(key string) *shape {
 // shapeAt returns the shape of the place in which n is written.
 func shapeAt(n *yamledit.Node) *shape {
 	if n.Parent() == nil {
-		return configShape
+		return configShape()
 	}
 	above := shapeAt(n.Parent())
 	switch key := n.Key(); {
@@ -189,7 +173,7 @@ func Plugins(top *yamledit.Node) []*yamledit.Node {
 				return true
 			}
 		}
-		return s.isPlugin && !n.IsNull()
+		return s.form == record && !n.IsNull() && (s.fields["command"] != nil || s.fields["config"] != nil) // exec or auth-provider
 	})
 }
 

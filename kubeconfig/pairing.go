@@ -1,0 +1,96 @@
+package kubeconfig
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/kubeconfig/internal/pki"
+	"github.com/safecfg/safecfg/kubeconfig/internal/serverurl"
+)
+
+// An endpoint is what makes two entries the same cluster: the server and the CA.
+type endpoint struct {
+	server string // normalised
+	ca     string // a digest of the certificates, however they are stored
+}
+
+func (e entry) endpoint() endpoint {
+	server := serverurl.Normalize(e.text("server"))
+	data, field, err := e.pem("certificate-authority")
+	if err != nil { // all that is known of this CA is where it is said to be
+		return endpoint{server, "unread " + e.source.resolve(field)}
+	}
+	return endpoint{server, pki.Digest(data)}
+}
+
+// sameClusters returns the entries with the server and CA of cluster. No CA is read
+// unless two entries share the server.
+func (f *File) sameClusters(cluster entry) map[entry]int {
+	if same := f.servers.groupOf(cluster); len(same) == 1 {
+		return same
+	}
+	return f.endpoints.groupOf(cluster)
+}
+
+// A pairing is a cluster and a user that contexts of one file name together.
+type pairing struct {
+	cluster, user ref
+	position      int // of the file in its list
+}
+
+func (e entry) pairing() pairing {
+	return pairing{e.refersTo(clusterKind), e.refersTo(userKind), e.source.position}
+}
+
+func (e entry) references() []ref { return []ref{e.refersTo(clusterKind), e.refersTo(userKind)} }
+
+// pairs reports whether some context shows that the user belongs to one of the clusters.
+func (f *File) pairs(clusters map[entry]int, user ref) bool {
+	for p := range f.pairings.get(user) {
+		if clusters[f.get(p.cluster)] > 0 && f.asWritten(p) {
+			return true
+		}
+	}
+	return false
+}
+
+// asWritten reports whether the cluster and user in force are those that p's own file means.
+func (f *File) asWritten(p pairing) bool {
+	return !f.shadowedIn(p.position, p.cluster) && !f.shadowedIn(p.position, p.user)
+}
+
+// shadowed reports whether an earlier file has a different entry of the same name.
+func (f *File) shadowed(e entry) bool {
+	return f.hidden(e) && f.get(e.ref()).fingerprint() != e.fingerprint()
+}
+
+// shadowedIn reports whether the file at a position has an entry r that is shadowed.
+func (f *File) shadowedIn(position int, r ref) bool {
+	return slices.ContainsFunc(f.named[r], func(e entry) bool { return e.source.position == position && f.shadowed(e) })
+}
+
+const remedyForHidden = "rename one of the two, in an edit of that file alone and not of the list"
+
+// crossWired finds a context that the list joins with a cluster or user which an
+// earlier file has for something else, as when both files have an "admin".
+func (f *File) crossWired(context entry) problem.List {
+	p := context.pairing()
+	cluster, user := f.get(p.cluster), f.get(p.user)
+	if cluster.source == user.source || cluster.item == nil || user.anonymous() {
+		return nil
+	}
+	for _, e := range []entry{cluster, user} {
+		if !f.shadowedIn(p.position, e.ref()) || f.pairs(f.sameClusters(cluster), p.user) {
+			continue
+		}
+		// An entry that its own file does not use is there to override, not by chance.
+		for other := range f.pairings.get(e.ref()) {
+			if other.position == e.source.position {
+				cause := fmt.Sprintf("%s has another %s, so credentials go to a server that they were not made for", e.source.Path, e.ref())
+				return problem.List{context.at(string(e.kind)).Problem(ErrCrossWired, cause, remedyForHidden)}
+			}
+		}
+	}
+	return nil
+}
