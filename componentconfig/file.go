@@ -13,6 +13,7 @@ import (
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/schema/component"
+	"github.com/safecfg/safecfg/internal/schema/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -40,7 +41,7 @@ const maxSize = 1 << 20 // as for a ConfigMap
 // Get one from [New], [Parse], [Load] or [Edit]. On the zero File every call fails.
 type File struct {
 	file    *configfile.File
-	options component.Options
+	options rules.Reader
 	isNew   bool // the apiVersion is our choice
 }
 

@@ -76,3 +76,18 @@ func IsClusterRange(text string) bool {
 	s := Subnets(text)
 	return len(s) == 1 || len(s) == 2 && s[0].Addr().Is4() != s[1].Addr().Is4()
 }
+
+// ConsistsOf reports whether text has only the characters, and from least to most of
+// them. It stands in for a pattern with a count, which is slow to compile.
+func ConsistsOf(text, characters string, least, most int) bool {
+	return least <= len(text) && len(text) <= most && strings.Trim(text, characters) == ""
+}
+
+// Alphanumeric is the small letters and the digits.
+const Alphanumeric = "abcdefghijklmnopqrstuvwxyz0123456789"
+
+// IsToken reports whether text is a bootstrap token.
+func IsToken(text string) bool {
+	id, secret, _ := strings.Cut(text, ".")
+	return ConsistsOf(id, Alphanumeric, 6, 6) && ConsistsOf(secret, Alphanumeric, 16, 16)
+}

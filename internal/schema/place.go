@@ -16,7 +16,7 @@ type place struct {
 }
 
 func top(root *yamledit.Node, v release.Version) place {
-	p := place{node: root, typ: embedded, minor: Minor(v), exact: !v.Known() || v.Minor == Minor(v)}
+	p := place{node: root, typ: embedded, minor: Minor(v), exact: Covers(v)}
 	return p.resolve(root)
 }
 

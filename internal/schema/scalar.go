@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/safecfg/safecfg/internal/lazy"
+	"github.com/safecfg/safecfg/internal/grammar"
 	"github.com/safecfg/safecfg/internal/scalar"
 )
 
@@ -21,10 +21,7 @@ type scalarType struct {
 	accepts             func(scalar.Value) bool
 }
 
-var (
-	token        = lazy.Regexp(`^[a-z0-9]{6}\.[a-z0-9]{16}$`)
-	hugeExponent = lazy.Regexp(`[eE][-+]?0*[1-9]\d{3}`)
-)
+var hasHugeExponent = grammar.Pattern(`[eE][-+]?0*[1-9]\d{3}`)
 
 // scalarTypes has the scalar types of schemas.txt by name, the integers aside.
 var scalarTypes = sync.OnceValue(func() map[string]scalarType {
@@ -33,10 +30,10 @@ var scalarTypes = sync.OnceValue(func() map[string]scalarType {
 	}
 	return map[string]scalarType{
 		"string":   text("a string", "give one value, in quotes if it has a colon", func(string) bool { return true }),
-		"duration": text("a duration", "write a number and a unit of ms, s, m or h, as in 90s or 24h", parses(time.ParseDuration)),
-		"time":     text("a time", "write it as in 2030-01-02T15:04:05Z", parses(func(s string) (time.Time, error) { return time.Parse(time.RFC3339, s) })),
-		"base64":   text("base64 text", "encode the bytes", parses(base64.StdEncoding.DecodeString)),
-		"token":    text("a bootstrap token", "write 6 and 16 small letters or digits with a dot between", func(s string) bool { return token().MatchString(s) }),
+		"duration": text("a duration", "write a number and a unit of ms, s, m or h, as in 90s or 24h", grammar.Parses(time.ParseDuration)),
+		"time":     text("a time", "write it as in 2030-01-02T15:04:05Z", grammar.Parses(func(s string) (time.Time, error) { return time.Parse(time.RFC3339, s) })),
+		"base64":   text("base64 text", "encode the bytes", grammar.Parses(base64.StdEncoding.DecodeString)),
+		"token":    text("a bootstrap token", "write 6 and 16 small letters or digits with a dot between", grammar.IsToken),
 		"quantity": {"a quantity", "write it as in 500m, 2 or 1Gi", scalar.String, func(v scalar.Value) bool {
 			_, ok := Quantity(strings.TrimSpace(v.Text))
 			return ok && v.Type != scalar.Other
@@ -65,16 +62,9 @@ func integerType(name string) scalarType {
 	}
 	accepts := func(v scalar.Value) bool {
 		f, ok := Number(v) // 1e3 reaches the decoder as 1000
-		return ok && f == math.Trunc(f) && low <= f && f < high || name == "int64" && v.Type == scalar.Int && parses(strconv.Atoi)(v.Text)
+		return ok && f == math.Trunc(f) && low <= f && f < high || name == "int64" && v.Type == scalar.Int && grammar.Parses(strconv.Atoi)(v.Text)
 	}
 	return scalarType{description + " of " + strconv.Itoa(bits) + " bits", "write a whole number, without quotes or a unit", scalar.Int, accepts}
-}
-
-func parses[T any](parse func(string) (T, error)) func(string) bool {
-	return func(s string) bool {
-		_, err := parse(s)
-		return err == nil
-	}
 }
 
 // Number returns v's value, if it is a finite number.
@@ -89,7 +79,7 @@ func Number(v scalar.Value) (float64, bool) {
 // Quantity reads text such as 500m or 1Gi. It refuses a number so long or so large
 // that arithmetic on it would take minutes.
 func Quantity(text string) (resource.Quantity, bool) {
-	if len(text) > 1000 || strings.ContainsAny(text, "eE") && hugeExponent().MatchString(text) {
+	if len(text) > 1000 || strings.ContainsAny(text, "eE") && hasHugeExponent(text) {
 		return resource.Quantity{}, false
 	}
 	q, err := resource.ParseQuantity(text)

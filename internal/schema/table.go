@@ -86,6 +86,9 @@ func Minor(v release.Version) int {
 	return min(max(v.Minor, oldest), newest)
 }
 
+// Covers reports whether the schemas are those of v, or v is unknown.
+func Covers(v release.Version) bool { return !v.Known() || v.Minor == Minor(v) }
+
 // Reads reports whether release v reads a kind in an API version.
 func Reads(v release.Version, apiVersion, kind string) bool {
 	first, last, _ := Releases(apiVersion, kind)

@@ -14,6 +14,7 @@ import (
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/schema/component"
+	"github.com/safecfg/safecfg/internal/schema/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest/kubeadm/internal/facts"
 	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
@@ -86,8 +87,8 @@ func setKubeletFlag(root *yamledit.Node, flag, value string) error {
 }
 
 // kubeletOptions returns what bears on the KubeletConfiguration from outside it.
-func (c config) kubeletOptions() component.Options {
-	options := component.Options{Version: c.version, Flags: map[string]*yamledit.Node{}}
+func (c config) kubeletOptions() rules.Reader {
+	options := rules.Reader{Version: c.version, Flags: map[string]*yamledit.Node{}}
 	for _, a := range readArgs(cmp.Or(c.init, c.join).Get(kubeletArgsKeys...)) {
 		options.Flags[a.flag()] = a.valueNode()
 	}

@@ -22,62 +22,61 @@ var pluginKinds = map[string]string{
 }
 
 func checkAdmission(root field) {
-	seen, names := map[string]bool{}, slices.Collect(maps.Keys(pluginKinds))
-	for plugin := range root.at("plugins").items() {
-		name, config := plugin.at("name"), plugin.at("configuration")
-		if near := problem.Nearest(name.Text(), names); near != name.Text() && near != "" {
-			name.warn(safecfg.ErrUnknownField, "no plugin has this name, so the entry is ignored", "did you mean "+near+"?")
+	known := slices.Collect(maps.Keys(pluginKinds))
+	for plugin := range root.At("plugins").Items() {
+		name, config := plugin.At("name"), plugin.At("configuration")
+		if near := problem.Nearest(name.Text(), known); near != name.Text() && near != "" {
+			name.Warn(safecfg.ErrUnknownField, "no plugin has this name, so the entry is ignored", "did you mean "+near+"?")
 		}
-		if seen[name.Text()] {
-			name.warn(safecfg.ErrDuplicateKey, "an earlier entry is for the same plugin, so this one is ignored", "merge them")
+		if plugin.Repeats(name.Text()) {
+			name.Warn(safecfg.ErrDuplicateKey, "an earlier entry is for the same plugin, so this one is ignored", "merge them")
 		} else if !config.IsNull() {
 			checkPlugin(name.Text(), config)
 		}
-		seen[name.Text()] = true
 	}
 }
 
 func checkPlugin(name string, config field) {
 	kind, known := pluginKinds[name]
-	isLegacy := strings.HasPrefix(config.at("apiVersion").Text(), "resourcequota.") || config.at("kind").Text() == "WebhookAdmission" && !config.Version.AtLeast(36)
+	isLegacy := strings.HasPrefix(config.At("apiVersion").Text(), "resourcequota.") || config.At("kind").Text() == "WebhookAdmission" && !config.Version.AtLeast(36)
 	if kind != "" && !isLegacy {
-		config.checkAPIVersion(kind)
+		checkAPIVersion(config, kind)
 	}
 	switch {
 	case kind == PodSecurity:
-		config.checkValues(PodSecurity)
+		config.Apply(PodSecurity)
 	case known:
-		config.checkValues(name)
+		config.Apply(name)
 	}
-	for limit := range config.at("limits").items() {
-		if name == "EventRateLimit" && limit.at("type").Text() != "Server" {
-			limit.at("cacheSize").apply("0..", nil)
+	for limit := range config.At("limits").Items() {
+		if name == "EventRateLimit" && limit.At("type").Text() != "Server" {
+			limit.At("cacheSize").Expect("0..")
 		}
 	}
 }
 
 func guardAdmission(before, after field) {
 	podSecurity := func(root field) field {
-		for plugin := range root.at("plugins").items() {
-			if plugin.at("name").Text() == "PodSecurity" {
-				return plugin.at("configuration")
+		for plugin := range root.At("plugins").Items() {
+			if plugin.At("name").Text() == "PodSecurity" {
+				return plugin.At("configuration")
 			}
 		}
-		return root.at("plugins.PodSecurity")
+		return root.At("plugins.PodSecurity")
 	}
 	guardPodSecurity(podSecurity(before), podSecurity(after))
 }
 
 func guardPodSecurity(before, after field) {
 	level := func(config field) int {
-		return slices.Index([]string{"baseline", "restricted"}, config.at("defaults.enforce").Text())
+		return slices.Index([]string{"baseline", "restricted"}, config.At("defaults.enforce").Text())
 	}
 	if level(after) < level(before) {
-		after.at("defaults.enforce").opens("pods that are refused today would run")
+		opens(after.At("defaults.enforce"), "pods that are refused today would run")
 	}
-	for what, list := range after.at("exemptions").entries() {
-		if level(before) >= 0 && !isSubset(list.texts(), before.at("exemptions").child(what.Text()).texts()) {
-			list.opens("more pods would be exempt from Pod Security")
+	for what, list := range after.At("exemptions").Entries() {
+		if level(before) >= 0 && !isSubset(list.Texts(), before.At("exemptions").Child(what.Text()).Texts()) {
+			opens(list, "more pods would be exempt from Pod Security")
 		}
 	}
 }

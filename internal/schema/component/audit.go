@@ -1,11 +1,11 @@
 package component
 
 func checkAudit(root field) {
-	for rule := range root.at("rules").items() {
-		rule.at("nonResourceURLs").excludes(rule, "resources")
-		rule.at("nonResourceURLs").excludes(rule, "namespaces")
-		for group := range rule.at("resources").items() {
-			group.at("resourceNames").needs(group, "resources")
+	for rule := range root.At("rules").Items() {
+		rule.At("nonResourceURLs").Excludes(rule, "resources")
+		rule.At("nonResourceURLs").Excludes(rule, "namespaces")
+		for group := range rule.At("resources").Items() {
+			group.At("resourceNames").Needs(group, "resources")
 		}
 	}
 }

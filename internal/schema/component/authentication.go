@@ -1,91 +1,95 @@
 package component
 
-import "strings"
+import (
+	"strings"
 
-var usesEmail = pattern(`\bclaims\s*\.\??\s*email\b`)
+	"github.com/safecfg/safecfg/internal/grammar"
+)
+
+var usesEmail = grammar.Pattern(`\bclaims\s*\.\??\s*email\b`)
 
 func checkAuthentication(root field) {
-	if conditions := root.at("anonymous.conditions"); conditions.isSet() && !root.at("anonymous.enabled").isTrue() {
-		conditions.fail("conditions need enabled: true", "remove them, to keep anonymous requests out")
+	if conditions := root.At("anonymous.conditions"); conditions.IsSet() && !root.At("anonymous.enabled").IsTrue() {
+		conditions.Fail("conditions need enabled: true", "remove them, to keep anonymous requests out")
 	}
-	for jwt := range root.at("jwt").items() {
-		issuer := jwt.at("issuer")
-		if audiences := issuer.at("audiences"); audiences.Len() > 1 {
-			audiences.needs(issuer, "audienceMatchPolicy")
+	for jwt := range root.At("jwt").Items() {
+		issuer := jwt.At("issuer")
+		if audiences := issuer.At("audiences"); audiences.Len() > 1 {
+			audiences.Needs(issuer, "audienceMatchPolicy")
 		}
-		if discovery := issuer.at("discoveryURL"); discovery.isSet() && strings.TrimRight(discovery.Text(), "/") == strings.TrimRight(issuer.at("url").Text(), "/") {
-			discovery.fail("this must differ from url", "remove it")
+		if discovery := issuer.At("discoveryURL"); discovery.IsSet() && strings.TrimRight(discovery.Text(), "/") == strings.TrimRight(issuer.At("url").Text(), "/") {
+			discovery.Fail("this must differ from url", "remove it")
 		}
-		for rule := range jwt.at("claimValidationRules").items() {
+		for rule := range jwt.At("claimValidationRules").Items() {
 			checkClaimOrExpression(rule, true)
-			rule.at("message").excludes(rule, "claim")
-			rule.at("requiredValue").excludes(rule, "expression")
+			rule.At("message").Excludes(rule, "claim")
+			rule.At("requiredValue").Excludes(rule, "expression")
 		}
 		checkMappings(jwt)
 		for _, path := range []string{"claimValidationRules[].expression", "claimMappings.{value}.expression", "claimMappings.extra[].valueExpression"} {
-			jwt.each(path, func(f field) { f.checkExpression("claims") })
+			jwt.Each(path, func(f field) { checkExpression(f, "claims") })
 		}
-		jwt.each("userValidationRules[].expression", func(f field) { f.checkExpression("user") })
+		jwt.Each("userValidationRules[].expression", func(f field) { checkExpression(f, "user") })
 	}
 }
 
 func checkClaimOrExpression(f field, required bool) {
-	f.at("claim").excludes(f, "expression")
-	if required && !f.orphan && !f.at("claim").isSet() && !f.at("expression").isSet() {
-		f.fail("either claim or expression is required", "set one of them")
+	f.At("claim").Excludes(f, "expression")
+	if required && !f.At("claim").IsSet() && !f.At("expression").IsSet() {
+		f.Fail("either claim or expression is required", "set one of them")
 	}
 }
 
 func checkMappings(jwt field) {
-	username, groups := jwt.at("claimMappings.username"), jwt.at("claimMappings.groups")
-	checkClaimOrExpression(username, true)
+	username, groups := jwt.At("claimMappings.username"), jwt.At("claimMappings.groups")
+	checkClaimOrExpression(username, !jwt.At("claimMappings").IsNull())
 	checkClaimOrExpression(groups, false)
-	checkClaimOrExpression(jwt.at("claimMappings.uid"), false)
+	checkClaimOrExpression(jwt.At("claimMappings.uid"), false)
 	for _, mapping := range []field{username, groups} {
-		if byClaim := mapping.at("claim").isSet(); byClaim || mapping.at("expression").isSet() {
-			mapping.at("prefix").onlyWith(byClaim, "claim")
+		if byClaim := mapping.At("claim").IsSet(); byClaim || mapping.At("expression").IsSet() {
+			mapping.At("prefix").OnlyWith(byClaim, "claim")
 		}
 	}
-	if expression := username.at("expression"); usesEmail(expression.Text()) {
+	if expression := username.At("expression"); usesEmail(expression.Text()) {
 		verified := false
 		for _, path := range []string{"claimMappings.username.expression", "claimMappings.extra[].valueExpression", "claimValidationRules[].expression"} {
-			jwt.each(path, func(f field) { verified = verified || strings.Contains(f.Text(), "email_verified") })
+			jwt.Each(path, func(f field) { verified = verified || strings.Contains(f.Text(), "email_verified") })
 		}
 		if !verified {
-			expression.fail("a name from claims.email needs a check of claims.email_verified", "add one to claimValidationRules")
+			expression.Fail("a name from claims.email needs a check of claims.email_verified", "add one to claimValidationRules")
 		}
 	}
 }
 
 func guardAuthentication(before, after field) {
-	guardAnonymous(before.at("anonymous"), after.at("anonymous"))
+	guardAnonymous(before.At("anonymous"), after.At("anonymous"))
 	old := map[string]field{}
-	for jwt := range before.at("jwt").items() {
-		old[jwt.at("issuer.url").Text()] = jwt
+	for jwt := range before.At("jwt").Items() {
+		old[jwt.At("issuer.url").Text()] = jwt
 	}
-	for jwt := range after.at("jwt").items() {
-		was, ok := old[jwt.at("issuer.url").Text()]
+	for jwt := range after.At("jwt").Items() {
+		was, ok := old[jwt.At("issuer.url").Text()]
 		if !ok {
 			continue
 		}
-		for _, rules := range []string{"claimValidationRules", "userValidationRules"} {
-			if !isSubset(validations(was.at(rules)), validations(jwt.at(rules))) {
-				jwt.at(rules).opens("a rule would go or change, so tokens that it kept out may get in")
+		for _, list := range []string{"claimValidationRules", "userValidationRules"} {
+			if !isSubset(validations(was.At(list)), validations(jwt.At(list))) {
+				opens(jwt.At(list), "a rule would go or change, so tokens that it kept out may get in")
 			}
 		}
 		for _, mapping := range []string{"claimMappings.username", "claimMappings.groups"} {
-			if now := jwt.at(mapping); was.at(mapping+".prefix").isSet() && now.at("claim").isSet() && !now.at("prefix").isSet() {
-				now.at("prefix").opens("with no prefix, the issuer could give out names such as system:masters")
+			if now := jwt.At(mapping); was.At(mapping+".prefix").IsSet() && now.At("claim").IsSet() && !now.At("prefix").IsSet() {
+				opens(now.At("prefix"), "with no prefix, the issuer could give out names such as system:masters")
 			}
 		}
 	}
 }
 
-func validations(rules field) map[string]bool {
+func validations(list field) map[string]bool {
 	set := map[string]bool{}
-	for rule := range rules.items() {
-		if id := rule.at("expression").Text() + rule.at("claim").Text(); id != "" {
-			set[id+"\x00"+rule.at("requiredValue").Text()] = true
+	for rule := range list.Items() {
+		if id := rule.At("expression").Text() + rule.At("claim").Text(); id != "" {
+			set[id+"\x00"+rule.At("requiredValue").Text()] = true
 		}
 	}
 	return set
@@ -102,14 +106,14 @@ func isSubset(some, all map[string]bool) bool {
 
 func guardAnonymous(before, after field) {
 	// A file that is silent leaves it to --anonymous-auth, which is on by default.
-	isOpen := func(f field) bool { return f.IsNull() || f.at("enabled").isTrue() && !f.at("conditions").isSet() }
+	isOpen := func(f field) bool { return f.IsNull() || f.At("enabled").IsTrue() && !f.At("conditions").IsSet() }
 	paths := func(f field) map[string]bool {
-		if !f.at("enabled").isTrue() {
+		if !f.At("enabled").IsTrue() {
 			return nil
 		}
-		return f.at("conditions").texts("path")
+		return f.At("conditions").Texts("path")
 	}
 	if !isOpen(before) && (isOpen(after) || !isSubset(paths(after), paths(before))) {
-		after.opens("more requests that have no credentials would get in")
+		opens(after, "more requests that have no credentials would get in")
 	}
 }

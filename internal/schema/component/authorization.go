@@ -3,48 +3,48 @@ package component
 import "strings"
 
 func checkAuthorization(root field) {
-	for authorizer := range root.at("authorizers").items() {
-		typ, webhook := authorizer.at("type").Text(), authorizer.at("webhook")
-		webhook.onlyWith(typ == "Webhook", "type: Webhook")
-		if name := authorizer.at("name"); typ != "Webhook" && typ != "" && name.Text() != strings.ToLower(typ) {
-			name.fail("only a webhook may have a name of its own", "write the type in small letters")
+	for authorizer := range root.At("authorizers").Items() {
+		typ, webhook := authorizer.At("type").Text(), authorizer.At("webhook")
+		webhook.OnlyWith(typ == "Webhook", "type: Webhook")
+		if name := authorizer.At("name"); typ != "Webhook" && typ != "" && name.Text() != strings.ToLower(typ) {
+			name.Fail("only a webhook may have a name of its own", "write the type in small letters")
 		}
-		webhook.at("matchConditions").needs(webhook, "matchConditionSubjectAccessReviewVersion")
-		webhook.each("matchConditions[].expression", func(f field) { f.checkExpression("request") })
-		if connection := webhook.at("connectionInfo"); connection.isSet() {
-			file, byFile := connection.at("kubeConfigFile"), connection.at("type").Text() == "KubeConfigFile"
-			if file.onlyWith(byFile, "type: KubeConfigFile"); byFile {
-				file.apply("required", nil)
+		webhook.At("matchConditions").Needs(webhook, "matchConditionSubjectAccessReviewVersion")
+		webhook.Each("matchConditions[].expression", func(f field) { checkExpression(f, "request") })
+		if connection := webhook.At("connectionInfo"); connection.IsSet() {
+			file, byFile := connection.At("kubeConfigFile"), connection.At("type").Text() == "KubeConfigFile"
+			if file.OnlyWith(byFile, "type: KubeConfigFile"); byFile {
+				file.Expect("required")
 			}
 		}
 	}
 }
 
 func guardAuthorization(before, after field) {
-	was, is := before.at("authorizers"), after.at("authorizers")
-	had, has := was.texts("type"), is.texts("type")
+	was, is := before.At("authorizers"), after.At("authorizers")
+	had, has := was.Texts("type"), is.Texts("type")
 	if has["AlwaysAllow"] && !had["AlwaysAllow"] {
-		is.opens("AlwaysAllow would let everyone do everything")
+		opens(is, "AlwaysAllow would let everyone do everything")
 	}
 	for _, typ := range []string{"Node", "RBAC"} {
 		if had[typ] && !has[typ] {
-			is.refuse(ErrLockOut, "without "+typ+", those whom it lets in today would be refused", "keep it, or allow "+string(ErrLockOut))
+			is.Refuse(ErrLockOut, "without "+typ+", those whom it lets in today would be refused", "keep it, or allow "+string(ErrLockOut))
 		}
 	}
 	old, now := webhooks(was), webhooks(is)
-	for authorizer := range was.items() {
-		name := authorizer.at("name").Text()
+	for authorizer := range was.Items() {
+		name := authorizer.At("name").Text()
 		from, isWebhook := old[name]
 		switch to, stays := now[name]; {
 		case !isWebhook:
 		case !stays:
-			is.opens("a webhook would go, so what it denies may be allowed")
-		case from.at("failurePolicy").Text() == "Deny" && to.at("failurePolicy").Text() != "Deny":
-			to.at("failurePolicy").opens("while the webhook is down, what it denies may be allowed")
-		case !isSubset(to.at("matchConditions").texts("expression"), from.at("matchConditions").texts("expression")):
-			to.at("matchConditions").opens("the webhook would see fewer requests, so what it denies may be allowed")
+			opens(is, "a webhook would go, so what it denies may be allowed")
+		case from.At("failurePolicy").Text() == "Deny" && to.At("failurePolicy").Text() != "Deny":
+			opens(to.At("failurePolicy"), "while the webhook is down, what it denies may be allowed")
+		case !isSubset(to.At("matchConditions").Texts("expression"), from.At("matchConditions").Texts("expression")):
+			opens(to.At("matchConditions"), "the webhook would see fewer requests, so what it denies may be allowed")
 		case to.behind > from.behind:
-			to.opens("the webhook would be asked later, so what it denies may be allowed first")
+			opens(to.field, "the webhook would be asked later, so what it denies may be allowed first")
 		}
 	}
 }
@@ -57,9 +57,9 @@ type webhook struct {
 
 func webhooks(authorizers field) map[string]webhook {
 	byName, builtIn := map[string]webhook{}, 0
-	for authorizer := range authorizers.items() {
-		if authorizer.at("type").Text() == "Webhook" {
-			byName[authorizer.at("name").Text()] = webhook{authorizer.at("webhook"), builtIn}
+	for authorizer := range authorizers.Items() {
+		if authorizer.At("type").Text() == "Webhook" {
+			byName[authorizer.At("name").Text()] = webhook{authorizer.At("webhook"), builtIn}
 		} else {
 			builtIn++
 		}

@@ -2,7 +2,7 @@
 // kubelet, kube-proxy, the scheduler and the API server.
 //
 // What a reader requires of one value is a line of values.txt. Rules that relate
-// several values are code, in a file for each kind. No problem quotes a value.
+// several values are code, in a file for each kind.
 package component
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/schema"
+	"github.com/safecfg/safecfg/internal/schema/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -41,13 +42,13 @@ const (
 	ErrCPUState     safecfg.Code = "cpu-manager-state"
 )
 
-// rules are those of a kind that values.txt cannot say.
-type rules struct {
-	check func(root field)
-	guard func(before, after field) // may be nil
-}
+type field = rules.Field
 
-var kinds = map[string]rules{
+// kinds has the rules of each kind that values.txt cannot say.
+var kinds = map[string]struct {
+	check func(root field)
+	guard func(before, after field)
+}{
 	Kubelet:        {checkKubelet, guardKubelet},
 	KubeProxy:      {checkProxy, nil},
 	Scheduler:      {checkScheduler, nil},
@@ -56,7 +57,7 @@ var kinds = map[string]rules{
 	Authentication: {checkAuthentication, guardAuthentication},
 	Authorization:  {checkAuthorization, guardAuthorization},
 	Admission:      {checkAdmission, guardAdmission},
-	PodSecurity:    {func(field) {}, guardPodSecurity},
+	PodSecurity:    {nil, guardPodSecurity},
 }
 
 // KindOf returns the kind that the document at root is meant to be, or "". Its
@@ -87,76 +88,64 @@ func APIVersion(kind string, v release.Version) string {
 	return slices.MinFunc(versions, func(a, b string) int { return len(a) - len(b) }) // v1, then v1beta1, then v1alpha1
 }
 
-// Options say who reads a document.
-type Options struct {
-	Version release.Version
-
-	// Flags are the reader's, each a name and the node of its value. They beat the file.
-	// Of another reader than the kubelet, only feature-gates counts.
-	Flags map[string]*yamledit.Node
-
-	// Partial says that a kubelet's document is a drop-in, so that what it leaves unset is unknown.
-	Partial bool
-}
-
 // Check returns what the reader of the document at root would refuse or lose,
 // duplicate keys aside. A nil root is a kubelet that has only flags.
-func Check(root *yamledit.Node, o Options) problem.List {
-	kind, f := read(root, o)
+//
+// The kubelet's flags beat its file. Of another reader's, only feature-gates counts.
+func Check(root *yamledit.Node, reader rules.Reader) problem.List {
+	kind, f := read(root, reader)
 	if kind == "" {
 		return nil
 	}
-	f.add(schema.Check(root, o.Version)...)
+	f.Add(schema.Check(root, reader.Version)...)
 	if root != nil {
-		f.checkAPIVersion(kind)
+		checkAPIVersion(f, kind)
 	}
-	f.checkValues(kind)
-	kinds[kind].check(f)
-	return f.found
+	f.Apply(kind)
+	if check := kinds[kind].check; check != nil {
+		check(f)
+	}
+	return f.Found
 }
 
-func (f field) checkAPIVersion(kind string) {
-	apiVersion, usual := f.at("apiVersion"), APIVersion(kind, f.Version)
-	switch written := f.at("kind"); {
+func checkAPIVersion(f field, kind string) {
+	apiVersion, usual := f.At("apiVersion"), APIVersion(kind, f.Version)
+	switch written := f.At("kind"); {
 	case written.Text() == oldEncryption && kind == Encryption && apiVersion.Text() == "v1":
-	case !written.isSet():
-		written.fail("the kind is missing", "set kind to "+kind+", and apiVersion to "+usual)
+	case !written.IsSet():
+		written.Fail("the kind is missing", "set kind to "+kind+", and apiVersion to "+usual)
 	case written.Text() != kind:
-		written.fail("the reader does not take this kind", "write "+kind+", in "+usual)
+		written.Fail("the reader does not take this kind", "write "+kind+", in "+usual)
 	case schema.Reads(f.Version, apiVersion.Text(), kind):
 	default:
-		p := apiVersion.problem(safecfg.ErrInvalidValue, "this release does not read the kind in this API version", "write "+usual)
-		if f.Version.Known() && f.Version.Minor != schema.Minor(f.Version) {
-			p.Severity = safecfg.Warning
-		}
-		f.add(p)
+		apiVersion.Report(schema.Covers(f.Version), safecfg.ErrInvalidValue, "this release does not read the kind in this API version", "write "+usual)
 	}
 }
 
 // Guard returns what is wrong with the change from one document to another: a door
 // opened, an administrator locked out, data stranded. A nil root is as for [Check].
-func Guard(before, after *yamledit.Node, was, is Options) problem.List {
+func Guard(before, after *yamledit.Node, was, is rules.Reader) problem.List {
 	_, old := read(before, was)
 	kind, now := read(after, is)
 	if guard := kinds[kind].guard; guard != nil {
-		now.found = nil // what reading found is for Check to report
-		clear(now.reported)
+		now.Found = nil // what reading found is for Check to report
 		guard(old, now)
-		return now.found
+		return now.Found
 	}
 	return nil
 }
 
-func read(root *yamledit.Node, o Options) (kind string, f field) {
-	c := &checker{Options: o, program: release.APIServer, gates: root.Get("featureGates")}
-	kind, f = KindOf(root), field{checker: c, Node: root, place: root, isRoot: true}
-	switch {
+func read(root *yamledit.Node, reader rules.Reader) (kind string, f field) {
+	reader.Gates = root.Get("featureGates")
+	switch kind = KindOf(root); {
 	case kind == Kubelet || root == nil:
-		kind, c.program = Kubelet, release.Kubelet
-		f.readFlags()
+		reader.Program = release.Kubelet
+		return Kubelet, withFlags(rules.NewChecker(values, reader).Field(root))
 	case kind == KubeProxy:
-		c.program = release.Proxy
+		reader.Program = release.Proxy
+	default:
+		reader.Program = release.APIServer
 	}
-	c.Partial = c.Partial && kind == Kubelet
-	return kind, f
+	reader.Partial = false
+	return kind, rules.NewChecker(values, reader).Field(root)
 }

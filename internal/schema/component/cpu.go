@@ -38,47 +38,47 @@ var exclusiveOptions = [][2]string{
 }
 
 func checkCPU(root field) {
-	policy, options, reserved := root.at("cpuManagerPolicy"), root.at("cpuManagerPolicyOptions"), root.at("reservedSystemCPUs")
-	reserved.excludes(root, "systemReservedCgroup")
-	reserved.excludes(root, "kubeReservedCgroup")
+	policy, options, reserved := root.At("cpuManagerPolicy"), root.At("cpuManagerPolicyOptions"), root.At("reservedSystemCPUs")
+	reserved.Excludes(root, "systemReservedCgroup")
+	reserved.Excludes(root, "kubeReservedCgroup")
 	if policy.Text() != "static" {
-		if options.isSet() {
-			options.conflict("only the static CPU manager policy takes options", "set cpuManagerPolicy: static, or remove them", policy)
+		if options.IsSet() {
+			options.Conflict("only the static CPU manager policy takes options", "set cpuManagerPolicy: static, or remove them", policy)
 		}
 		return
 	}
-	if !reserved.isSet() && reservedCPUCount(root) == 0 && !root.Partial {
-		policy.fail("the static policy needs a reserved CPU, and the kubelet exits without one", "set reservedSystemCPUs, or cpu in kubeReserved or systemReserved")
+	if !reserved.IsSet() && reservedCPUCount(root) == 0 && !root.Partial {
+		policy.Fail("the static policy needs a reserved CPU, and the kubelet exits without one", "set reservedSystemCPUs, or cpu in kubeReserved or systemReserved")
 	}
 	for _, pair := range exclusiveOptions {
-		if option := options.at(pair[0]); option.isTrue() && options.at(pair[1]).isTrue() {
-			option.fail("the option cannot be on together with "+pair[1], "remove one of them")
+		if option := options.At(pair[0]); option.IsTrue() && options.At(pair[1]).IsTrue() {
+			option.Fail("the option cannot be on together with "+pair[1], "remove one of them")
 		}
 	}
-	if option := options.at("align-by-socket"); option.isTrue() && root.at("topologyManagerPolicy").Text() == "single-numa-node" {
-		option.fail("the option cannot be on with topologyManagerPolicy: single-numa-node", "remove one of them")
+	if option := options.At("align-by-socket"); option.IsTrue() && root.At("topologyManagerPolicy").Text() == "single-numa-node" {
+		option.Fail("the option cannot be on with topologyManagerPolicy: single-numa-node", "remove one of them")
 	}
 }
 
 // reservedCPUCount returns how many whole CPUs are reserved by quantity.
 func reservedCPUCount(root field) int64 {
-	kube, _ := schema.Quantity(root.at("kubeReserved").child("cpu").Text())
-	system, _ := schema.Quantity(root.at("systemReserved").child("cpu").Text())
+	kube, _ := schema.Quantity(root.At("kubeReserved").Child("cpu").Text())
+	system, _ := schema.Quantity(root.At("systemReserved").Child("cpu").Text())
 	kube.Add(system)
 	return kube.Value()
 }
 
 // guardCPU finds the changes after which the kubelet may refuse its own checkpoint.
 func guardCPU(before, after field) {
-	isStatic := func(root field) bool { return root.at("cpuManagerPolicy").Text() == "static" }
+	isStatic := func(root field) bool { return root.At("cpuManagerPolicy").Text() == "static" }
 	isStrict := func(root field) bool {
-		return root.at("cpuManagerPolicyOptions").child("strict-cpu-reservation").isTrue()
+		return root.At("cpuManagerPolicyOptions").Child("strict-cpu-reservation").IsTrue()
 	}
-	was, _ := parseCPUs(before.at("reservedSystemCPUs").Text())
-	is, _ := parseCPUs(after.at("reservedSystemCPUs").Text())
+	was, _ := parseCPUs(before.At("reservedSystemCPUs").Text())
+	is, _ := parseCPUs(after.At("reservedSystemCPUs").Text())
 	grows := !is.IsSubsetOf(was) || is.IsEmpty() && (!was.IsEmpty() || reservedCPUCount(after) > reservedCPUCount(before))
 	changes := grows || is != was || is.IsEmpty() && reservedCPUCount(after) != reservedCPUCount(before)
-	mayBeStatic := isStatic(after) || after.Partial && after.at("cpuManagerPolicy").IsNull()
+	mayBeStatic := isStatic(after) || after.Partial && after.At("cpuManagerPolicy").IsNull()
 
 	var cause string
 	switch {
@@ -93,6 +93,6 @@ func guardCPU(before, after field) {
 	default:
 		return
 	}
-	at := firstSet(after.at("cpuManagerPolicy"), after.at("reservedSystemCPUs"))
-	at.warn(ErrCPUState, cause, "drain the node, stop the kubelet, and remove /var/lib/kubelet/cpu_manager_state before it starts again")
+	at := after.At("cpuManagerPolicy").Or(after.At("reservedSystemCPUs"))
+	at.Warn(ErrCPUState, cause, "drain the node, stop the kubelet, and remove /var/lib/kubelet/cpu_manager_state before it starts again")
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/safecfg/safecfg/internal/schema/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -17,25 +18,25 @@ func wildcards(resource string) [3]string {
 }
 
 func checkEncryption(root field) {
-	earlier, kmsNames := map[string]bool{}, map[string]bool{}
-	for entry := range root.at("resources").items() {
+	earlier := map[string]bool{}
+	for entry := range root.At("resources").Items() {
 		own := map[string]bool{}
-		for resource := range entry.at("resources").items() {
+		for resource := range entry.At("resources").Items() {
 			own[wildcards(resource.Text())[0]] = true
 		}
-		for resource := range entry.at("resources").items() {
+		for resource := range entry.At("resources").Items() {
 			names := wildcards(resource.Text())
 			if slices.ContainsFunc(names[1:], func(pattern string) bool { return earlier[pattern] || own[pattern] && pattern != names[0] }) {
-				resource.fail("a wildcard in this or an earlier entry already covers the resource", "give it an entry of its own, above the wildcard")
+				resource.Fail("a wildcard in this or an earlier entry already covers the resource", "give it an entry of its own, above the wildcard")
 			}
 			earlier[names[0]] = true
 		}
-		for provider := range entry.at("providers").items() {
+		for provider := range entry.At("providers").Items() {
 			if len(providerNames(provider.Node)) != 1 {
-				provider.fail("each item must have exactly one of aescbc, aesgcm, secretbox, kms and identity", "begin each provider with a dash, and write identity: {}")
+				provider.Fail("each item must have exactly one of aescbc, aesgcm, secretbox, kms and identity", "begin each provider with a dash, and write identity: {}")
 			}
-			if kms := provider.at("kms"); kms.Kind() == yamledit.Mapping {
-				checkKMS(kms, kmsNames)
+			if kms := provider.At("kms"); kms.Kind() == yamledit.Mapping {
+				checkKMS(kms, entry.Repeats(kms.At("name").Text()))
 			}
 		}
 	}
@@ -45,22 +46,21 @@ func providerNames(provider *yamledit.Node) []string {
 	return slices.DeleteFunc([]string{"aescbc", "aesgcm", "secretbox", "kms", "identity"}, func(name string) bool { return provider.Get(name).IsNull() })
 }
 
-func checkKMS(kms field, seen map[string]bool) {
-	name, cache := kms.at("name"), kms.at("cachesize")
-	if version := kms.at("apiVersion"); version.Text() != "v2" {
-		if !kms.enabled("KMSv1") {
-			version.fail("KMS v1 needs the API server's feature gate KMSv1", "write v2 for a new provider, and turn the gate on for one that has stored data")
+func checkKMS(kms field, nameIsTaken bool) {
+	name, cache := kms.At("name"), kms.At("cachesize")
+	if version := kms.At("apiVersion"); version.Text() != "v2" {
+		if !kms.Enabled("KMSv1") {
+			version.Fail("KMS v1 needs the API server's feature gate KMSv1", "write v2 for a new provider, and turn the gate on for one that has stored data")
 		}
-		if cache.number(1) == 0 {
-			cache.fail("this must not be zero", "write -1 for no cache")
+		if cache.Number(1) == 0 {
+			cache.Fail("this must not be zero", "write -1 for no cache")
 		}
 	} else {
-		cache.onlyWith(false, "apiVersion: v1")
-		if seen[name.Text()] || strings.Contains(name.Text(), ":") {
-			name.fail("the name must have no colon, and no other provider may have it", "choose another")
+		cache.OnlyWith(false, "apiVersion: v1")
+		if nameIsTaken || strings.Contains(name.Text(), ":") {
+			name.Fail("the name must have no colon, and no other provider may have it", "choose another")
 		}
 	}
-	seen[name.Text()] = true
 }
 
 // A chain is what the API server can read of one resource, and what it writes.
@@ -82,12 +82,12 @@ type lists struct {
 
 func readChains(root field) chains {
 	c := chains{}
-	for entry := range root.at("resources").items() {
+	for entry := range root.At("resources").Items() {
 		extended := map[*lists]*lists{}
-		for resource := range entry.at("resources").items() {
+		for resource := range entry.At("resources").Items() {
 			name := wildcards(resource.Text())[0]
 			if extended[c[name]] == nil {
-				extended[c[name]] = &lists{entry.at("providers"), c[name]}
+				extended[c[name]] = &lists{entry.At("providers"), c[name]}
 			}
 			c[name] = extended[c[name]]
 		}
@@ -120,18 +120,18 @@ func readChain(l *lists) chain {
 		all = append(all, l.last)
 	}
 	for _, list := range slices.Backward(all) {
-		list.each("[].{value}", func(provider field) {
+		list.Each("[].{value}", func(provider field) {
 			switch name := provider.Key().Text(); {
 			case provider.IsNull():
 			case name == plainText:
 				add(plainText, "")
 			case name == "kms":
-				add("kms provider "+provider.at("name").Text(), fmt.Sprint(provider.at("apiVersion").Text() == "v2"))
+				add("kms provider "+provider.At("name").Text(), fmt.Sprint(provider.At("apiVersion").Text() == "v2"))
 			}
-			for key := range provider.at("keys").items() {
-				if text := key.at("secret").Text(); formats["<aesKey>"].matches(text) {
+			for key := range provider.At("keys").Items() {
+				if text := key.At("secret").Text(); isAESKey(text) {
 					secret, _ := base64.StdEncoding.DecodeString(text)
-					add(provider.Key().Text()+" key "+key.at("name").Text(), string(secret))
+					add(provider.Key().Text()+" key "+key.At("name").Text(), string(secret))
 				}
 			}
 		})
@@ -142,7 +142,7 @@ func readChain(l *lists) chain {
 // Storage reports whether the configuration at root has an entry for a resource,
 // and whether that encrypts it.
 func Storage(root *yamledit.Node, resource string) (covered, encrypted bool) {
-	_, f := read(root, Options{})
+	_, f := read(root, rules.Reader{})
 	l := readChains(f).providers(resource)
 	return l != nil, readChain(l).writes != plainText
 }
@@ -151,25 +151,25 @@ func guardEncryption(before, after field) {
 	old, now := readChains(before), readChains(after)
 	judged := map[[2]*lists]bool{}
 	for _, root := range []field{before, after} {
-		root.each("resources[].resources[]", func(resource field) {
+		root.Each("resources[].resources[]", func(resource field) {
 			was, is := old.providers(resource.Text()), now.providers(resource.Text())
 			if judged[[2]*lists{was, is}] {
 				return
 			}
 			judged[[2]*lists{was, is}] = true
-			at := after.at("resources")
+			at := after.At("resources")
 			if is != nil {
 				at = is.last
 			}
-			at.guardChain(readChain(was), readChain(is), len(old) == 0)
+			guardChain(at, readChain(was), readChain(is), len(old) == 0)
 		})
 	}
 }
 
 // guardChain judges what happens to the data of one resource. Nothing may have been stored under a new file.
-func (f field) guardChain(was, is chain, isNew bool) {
+func guardChain(f field, was, is chain, isNew bool) {
 	if was.writes != plainText && was.writes != "" && is.writes == plainText {
-		f.opens("what is encrypted today would be stored as plain text")
+		opens(f, "what is encrypted today would be stored as plain text")
 	}
 	var lost []string
 	for prefix, secret := range was.secrets {
@@ -179,9 +179,9 @@ func (f field) guardChain(was, is chain, isNew bool) {
 	}
 	switch slices.Sort(lost); {
 	case len(lost) > 0 && isNew:
-		f.warn(ErrStrandedData, "data that is already stored as plain text cannot be read", "add identity: {} as the last provider, unless the cluster is new")
+		f.Warn(ErrStrandedData, "data that is already stored as plain text cannot be read", "add identity: {} as the last provider, unless the cluster is new")
 	case len(lost) > 0:
-		f.refuse(ErrStrandedData, "data that was stored under "+strings.Join(lost, " or ")+" could no longer be read",
+		f.Refuse(ErrStrandedData, "data that was stored under "+strings.Join(lost, " or ")+" could no longer be read",
 			"keep it until every object has been written anew, and only then allow "+string(ErrStrandedData))
 	}
 }

@@ -3,6 +3,7 @@ package component
 import (
 	"strings"
 
+	"github.com/safecfg/safecfg/internal/grammar"
 	"github.com/safecfg/safecfg/internal/lazy"
 )
 
@@ -12,7 +13,7 @@ var (
 		`[rR](?:""".*?"""|'''.*?'''|"[^"\n]*"|'[^'\n]*')|` +
 		`"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')`)
 
-	hasLoneOperator = pattern(`(^|[^=!<>])=($|[^=])|(^|[^&])&($|[^&])|(^|[^|])\|($|[^|])`)
+	hasLoneOperator = grammar.Pattern(`(^|[^=!<>])=($|[^=])|(^|[^&])&($|[^&])|(^|[^|])\|($|[^|])`)
 
 	// firstName matches the name with which an expression begins, and the bracket that makes a function or a type of it.
 	firstName = lazy.Regexp(`^[!(\s]*([A-Za-z_]\w*)(?:\.\w+)?\s*([({])?`)
@@ -20,17 +21,17 @@ var (
 
 // checkExpression finds the slips in a CEL expression that show without compiling it.
 // The expression may use the one variable.
-func (f field) checkExpression(variable string) {
+func checkExpression(f field, variable string) {
 	code := quoted().ReplaceAllString(f.Text(), " ")
 	unpaired := func(opening, closing string) bool {
 		return strings.Count(code, opening) != strings.Count(code, closing)
 	}
 	switch name := firstName().FindStringSubmatch(code); {
 	case strings.ContainsAny(code, `"'`) || unpaired("(", ")") || unpaired("[", "]") || unpaired("{", "}"):
-		f.fail("the expression has a quote or a bracket without its partner", "add the missing one")
+		f.Fail("the expression has a quote or a bracket without its partner", "add the missing one")
 	case hasLoneOperator(code):
-		f.fail("the expression has a single =, & or |", "write ==, && or ||")
+		f.Fail("the expression has a single =, & or |", "write ==, && or ||")
 	case name != nil && name[2] == "" && name[1] != "true" && name[1] != "false" && name[1] != "null" && !strings.Contains(code, variable):
-		f.fail("the expression may use only the variable "+variable, "write "+variable+".NAME, and put text in quotes")
+		f.Fail("the expression may use only the variable "+variable, "write "+variable+".NAME, and put text in quotes")
 	}
 }

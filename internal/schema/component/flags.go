@@ -5,6 +5,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/schema"
+	"github.com/safecfg/safecfg/internal/schema/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -31,60 +32,58 @@ var kubeletFlags = []struct {
 	{"topology-manager-scope", "topologyManagerScope", false},
 }
 
-// readFlags makes the kubelet's flags stand in for the fields of the root f.
-func (f field) readFlags() {
-	if len(f.Flags) == 0 {
-		return
+// withFlags makes the kubelet's flags stand in for the fields that they override.
+func withFlags(root field) field {
+	if len(root.Flags) == 0 {
+		return root
 	}
-	doc, _ := yamledit.Parse("", []byte("apiVersion: "+APIVersion(Kubelet, f.Version)+"\nkind: "+Kubelet), yamledit.Kubernetes())
-	settings := schema.Document{Doc: doc, Root: doc.Root(), Version: f.Version}
-	f.flagged = map[string]field{}
+	doc, _ := yamledit.Parse("", []byte("apiVersion: "+APIVersion(Kubelet, root.Version)+"\nkind: "+Kubelet), yamledit.Kubernetes())
+	settings := schema.Document{Doc: doc, Root: doc.Root(), Version: root.Version}
 	for _, flag := range kubeletFlags {
-		n := f.Flags[flag.name]
+		n := root.Flags[flag.name]
 		if n == nil {
 			continue
 		}
 		var value any = schema.Text(n.Text())
 		if flag.isMap {
-			value = parsePairs(n.Text())
+			value = rules.Pairs(n.Text())
 		}
-		if err := settings.Set(flag.path, value); err != nil {
-			f.add(n.Problem(safecfg.ErrInvalidValue, "the value is not of the type that --"+flag.name+" takes", "correct it"))
+		if settings.Set(flag.path, value) != nil {
+			root.Add(n.Problem(safecfg.ErrInvalidValue, "the value is not of the type that --"+flag.name+" takes", "correct it"))
 			continue
 		}
-		f.flagged[flag.path] = field{checker: f.checker, Node: doc.Root().Get(strings.Split(flag.path, ".")...), place: n, isFlag: true}
+		root.Override(flag.path, nodeAt(doc.Root(), flag.path), n)
 	}
+	return root
 }
 
-func parsePairs(text string) map[string]string {
-	pairs := map[string]string{}
-	for _, pair := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' }) {
-		key, value, _ := strings.Cut(pair, "=")
-		pairs[strings.TrimSpace(key)] = strings.TrimSpace(value)
-	}
-	return pairs
+func nodeAt(root *yamledit.Node, path string) *yamledit.Node {
+	return root.Get(strings.Split(path, ".")...)
 }
 
-// overridden calls visit for each field of the root f that a flag gives another value.
-func (f field) overridden(visit func(written field, flag, path string)) {
-	file := f.to(f.Node)
+// overridden calls visit for each field of the file that a flag gives another value.
+func overridden(root field, visit func(written *yamledit.Node, flag, path string)) {
 	for _, flag := range kubeletFlags {
-		if set, ok := f.flagged[flag.path]; ok && file.at(flag.path).isSet() && !file.at(flag.path).Equal(set.Value()) {
-			visit(file.at(flag.path), flag.name, flag.path)
+		if root.Flags[flag.name] == nil {
+			continue
+		}
+		written, effective := nodeAt(root.Node, flag.path), root.At(flag.path)
+		if (written.Text() != "" || written.Len() > 0) && !written.Equal(effective.Value()) {
+			visit(written, flag.name, flag.path)
 		}
 	}
 }
 
 func checkFlags(root field) {
-	root.overridden(func(written field, flag, _ string) {
-		written.warn(ErrOverridden, "the flag --"+flag+" overrides the field", "remove one of them")
+	overridden(root, func(written *yamledit.Node, flag, _ string) {
+		root.Add(written.Warning(ErrOverridden, "the flag --"+flag+" overrides the field", "remove one of them"))
 	})
 }
 
 func guardFlags(before, after field) {
-	after.overridden(func(written field, flag, path string) {
-		if !before.to(before.Node).at(path).Equal(written.Value()) {
-			written.refuse(ErrOverridden, "the flag --"+flag+" overrides the field, so the edit would have no effect", "change or remove the flag too")
+	overridden(after, func(written *yamledit.Node, flag, path string) {
+		if !nodeAt(before.Node, path).Equal(written.Value()) {
+			after.Add(written.Problem(ErrOverridden, "the flag --"+flag+" overrides the field, so the edit would have no effect", "change or remove the flag too"))
 		}
 	})
 }

@@ -4,44 +4,41 @@ import (
 	"strings"
 	"time"
 
-	netutils "k8s.io/utils/net"
+	"github.com/safecfg/safecfg/internal/grammar"
 )
 
 func checkProxy(root field) {
-	root.checkGates()
-	checkLogging(root.at("logging"))
+	checkGates(root)
+	checkLogging(root.At("logging"))
 
-	mode, minimum := root.at("mode").Text(), time.Second
+	mode, minimum := root.At("mode").Text(), time.Second
 	if mode == "ipvs" {
 		minimum = 0
 	} else if mode != "nftables" {
 		mode = "iptables"
 	}
-	settings := root.at(mode)
-	settings.checkValues(KubeProxy + "." + mode)
-	least, period := settings.at("minSyncPeriod"), settings.at("syncPeriod")
-	if least.duration(minimum) > period.duration(30*time.Second) {
-		firstSet(least, period).fail("minSyncPeriod must not be above syncPeriod, which is 30s unless set", "set both")
+	settings := root.At(mode)
+	settings.Apply(KubeProxy + "." + mode)
+	least, period := settings.At("minSyncPeriod"), settings.At("syncPeriod")
+	if least.Duration(minimum) > period.Duration(30*time.Second) {
+		least.Or(period).Fail("minSyncPeriod must not be above syncPeriod, which is 30s unless set", "set both")
 	}
 
-	addresses, seen := root.at("nodePortAddresses"), map[string]bool{}
-	for item := range addresses.items() {
-		if !strings.Contains(item.Text(), "/") && (seen[item.Text()] || addresses.Len() > 1 && !root.Version.AtLeast(37)) {
-			item.fail("the keyword is repeated, or must stand alone in this release", "remove it")
+	addresses := root.At("nodePortAddresses")
+	for item := range addresses.Items() {
+		if !strings.Contains(item.Text(), "/") && (item.Repeats(item.Text()) || addresses.Len() > 1 && !root.Version.AtLeast(37)) {
+			item.Fail("the keyword is repeated, or must stand alone in this release", "remove it")
 		}
-		seen[item.Text()] = true
 	}
 
-	switch detect, cidrs := root.at("detectLocalMode"), root.at("clusterCIDR"); detect.Text() {
+	switch detect, cidrs := root.At("detectLocalMode"), root.At("clusterCIDR"); detect.Text() {
 	case "BridgeInterface":
-		detect.needs(root, "detectLocal.bridgeInterface")
+		detect.Needs(root, "detectLocal.bridgeInterface")
 	case "InterfaceNamePrefix":
-		detect.needs(root, "detectLocal.interfaceNamePrefix")
+		detect.Needs(root, "detectLocal.interfaceNamePrefix")
 	case "ClusterCIDR", "":
-		ranges, err := netutils.ParseCIDRs(strings.Split(cidrs.Text(), ","))
-		dual, _ := netutils.IsDualStackCIDRs(ranges)
-		if cidrs.isSet() && (err != nil || len(ranges) > 2 || len(ranges) == 2 && !dual) {
-			cidrs.fail("this must be one range, or one of each family with a comma between", "write it as in 10.244.0.0/16,fd00::/56")
+		if cidrs.IsSet() && !grammar.IsClusterRange(cidrs.Text()) {
+			cidrs.Fail("this must be one range, or one of each family with a comma between", "write it as in 10.244.0.0/16,fd00::/56")
 		}
 	}
 }

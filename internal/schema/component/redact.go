@@ -5,15 +5,16 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/grammar"
 	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 var (
 	// mayHoldSecret finds a URL's user or query, a private key, and an encryption key.
-	mayHoldSecret = pattern(`@|://.*\?|PRIVATE KEY|^[A-Za-z0-9+/]{22,43}=+\s*$`)
+	mayHoldSecret = grammar.Pattern(`@|://.*\?|PRIVATE KEY|^[A-Za-z0-9+/]{22,43}=+\s*$`)
 	// mayTellSecret finds comments that are more than plain words.
-	mayTellSecret = pattern(`(?i)\S{20}|@|secret|token|bearer|basic|passw|authorization`)
+	mayTellSecret = grammar.Pattern(`(?i)\S{20}|@|secret|token|bearer|basic|passw|authorization`)
 )
 
 // Redaction shows only the values that a schema describes, and that are not secret.
