@@ -96,18 +96,15 @@ func TestFatalEditsAreRefusedAndSoundOnesAreNot(t *testing.T) {
 
 // knownMisses are fatal edits that are accepted. docs/releases.md says why.
 var knownMisses = []string{
-	"controller-shutdown-timeout=-1341s controller-start-interval=181s",
-	"controller-start-interval=100h",
-	"controllers=",
 	"emulated-version=1.34 feature-gates=DynamicResourceAllocation=false",
 	"kube-api-qps=1e40",
 	"log-outputs=systemd/journal",
-	"master=192.0.2.2:6443",
 	"request-timeout=1ms",
 }
 
 // Many edits of a sweep start and yet open a door, so only the verdict on starting
-// counts. A warning is enough where the API server's flags decide for another program.
+// counts. A warning is enough where the API server's flags decide for another program,
+// and where a controller manager passes its probe and does no work.
 func TestSweepsAgreeWithTheRealPrograms(t *testing.T) {
 	for _, pattern := range []string{"sweep-*.tsv", "cases-*.tsv", "sample-*.tsv"} {
 		for _, s := range readStarts(t, pattern) {

@@ -24,7 +24,7 @@ func (c *checker) checkAPI(at place, item string) {
 	parts := strings.Split(apiKey(key), "/")
 	_, err := strconv.ParseBool(value)
 	switch {
-	case item == "" || key == "api/legacy" || c.minor < c.flags.oldest:
+	case item == "" || key == "api/legacy" || c.minor < c.flags.Oldest:
 	case slices.Contains([]string{"api/all", "api/ga", "api/beta", "api/alpha"}, key):
 		if value != "true" && value != "false" {
 			c.exits(at, key+" in --runtime-config is neither true nor false", "correct the value")
@@ -34,8 +34,8 @@ func (c *checker) checkAPI(at place, item string) {
 	default:
 		api := parts[0] + "/" + parts[1]
 		l := c.flags.lifetime(c.minor, apisFlag, "value", api)
-		m := missing{noun: "API", name: api, lifetime: l, known: c.flags.all(apisFlag, "value", c.minor)}
-		if l.covers(c.minor) {
+		m := missing{noun: "API", name: api, lifetime: l, known: c.flags.All(apisFlag, "value", c.minor)}
+		if l.Covers(c.minor) {
 			return
 		}
 		versions := slices.DeleteFunc(slices.Clone(m.known), func(known string) bool { return !strings.HasPrefix(known, parts[0]+"/") })
@@ -104,25 +104,25 @@ func (c *checker) checkEssentialAPIs() {
 var gateAPIs = []struct {
 	program Program
 	gate    string
-	span
+	Span
 	resource string
 }{
-	{APIServer, "CoordinatedLeaderElection", span{31, 31}, "coordination.k8s.io/v1alpha1/leasecandidates"},
-	{APIServer, "CoordinatedLeaderElection", span{32, 32}, "coordination.k8s.io/v1alpha2/leasecandidates"},
-	{APIServer, "CoordinatedLeaderElection", span{33, open}, "coordination.k8s.io/v1beta1/leasecandidates"},
-	{APIServer, "DynamicResourceAllocation", span{31, 31}, "resource.k8s.io/v1alpha3/resourceslices"},
-	{APIServer, "DynamicResourceAllocation", span{32, 33}, "resource.k8s.io/v1beta1/resourceslices"},
-	{APIServer, "MultiCIDRServiceAllocator", span{31, 32}, "networking.k8s.io/v1beta1/servicecidrs"},
-	{APIServer, "MutatingAdmissionPolicy", span{32, 33}, "admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies"},
-	{APIServer, "MutatingAdmissionPolicy", span{34, 35}, "admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies"},
-	{APIServer, "PodCertificateRequest", span{34, 34}, "certificates.k8s.io/v1alpha1/podcertificaterequests"},
-	{APIServer, "PodCertificateRequest", span{35, 36}, "certificates.k8s.io/v1beta1/podcertificaterequests"},
-	{APIServer, "PodCertificateRequest", span{37, open}, "certificates.k8s.io/v1/podcertificaterequests"},
-	{APIServer, "StorageVersionAPI", span{31, open}, "internal.apiserver.k8s.io/v1alpha1/storageversions"},
-	{ControllerManager, "CoordinatedLeaderElection", span{33, open}, "coordination.k8s.io/v1beta1/leasecandidates"},
-	{Scheduler, "CoordinatedLeaderElection", span{33, open}, "coordination.k8s.io/v1beta1/leasecandidates"},
-	{Scheduler, "DRADeviceTaints", span{34, 34}, "resource.k8s.io/v1alpha3/devicetaintrules"},
-	{Scheduler, "GenericWorkload", span{37, open}, "scheduling.k8s.io/v1beta1/podgroups"},
+	{APIServer, "CoordinatedLeaderElection", Span{31, 31}, "coordination.k8s.io/v1alpha1/leasecandidates"},
+	{APIServer, "CoordinatedLeaderElection", Span{32, 32}, "coordination.k8s.io/v1alpha2/leasecandidates"},
+	{APIServer, "CoordinatedLeaderElection", Span{33, open}, "coordination.k8s.io/v1beta1/leasecandidates"},
+	{APIServer, "DynamicResourceAllocation", Span{31, 31}, "resource.k8s.io/v1alpha3/resourceslices"},
+	{APIServer, "DynamicResourceAllocation", Span{32, 33}, "resource.k8s.io/v1beta1/resourceslices"},
+	{APIServer, "MultiCIDRServiceAllocator", Span{31, 32}, "networking.k8s.io/v1beta1/servicecidrs"},
+	{APIServer, "MutatingAdmissionPolicy", Span{32, 33}, "admissionregistration.k8s.io/v1alpha1/mutatingadmissionpolicies"},
+	{APIServer, "MutatingAdmissionPolicy", Span{34, 35}, "admissionregistration.k8s.io/v1beta1/mutatingadmissionpolicies"},
+	{APIServer, "PodCertificateRequest", Span{34, 34}, "certificates.k8s.io/v1alpha1/podcertificaterequests"},
+	{APIServer, "PodCertificateRequest", Span{35, 36}, "certificates.k8s.io/v1beta1/podcertificaterequests"},
+	{APIServer, "PodCertificateRequest", Span{37, open}, "certificates.k8s.io/v1/podcertificaterequests"},
+	{APIServer, "StorageVersionAPI", Span{31, open}, "internal.apiserver.k8s.io/v1alpha1/storageversions"},
+	{ControllerManager, "CoordinatedLeaderElection", Span{33, open}, "coordination.k8s.io/v1beta1/leasecandidates"},
+	{Scheduler, "CoordinatedLeaderElection", Span{33, open}, "coordination.k8s.io/v1beta1/leasecandidates"},
+	{Scheduler, "DRADeviceTaints", Span{34, 34}, "resource.k8s.io/v1alpha3/devicetaintrules"},
+	{Scheduler, "GenericWorkload", Span{37, open}, "scheduling.k8s.io/v1beta1/podgroups"},
 }
 
 // checkGateAPIs finds a gate without its API. Only the API server's own flags say
@@ -132,7 +132,7 @@ func (c *checker) checkGateAPIs() {
 		return
 	}
 	for _, g := range gateAPIs {
-		if g.program != c.Program || !g.covers(c.emulated) || !c.gate(g.gate) || c.serves(g.resource) {
+		if g.program != c.Program || !g.Covers(c.emulated) || !c.gate(g.gate) || c.serves(g.resource) {
 			continue
 		}
 		api := g.resource[:strings.LastIndexByte(g.resource, '/')]

@@ -3,10 +3,16 @@ package release
 import (
 	"slices"
 	"strings"
+
+	"github.com/safecfg/safecfg/internal/grammar"
 )
 
-var apiServerRules = append([]rule{
-	{0, (*checker).checkStorage},
+var apiServerRules = []rule{
+	{0, required("etcd-servers")},
+	{0, together("etcd-certfile", "etcd-keyfile")},
+	{0, needs("encryption-provider-config-automatic-reload", "encryption-provider-config")},
+	{0, exclusive("admission-control", "enable-admission-plugins", "disable-admission-plugins")},
+	{0, distinct("authorization-mode")},
 	{0, (*checker).checkEtcdServers},
 	{0, (*checker).checkOIDC},
 	{0, (*checker).checkAuthorization},
@@ -15,26 +21,26 @@ var apiServerRules = append([]rule{
 	{0, (*checker).checkServiceRanges},
 	{0, (*checker).checkAddressFamily},
 	{0, (*checker).checkServiceNodePort},
-	{20, (*checker).checkServiceAccounts},
+	{20, required("service-account-issuer")},
+	{20, distinct("service-account-issuer")},
+	{20, exclusive("service-account-signing-endpoint", "service-account-key-file", "service-account-signing-key-file")},
+	{20, required("service-account-key-file")},
+	{20, required("service-account-signing-key-file")},
 	{20, (*checker).checkConcurrency},
 	{31, (*checker).checkEssentialAPIs},
-	{31, (*checker).checkGatedFlags},
-	{31, (*checker).checkPeerProxy},
-	{34, (*checker).checkCoordinatedLeadership},
+	{31, gated("StructuredAuthenticationConfiguration", "authentication-config")},
+	{31, gated("StructuredAuthorizationConfiguration", "authorization-config")},
+	{31, gated("UnknownVersionInteroperabilityProxy", "peer-advertise-ip", "peer-advertise-port", "peer-ca-file")},
+	{31, gated("ExternalServiceAccountTokenSigner", "service-account-signing-endpoint")},
+	{31, needs("peer-ca-file", "proxy-client-cert-file")},
+	{31, needs("peer-ca-file", "proxy-client-key-file")},
+	{34, longer("coordinated-leadership-lease-duration", "coordinated-leadership-renew-deadline", 1)},
+	{34, longer("coordinated-leadership-renew-deadline", "coordinated-leadership-retry-period", 1)},
 	{35, (*checker).checkClientCAs},
 	{37, (*checker).checkAdvertisedAddress},
-}, commonRules...)
-
-func (c *checker) checkStorage() {
-	c.required("etcd-servers")
-	c.together("etcd-certfile", "etcd-keyfile")
-	const reload = "encryption-provider-config-automatic-reload"
-	if c.on(reload) && !c.has("encryption-provider-config") {
-		c.exits(c.at(reload), "--"+reload+" is set without --encryption-provider-config", "remove it")
-	}
 }
 
-var isEndpoint = matching(`^(unixs?:.*|https?://[^/; ]+(/[^/].*|/)?|[^/; ]+:\d+)$`)
+var isEndpoint = grammar.Pattern(`^(unixs?:.*|https?://[^/; ]+(/[^/].*|/)?|[^/; ]+:\d+)$`)
 
 // checkEtcdServers judges the way to etcd. One good server is enough to start. No
 // public authority has signed the certificate of one on the same node.
@@ -54,8 +60,6 @@ func (c *checker) checkEtcdServers() {
 
 func (c *checker) checkAdmission() {
 	const enable, disable = "enable-admission-plugins", "disable-admission-plugins"
-	c.exclusive("admission-control", enable)
-	c.exclusive("admission-control", disable)
 	enabled := map[string]bool{}
 	for _, plugin := range append(c.items(enable), c.items("admission-control")...) {
 		enabled[plugin] = true
@@ -96,41 +100,4 @@ func (c *checker) checkConcurrency() {
 	if c.on("enable-priority-and-fairness") && c.number(reading)+c.number(writing) == 0 {
 		c.exits(c.at(reading), "--"+reading+" and --"+writing+" are both zero", "raise one, or set --enable-priority-and-fairness=false")
 	}
-}
-
-func (c *checker) checkCoordinatedLeadership() {
-	if prefix := "coordinated-leadership-"; c.withPrefix(prefix) != "" {
-		c.longer(prefix+"lease-duration", prefix+"renew-deadline", 1, "")
-		c.longer(prefix+"renew-deadline", prefix+"retry-period", 1, "")
-	}
-}
-
-func (c *checker) checkPeerProxy() {
-	if c.has("peer-ca-file") && (!c.has("proxy-client-cert-file") || !c.has("proxy-client-key-file")) {
-		c.exits(c.at("peer-ca-file"), "--peer-ca-file is set without the proxy's client certificate",
-			"give --proxy-client-cert-file and --proxy-client-key-file")
-	}
-}
-
-// gatedFlags are the flags that need a feature gate.
-var gatedFlags = [][2]string{
-	{"authentication-config", "StructuredAuthenticationConfiguration"},
-	{"authorization-config", "StructuredAuthorizationConfiguration"},
-	{"peer-advertise-ip", "UnknownVersionInteroperabilityProxy"},
-	{"peer-advertise-port", "UnknownVersionInteroperabilityProxy"},
-	{"peer-ca-file", "UnknownVersionInteroperabilityProxy"},
-	{"service-account-signing-endpoint", "ExternalServiceAccountTokenSigner"},
-}
-
-func (c *checker) checkGatedFlags() {
-	for _, g := range gatedFlags {
-		if c.has(g[0]) {
-			c.needsGate(g[0], g[1])
-		}
-	}
-}
-
-// hasRepeats reports whether an item is there twice.
-func hasRepeats(items []string) bool {
-	return len(slices.Compact(slices.SortedFunc(slices.Values(items), strings.Compare))) < len(items)
 }

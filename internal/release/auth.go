@@ -1,6 +1,10 @@
 package release
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/safecfg/safecfg/internal/grammar"
+)
 
 // structuredAuth is the release that brought --authentication-config, and with it
 // the stricter rules for the oidc-* flags.
@@ -21,7 +25,7 @@ func (c *checker) checkOIDC() {
 		c.exits(c.at(claim), "the OIDC username claim is empty", "name a claim, or remove the flag to use sub")
 	default:
 		const remedy = "give the https URL that the provider's tokens carry in iss"
-		if u := parseURL(c.text(issuer)); u.Scheme != "https" {
+		if u := grammar.URL(c.text(issuer)); u.Scheme != "https" {
 			c.exits(c.at(issuer), "the OIDC issuer is not an https URL", remedy)
 		} else if strict && (u.User != nil || u.RawQuery != "" || u.Fragment != "") {
 			c.exits(c.at(issuer), "the OIDC issuer has a user, a query or a fragment", remedy)
@@ -40,34 +44,10 @@ func (c *checker) checkAuthorization() {
 		return
 	}
 	modes := c.items(mode)
-	if hasRepeats(modes) {
-		c.exits(c.at(mode), "an authorization mode is given twice", "name each once")
-	}
-	for _, needs := range [][2]string{{"Webhook", "authorization-webhook-config-file"}, {"ABAC", "authorization-policy-file"}} {
-		if slices.Contains(modes, needs[0]) != c.has(needs[1]) {
-			c.exits(c.at(needs[1], mode), "the authorization mode "+needs[0]+" and --"+needs[1]+" need each other", "give both or neither")
+	for _, pair := range [][2]string{{"Webhook", "authorization-webhook-config-file"}, {"ABAC", "authorization-policy-file"}} {
+		if slices.Contains(modes, pair[0]) != c.has(pair[1]) {
+			c.exits(c.at(pair[1], mode), "the authorization mode "+pair[0]+" and --"+pair[1]+" need each other", "give both or neither")
 		}
-	}
-}
-
-func (c *checker) checkServiceAccounts() {
-	const (
-		issuer, signer      = "service-account-issuer", "service-account-signing-endpoint"
-		publicKey, ownKey   = "service-account-key-file", "service-account-signing-key-file"
-		expiration, longest = "service-account-max-token-expiration", 1 << 32
-	)
-	c.required(issuer)
-	c.exclusive(signer, publicKey)
-	c.exclusive(signer, ownKey)
-	if !c.has(signer) {
-		c.required(publicKey)
-		c.required(ownKey)
-		if seconds := c.number(expiration); seconds != 0 && (seconds < 3600 || seconds > longest) {
-			c.exits(c.at(expiration), "--"+expiration+" must be from one hour to 2^32 seconds", "correct the value")
-		}
-	}
-	if hasRepeats(c.items(issuer)) {
-		c.exits(c.at(issuer), "a --"+issuer+" is given twice", "name each once")
 	}
 }
 

@@ -25,6 +25,9 @@ type Command struct {
 	// InCluster says that the program may have a service account's token, and so
 	// needs no kubeconfig. A static pod has none.
 	InCluster bool
+
+	// Lacks reports whether a path is known not to be in the container. It may be nil.
+	Lacks func(path string) bool
 }
 
 // An Arg is one occurrence of a flag, or an environment variable.
@@ -58,7 +61,7 @@ func Check(command Command) []Finding {
 		c.guessed = false
 		c.checkValue(i)
 	}
-	for _, r := range rules(c.Program) {
+	for _, r := range rules[c.Program] {
 		if c.minor >= r.since {
 			c.guessed = false
 			r.check(c)
@@ -68,30 +71,12 @@ func Check(command Command) []Finding {
 	return c.found
 }
 
-// A rule relates several flags. It holds from a minor release on.
-type rule struct {
-	since int
-	check func(*checker)
-}
-
-func rules(p Program) []rule {
-	switch p {
-	case APIServer:
-		return apiServerRules
-	case ControllerManager:
-		return controllerManagerRules
-	case Scheduler:
-		return schedulerRules
-	}
-	return etcdRules
-}
-
 // A checker holds one command and what has been found in it.
 type checker struct {
 	Command
 	given     int // how many of Args are the caller's; the rest are etcd's variables
-	flags     *table
-	gateTable func() *table // read only if a gate matters
+	flags     *Table
+	gateTable func() *Table // read only if a gate matters
 	minor     int           // the release whose facts apply
 	emulated  int           // the release whose gates and APIs apply
 

@@ -82,6 +82,13 @@ func TestFindings(t *testing.T) {
 		{"an overridden value is still parsed", Scheduler, "1.34", "v=x v=2", []string{"error v"}},
 		{"and no more", Scheduler, "1.34", "tls-min-version=x tls-min-version=VersionTLS12", nil},
 
+		{"a controller manager without work is warned of", ControllerManager, "1.34", "controllers=", []string{"warning", "no controller would run"}},
+		{"a proxy may speak plain HTTP", Scheduler, "1.34", "master=http://127.0.0.1:8001", nil},
+		{"the kubelet's flags have their releases", Kubelet, "1.35", "pod-infra-container-image=a", []string{"error", "no longer has"}},
+		{"and types", Kubelet, "1.35", "max-pods=many", []string{"error", "a whole number"}},
+		{"it gives its node no role", Kubelet, "1.35", "node-labels=a=1,node-role.kubernetes.io/edge=", []string{"error node-labels"}},
+		{"but its own labels", Kubelet, "1.35", "node-labels=a=1,node.kubernetes.io/role=edge,kubernetes.io/os=linux", nil},
+
 		{"etcd reads variables", Etcd, "3.6", "ETCD_HEARTBEAT_INTERVAL=500", []string{"error heartbeat-interval", "ETCD_HEARTBEAT_INTERVAL"}},
 		{"and not beside their flag", Etcd, "3.6", "ETCD_NAME=a name=a", []string{"error name", "both set"}},
 		{"it ignores those of others", Etcd, "3.6", "ETCD_SERVICE_HOST=a ETCDCTL_API=3 ETCD_VERSION=3", nil},
@@ -99,11 +106,11 @@ func TestFindings(t *testing.T) {
 
 func TestEveryGateMayBeSetToItsDefault(t *testing.T) {
 	gates := kubernetesGates()
-	for minor := gates.oldest; minor <= gates.newest; minor++ {
-		for _, gate := range gates.names("default", minor) {
+	for minor := gates.Oldest; minor <= gates.Newest; minor++ {
+		for _, gate := range gates.Names("default", minor) {
 			for p := range sound {
-				c := command(p, fmt.Sprint("1.", minor), "feature-gates="+gate+"="+gates.get(gate, "default", minor))
-				if found := Check(c); found != nil && gate != "AllBeta" && gates.get(gate, "unknown-to", minor) != string(p) {
+				c := command(p, fmt.Sprint("1.", minor), "feature-gates="+gate+"="+gates.Get(gate, "default", minor))
+				if found := Check(c); found != nil && gate != "AllBeta" && gates.Get(gate, "unknown-to", minor) != string(p) {
 					t.Errorf("1.%d, %s: %s", minor, gate, describe(found))
 				}
 			}
@@ -117,6 +124,16 @@ func TestAPodWithAServiceAccountNeedsNoKubeconfig(t *testing.T) {
 	}
 	if found := Check(Command{Program: Scheduler, InCluster: true}); found != nil {
 		t.Errorf("a Deployment: %s", describe(found))
+	}
+}
+
+func TestEtcdCannotLogToAJournalThatIsNotMounted(t *testing.T) {
+	c := command(Etcd, "3.6", "log-outputs=systemd/journal")
+	for _, lacks := range []bool{false, true} {
+		c.Lacks = func(string) bool { return lacks }
+		if found := Check(c); (found != nil) != lacks {
+			t.Errorf("lacking it is %v: %s", lacks, describe(found))
+		}
 	}
 }
 
@@ -154,7 +171,7 @@ func TestGatesOfAFile(t *testing.T) {
 func TestNoFindingQuotesASecret(t *testing.T) {
 	const secret = "s3cr3t-Zq81"
 	for p, load := range flagTables {
-		for flag := range load().rows {
+		for flag := range load().Rows {
 			for _, shape := range []string{"%s", "%s=true", "a=%s", "%s/v1=true", "https://u:%s@a", "%s,%[1]s"} {
 				c := command(p, "", flag+"="+fmt.Sprintf(shape, secret))
 				if got := describe(Check(c)); strings.Contains(got, secret) {
@@ -167,11 +184,8 @@ func TestNoFindingQuotesASecret(t *testing.T) {
 
 // Each name that a rule or a table of this package has must be one of some release.
 func TestNamesInRulesExist(t *testing.T) {
-	flags := slices.Concat(keys(parsedGrammars), keys(itemGrammars), keys(maximums))
+	flags := slices.Concat(keys(parsedForms), keys(itemForms))
 	var gates []string
-	for _, g := range gatedFlags {
-		flags, gates = append(flags, g[0]), append(gates, g[1])
-	}
 	for _, g := range gateAPIs {
 		gates = append(gates, g.gate)
 	}
@@ -181,7 +195,7 @@ func TestNamesInRulesExist(t *testing.T) {
 		}
 	}
 	for _, gate := range gates {
-		if kubernetesGates().rows[gate] == nil {
+		if kubernetesGates().Rows[gate] == nil {
 			t.Errorf("no release has the gate %s", gate)
 		}
 	}
@@ -196,9 +210,9 @@ func keys[K comparable, V any](m map[K]V) (all []K) {
 
 // A new release needs all its tables, and a line in [Version.Etcd].
 func TestTablesEndAtOneRelease(t *testing.T) {
-	newest := kubernetesGates().newest
+	newest := kubernetesGates().Newest
 	for p, load := range flagTables {
-		if got, want := load().newest, p.own(Version{Major: 1, Minor: newest}).Minor; got != want {
+		if got, want := load().Newest, p.own(Version{Major: 1, Minor: newest}).Minor; got != want {
 			t.Errorf("the table of %s ends at %d, want %d", p, got, want)
 		}
 	}

@@ -5,40 +5,19 @@ import (
 	"strings"
 )
 
-// The rules of this file are those of several programs.
-
-// together reports one of two flags that is set without the other.
-func (c *checker) together(a, b string) {
-	if c.has(b) {
-		a, b = b, a
-	}
-	if c.has(a) && !c.has(b) {
-		c.exits(c.at(a), "--"+a+" is set without --"+b, "give both")
-	}
-}
-
-// exclusive reports two flags that are both set. An empty list is set.
-func (c *checker) exclusive(a, b string) {
-	isSet := func(flag string) bool {
-		return c.has(flag) || c.isGiven(flag) && (c.kind(flag) == List || c.kind(flag) == LastList) && flag != "initial-cluster"
-	}
-	if isSet(a) && isSet(b) {
-		c.exits(c.at(a), "--"+a+" and --"+b+" exclude each other", "remove one of them")
-	}
-}
-
-// required reports a flag that is absent or empty.
-func (c *checker) required(flag string) {
-	if !c.has(flag) {
-		c.exits(c.at(flag), "--"+flag+" is required", "give it a value")
-	}
-}
-
-// longer reports a duration that is not longer than another, times a factor.
-func (c *checker) longer(long, short string, factor float64, by string) {
-	if c.number(long) <= factor*c.number(short) {
-		c.exits(c.at(long, short), "--"+long+" must be longer than "+by+"--"+short, "change one of them")
-	}
+// commonRules are those of all three programs of Kubernetes.
+var commonRules = []rule{
+	{0, (*checker).checkRuns},
+	{0, together("tls-cert-file", "tls-private-key-file")},
+	{0, distinct("tls-curve-preferences")},
+	{0, (*checker).checkCipherSuites},
+	{31, (*checker).checkLogging},
+	{31, gated("LoggingAlphaOptions", "log-json-split-stream", "log-text-split-stream")},
+	{31, (*checker).checkHiddenMetrics},
+	{31, (*checker).checkCompatibility},
+	{31, (*checker).checkGateAPIs},
+	{32, (*checker).checkUserIDHeaders},
+	{36, exclusive("allow-metric-labels", "allow-metric-labels-manifest")},
 }
 
 // checkRuns finds the flags that make a program print something and stop.
@@ -63,15 +42,8 @@ func (c *checker) needsHTTP2Suite(flag string) {
 	}
 }
 
-func (c *checker) checkServing() {
-	if !c.inUse("tls-cert-file") {
-		return
-	}
-	c.together("tls-cert-file", "tls-private-key-file")
-	if c.has("tls-curve-preferences") && hasRepeats(c.items("tls-curve-preferences")) {
-		c.exits(c.at("tls-curve-preferences"), "a curve is given twice", "name each once")
-	}
-	if c.has("tls-cipher-suites") && c.text("tls-min-version") != "VersionTLS13" && !c.on("disable-http2-serving") {
+func (c *checker) checkCipherSuites() {
+	if c.has("tls-cipher-suites") && c.inUse("tls-cipher-suites") && c.text("tls-min-version") != "VersionTLS13" && !c.on("disable-http2-serving") {
 		c.needsHTTP2Suite("tls-cipher-suites")
 	}
 }
@@ -83,20 +55,17 @@ func (c *checker) checkLogging() {
 			c.exits(c.at("vmodule"), "--vmodule works only with the log format text", "remove it")
 		}
 	}
-	for _, flag := range []string{"log-json-split-stream", "log-text-split-stream", "log-json-info-buffer-size", "log-text-info-buffer-size"} {
-		if c.has(flag) && (c.on(flag) || c.kind(flag) != Bool && c.text(flag) != "0") {
+	for _, flag := range []string{"log-json-info-buffer-size", "log-text-info-buffer-size"} {
+		if c.has(flag) && c.text(flag) != "0" {
 			c.needsGate(flag, "LoggingAlphaOptions")
 		}
 	}
 }
 
-func (c *checker) checkMetrics() {
+func (c *checker) checkHiddenMetrics() {
 	const hidden = "show-hidden-metrics-for-version"
 	if previous := c.release(c.Version.Minor - 1); c.has(hidden) && c.Version.Known() && c.text(hidden) != previous {
 		c.exits(c.at(hidden), "--"+hidden+" takes only the release before this one", "give "+previous+", or remove the flag")
-	}
-	if c.minor >= 36 {
-		c.exclusive("allow-metric-labels", "allow-metric-labels-manifest")
 	}
 }
 
@@ -118,14 +87,4 @@ func (c *checker) checkCompatibility() {
 			c.exits(c.at(flag), "--"+flag+" needs an earlier release in --emulated-version", "remove it")
 		}
 	}
-}
-
-var commonRules = []rule{
-	{0, (*checker).checkRuns},
-	{0, (*checker).checkServing},
-	{31, (*checker).checkLogging},
-	{31, (*checker).checkMetrics},
-	{31, (*checker).checkCompatibility},
-	{31, (*checker).checkGateAPIs},
-	{32, (*checker).checkUserIDHeaders},
 }

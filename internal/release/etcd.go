@@ -3,10 +3,13 @@ package release
 import (
 	"cmp"
 	"encoding/json"
+	"net"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/safecfg/safecfg/internal/grammar"
 )
 
 var etcdRules = []rule{
@@ -15,13 +18,26 @@ var etcdRules = []rule{
 	{0, (*checker).checkListeners},
 	{0, (*checker).checkAdvertisedURLs},
 	{0, (*checker).checkEtcdCertificates},
+	{0, together("cert-file", "key-file")},
+	{0, together("client-cert-file", "client-key-file")},
+	{0, together("peer-cert-file", "peer-key-file")},
+	{0, together("peer-client-cert-file", "peer-client-key-file")},
+	{0, exclusive("peer-cert-allowed-cn", "peer-cert-allowed-hostname")},
 	{0, (*checker).checkEtcdTLS},
-	{0, (*checker).checkDiscovery},
+	{0, exclusive("discovery", "discovery-srv", "discovery-endpoints", "initial-cluster")},
+	{0, exclusive("discovery-srv", "discovery-endpoints", "initial-cluster")},
+	{0, exclusive("discovery-endpoints", "initial-cluster")},
+	{0, together("discovery-token", "discovery-endpoints")},
 	{0, (*checker).checkMembers},
 	{5, (*checker).checkLogOutputs},
 	{5, (*checker).checkLeaseCheckpoints},
 	{6, (*checker).checkExperimentalFlags},
 }
+
+var (
+	clientListeners = []string{"listen-client-urls", "listen-client-http-urls", "listen-metrics-urls"}
+	listeners       = append([]string{"listen-peer-urls"}, clientListeners...)
+)
 
 func (c *checker) checkElection() {
 	const election, heartbeat = "election-timeout", "heartbeat-interval"
@@ -32,7 +48,7 @@ func (c *checker) checkElection() {
 
 func (c *checker) urls(flag string) (urls []*url.URL) {
 	for _, item := range c.items(flag) {
-		urls = append(urls, parseURL(strings.TrimSpace(item)))
+		urls = append(urls, grammar.URL(strings.TrimSpace(item)))
 	}
 	return urls
 }
@@ -40,9 +56,9 @@ func (c *checker) urls(flag string) (urls []*url.URL) {
 func (c *checker) checkListeners() {
 	type listener struct{ flag, host string }
 	taken := map[int][]listener{}
-	for _, flag := range []string{"listen-peer-urls", "listen-client-urls", "listen-client-http-urls", "listen-metrics-urls"} {
+	for _, flag := range listeners {
 		for _, u := range c.urls(flag) {
-			address, isIP := parseAddress(u.Hostname())
+			address := net.ParseIP(u.Hostname())
 			port, err := strconv.ParseUint(cmp.Or(u.Port(), "0"), 10, 16)
 			host := strings.Replace(u.Hostname(), "localhost", "127.0.0.1", 1)
 			if address.IsUnspecified() {
@@ -51,7 +67,7 @@ func (c *checker) checkListeners() {
 			switch {
 			case isSocket(u):
 				continue
-			case !isIP && u.Hostname() != "localhost" || err != nil:
+			case address == nil && u.Hostname() != "localhost" || err != nil:
 				c.exits(c.at(flag), "--"+flag+" takes only IP addresses or localhost, with ports up to 65535", "correct the URL")
 				return
 			case port > 0 && slices.ContainsFunc(taken[int(port)], func(l listener) bool {
@@ -67,7 +83,7 @@ func (c *checker) checkListeners() {
 
 func (c *checker) checkAdvertisedURLs() {
 	if c.has("listen-client-urls") && !c.isGiven("advertise-client-urls") {
-		c.required("advertise-client-urls")
+		required("advertise-client-urls")(c)
 	}
 	for _, flag := range []string{"advertise-client-urls", "initial-advertise-peer-urls"} {
 		if slices.ContainsFunc(c.urls(flag), func(u *url.URL) bool { return !isSocket(u) && u.Hostname() == "" }) {
@@ -78,24 +94,17 @@ func (c *checker) checkAdvertisedURLs() {
 
 func (c *checker) checkEtcdCertificates() {
 	const validity = "self-signed-cert-validity"
-	for _, l := range [][2]string{
-		{"listen-client-urls", ""}, {"listen-client-http-urls", ""}, {"listen-metrics-urls", ""}, {"listen-peer-urls", "peer-"},
-	} {
-		flag, side := l[0], l[1]
-		if !strings.Contains(c.text(flag), "https:") && !strings.Contains(c.text(flag), "unixs:") {
-			continue
+	for _, flag := range listeners {
+		side := ""
+		if flag == "listen-peer-urls" {
+			side = "peer-"
 		}
-		cert, key := side+"cert-file", side+"key-file"
-		if !c.has(cert) && !c.has(key) && !c.on(side+"auto-tls") {
+		switch cert, key := side+"cert-file", side+"key-file"; {
+		case !c.asksForTLS(flag) || c.has(cert) || c.has(key):
+		case !c.on(side + "auto-tls"):
 			c.exits(c.at(flag), "--"+flag+" asks for TLS without a certificate", "give --"+cert+" and --"+key)
-		}
-		if !c.has(cert) && c.on(side+"auto-tls") && c.number(validity) == 0 {
+		case c.number(validity) == 0:
 			c.exits(c.at(validity), "--"+validity+" is zero", "give the number of years")
-		}
-		c.together(cert, key)
-		c.together(side+"client-cert-file", side+"client-key-file")
-		if side != "" {
-			c.exclusive("peer-cert-allowed-cn", "peer-cert-allowed-hostname")
 		}
 	}
 }
@@ -112,16 +121,6 @@ func (c *checker) checkEtcdTLS() {
 	case c.has(suites):
 		c.exits(c.at(suites), "--"+suites+" cannot be chosen for TLS 1.3 alone", "remove it")
 	}
-}
-
-func (c *checker) checkDiscovery() {
-	ways := []string{"discovery", "discovery-srv", "discovery-endpoints", "initial-cluster"}
-	for i, way := range ways {
-		for _, other := range ways[i+1:] {
-			c.exclusive(way, other)
-		}
-	}
-	c.together("discovery-token", "discovery-endpoints")
 }
 
 // checkMembers judges the flags by which a member without data finds its cluster.
@@ -162,7 +161,7 @@ func (c *checker) checkMembers() {
 // mayBeSame reports whether two lists could hold the same URLs, once names are resolved.
 func mayBeSame(texts []string, urls []*url.URL) bool {
 	return len(texts) == len(urls) && all(texts, func(text string) bool {
-		a := parseURL(text)
+		a := grammar.URL(text)
 		return slices.ContainsFunc(urls, func(b *url.URL) bool {
 			return a.Scheme == b.Scheme && a.Port() == b.Port() && (hostOf(a) == hostOf(b) || hostOf(a) == "" || hostOf(b) == "")
 		})
@@ -171,21 +170,22 @@ func mayBeSame(texts []string, urls []*url.URL) bool {
 
 // hostOf returns the address in a URL, or "" for a name that is yet to be resolved.
 func hostOf(u *url.URL) string {
-	address, isIP := parseAddress(u.Hostname())
-	switch {
+	switch address := net.ParseIP(u.Hostname()); {
 	case address.IsLoopback() || u.Hostname() == "localhost":
 		return "localhost"
-	case isIP:
+	case address != nil:
 		return address.String()
 	}
 	return ""
 }
 
 func (c *checker) checkLogOutputs() {
-	const flag, config = "log-outputs", "log-rotation-config-json"
+	const flag, config, journal = "log-outputs", "log-rotation-config-json", "/run/systemd/journal/socket"
 	outputs := c.items(flag)
 	if len(outputs) > 1 && (slices.Contains(outputs, "default") || slices.Contains(outputs, "systemd/journal")) {
 		c.exits(c.at(flag), "--"+flag+" has default or systemd/journal beside another output", "use stderr in its place")
+	} else if slices.Contains(outputs, "systemd/journal") && c.Lacks != nil && c.Lacks(journal) {
+		c.exits(c.at(flag), "--"+flag+" names the journal, and no mount covers "+journal, "use stderr, which the kubelet collects")
 	}
 	if !c.on("enable-log-rotation") {
 		return

@@ -30,14 +30,14 @@ func GateDefault(p Program, v Version, name string) (on, known bool) {
 	c := newChecker(Command{Program: p, Version: v})
 	t := c.gateTable()
 	minor := t.minor(c.Version)
-	state := t.get(name, "default", minor)
-	return state == "true", state != "" && minor >= t.oldest
+	state := t.Get(name, "default", minor)
+	return state == "true", state != "" && minor >= t.Oldest
 }
 
 // readGates reads and judges --emulated-version and --feature-gates.
 func (c *checker) readGates() {
 	c.emulated = c.readVersion("emulated-version", c.minor)
-	if !c.isGiven(gatesFlag) || c.flags.get(gatesFlag, "type", c.minor) == "" {
+	if !c.isGiven(gatesFlag) || c.flags.Get(gatesFlag, "type", c.minor) == "" {
 		return
 	}
 	c.gates = map[string]bool{}
@@ -93,11 +93,11 @@ const forkGates = 3
 
 func (c *checker) checkGates(at func(gate string) place) {
 	t := c.gateTable()
-	if c.minor < t.oldest || len(c.gates) == 0 {
+	if c.minor < t.Oldest || len(c.gates) == 0 {
 		return
 	}
 	gates := slices.Sorted(maps.Keys(c.gates))
-	unknown := slices.DeleteFunc(slices.Clone(gates), func(gate string) bool { return t.rows[gate] != nil })
+	unknown := slices.DeleteFunc(slices.Clone(gates), func(gate string) bool { return t.Rows[gate] != nil })
 	if !c.Version.Known() && len(unknown) >= forkGates {
 		c.report(at(unknown[0]), ErrUnknownFlag, safecfg.Warning,
 			"several feature gates are in no release, so this is taken for a fork, and its gates are not checked", "state the release, if it is none")
@@ -105,17 +105,17 @@ func (c *checker) checkGates(at func(gate string) place) {
 		return
 	}
 	for _, gate := range gates {
-		l, locked := t.lifetime(c.minor, gate, "default"), t.get(gate, "locked", c.emulated)
+		l, locked := t.lifetime(c.minor, gate, "default"), t.Get(gate, "locked", c.emulated)
 		switch lock := "the feature gate " + gate + " is locked to " + locked; {
-		case !l.covers(c.minor):
-			c.lacks(at(gate), t, missing{noun: "feature gate", name: gate, lifetime: l, known: t.names("default", c.minor)})
-		case slices.Contains(t.all(gate, "unknown-to", c.minor), string(c.Program)):
+		case !l.Covers(c.minor):
+			c.lacks(at(gate), t, missing{noun: "feature gate", name: gate, lifetime: l, known: t.Names("default", c.minor)})
+		case slices.Contains(t.All(gate, "unknown-to", c.minor), string(c.Program)):
 			c.exits(at(gate), "the feature gate "+gate+" is only for other programs", "remove it")
-		case t.get(gate, "default", c.emulated) == "":
+		case t.Get(gate, "default", c.emulated) == "":
 			c.exits(at(gate), "the feature gate "+gate+" is newer than the emulated release", "remove it")
 		case locked == "" || locked == strconv.FormatBool(c.gates[gate]):
-		case !c.Version.Known() && t.get(gate, "locked", t.oldest) == "":
-			since := c.release(t.lifetime(c.emulated, gate, "locked").first)
+		case !c.Version.Known() && t.Get(gate, "locked", t.Oldest) == "":
+			since := c.release(t.lifetime(c.emulated, gate, "locked").First)
 			c.report(at(gate), ErrFlagVersion, safecfg.Warning, lock+" in "+since+" and later", "remove it before you upgrade")
 		default:
 			c.exits(at(gate), lock+" in "+c.release(c.emulated), "remove it")
@@ -127,10 +127,10 @@ func (c *checker) checkGates(at func(gate string) place) {
 // checkDependencies finds a gate that is on while one that it needs is off.
 func (c *checker) checkDependencies(at func(gate string) place) {
 	var unmet [][2]string
-	for gate, rows := range c.gateTable().rows {
+	for gate, rows := range c.gateTable().Rows {
 		for _, r := range rows {
-			if r.property == "needs" && r.covers(c.minor) && c.gate(gate) && !c.gate(r.value) {
-				unmet = append(unmet, [2]string{gate, r.value})
+			if r.Property == "needs" && r.Covers(c.minor) && c.gate(gate) && !c.gate(r.Value) {
+				unmet = append(unmet, [2]string{gate, r.Value})
 			}
 		}
 	}
@@ -149,22 +149,22 @@ func (c *checker) checkDependencies(at func(gate string) place) {
 func (c *checker) gate(name string) bool {
 	c.guessed = c.guessed || c.unreadable[gatesFlag] || c.unreadable["emulated-version"]
 	t := c.gateTable()
-	if locked := t.get(name, "locked", c.emulated); locked != "" {
+	if locked := t.Get(name, "locked", c.emulated); locked != "" {
 		return locked == "true"
 	}
 	if on, set := c.gates[name]; set {
 		return on
 	}
-	if on, set := c.gates["All"+t.get(name, "stage", c.emulated)]; set {
+	if on, set := c.gates["All"+t.Get(name, "stage", c.emulated)]; set {
 		return on
 	}
-	return t.get(name, "default", c.emulated) == "true"
+	return t.Get(name, "default", c.emulated) == "true"
 }
 
 // needsGate reports a flag that is set while its feature gate is off. A gate that
 // the release no longer has is on for good.
 func (c *checker) needsGate(flag, gate string) {
-	if !c.gate(gate) && c.gateTable().get(gate, "default", c.minor) != "" {
+	if !c.gate(gate) && c.gateTable().Get(gate, "default", c.minor) != "" {
 		c.exits(c.at(flag), "--"+flag+" needs the feature gate "+gate, "add "+gate+"=true to --feature-gates, or remove the flag")
 	}
 }

@@ -54,10 +54,10 @@ func (p Program) Kind(flag string, v Version) Kind {
 	return t.kind(flag, t.minor(p.own(v)))
 }
 
-func (t *table) kind(flag string, minor int) (kind Kind) {
-	for _, r := range t.rows[flag] {
-		if r.property == "type" {
-			if kind = Kind(r.value); minor <= r.last {
+func (t *Table) kind(flag string, minor int) (kind Kind) {
+	for _, r := range t.Rows[flag] {
+		if r.Property == "type" {
+			if kind = Kind(r.Value); minor <= r.Last {
 				break
 			}
 		}
@@ -72,5 +72,5 @@ func (p Program) Default(flag string, v Version) string {
 		return ""
 	}
 	t := flagTables[p]()
-	return t.get(flag, "default", t.minor(p.own(v)))
+	return t.Get(flag, "default", t.minor(p.own(v)))
 }

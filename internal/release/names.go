@@ -49,10 +49,10 @@ var etcdGateFlags = []struct{ flag, gate string }{
 // checkFlagName reports whether the release has a flag, as far as is known.
 func (c *checker) checkFlagName(at place) bool {
 	lifetime := c.flags.lifetime(c.minor, at.flag, "type")
-	if lifetime.covers(c.minor) || c.Program == Etcd && c.minor < c.flags.oldest {
+	if lifetime.Covers(c.minor) || c.Program == Etcd && c.minor < c.flags.Oldest {
 		return true
 	}
-	known := c.flags.names("type", c.minor)
+	known := c.flags.Names("type", c.minor)
 	c.lacks(at, c.flags, missing{
 		noun: "flag", prefix: "--", name: at.flag, lifetime: lifetime,
 		known: known, successor: c.successor(at.flag, known),
@@ -78,7 +78,7 @@ func (c *checker) successor(flag string, known []string) string {
 // A missing name is one that the release lacks.
 type missing struct {
 	noun, prefix, name string
-	lifetime           span
+	lifetime           Span
 	known              []string // the names that the release has
 	successor          string
 }
@@ -88,10 +88,10 @@ var plainName = lazy.Regexp(`^ ?[A-Za-z][A-Za-z./-]{0,70}(v\d((alpha|beta)\d)?[A
 
 // lacks reports a missing name. Where t is not complete for the release, a name that
 // no release has is an error only if it is a near miss.
-func (c *checker) lacks(at place, t *table, m missing) {
+func (c *checker) lacks(at place, t *Table, m missing) {
 	nearest := problem.Nearest(m.name, m.known)
 	what := "the " + m.noun + " " + m.prefix + m.name
-	if m.prefix == "" && m.lifetime.last == 0 && nearest == "" && !plainName().MatchString(m.name) {
+	if m.prefix == "" && m.lifetime.Last == 0 && nearest == "" && !plainName().MatchString(m.name) {
 		what = "the " + m.noun + " that --" + at.flag + " names"
 	}
 	program, remedy := string(c.Program), m.successor
@@ -101,17 +101,17 @@ func (c *checker) lacks(at place, t *table, m missing) {
 	var message string
 	code, severity := ErrFlagVersion, safecfg.Error
 	switch minor := t.minor(c.Version); {
-	case m.lifetime.last == 0:
+	case m.lifetime.Last == 0:
 		code, message = ErrUnknownFlag, program+" does not have "+what+", and would exit"
-		if complete := t.oldest <= c.Version.Minor && c.Version.Minor <= t.newest; !complete && nearest == "" {
+		if complete := t.Oldest <= c.Version.Minor && c.Version.Minor <= t.Newest; !complete && nearest == "" {
 			severity, message = safecfg.Warning, what+" is not known, and "+program+" exits if it does not have it"
 		}
 		remedy = cmp.Or(remedy, suggestion(m.prefix, m.name, nearest), "check the spelling, or remove it")
-	case minor < m.lifetime.first:
+	case minor < m.lifetime.First:
 		message = program + " does not have " + what + " yet, and would exit"
-		remedy = cmp.Or(remedy, "upgrade to "+c.release(m.lifetime.first)+" first")
-	case !c.Version.Known() && (m.noun == "flag" || m.lifetime.last >= t.oldest):
-		severity, message = safecfg.Warning, fmt.Sprintf("%s is gone from %s in %s and later", what, program, c.release(m.lifetime.last+1))
+		remedy = cmp.Or(remedy, "upgrade to "+c.release(m.lifetime.First)+" first")
+	case !c.Version.Known() && (m.noun == "flag" || m.lifetime.Last >= t.Oldest):
+		severity, message = safecfg.Warning, fmt.Sprintf("%s is gone from %s in %s and later", what, program, c.release(m.lifetime.Last+1))
 		remedy = cmp.Or(remedy, "remove it before you upgrade")
 	default:
 		message, remedy = program+" no longer has "+what+", and would exit", cmp.Or(remedy, "remove it")

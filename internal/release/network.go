@@ -1,45 +1,32 @@
 package release
 
 import (
+	"cmp"
+	"net"
 	"net/netip"
 	"strconv"
 	"strings"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/internal/lazy"
+	"github.com/safecfg/safecfg/internal/grammar"
 )
 
 const serviceRange = "service-cluster-ip-range"
-
-// leadingZeros are allowed in a range of IPv4 addresses.
-var leadingZeros = lazy.Regexp(`(^|[./])0+(\d)`)
-
-func parseRange(text string) (netip.Prefix, error) {
-	r, err := netip.ParsePrefix(text)
-	if err != nil {
-		return netip.ParsePrefix(leadingZeros().ReplaceAllString(text, "$1$2"))
-	}
-	return r, nil
-}
 
 func hostBits(r netip.Prefix) int { return r.Addr().BitLen() - r.Bits() }
 
 // ranges reads one range of addresses, or one of each family. Otherwise it reports
 // that, and returns none.
-func (c *checker) ranges(flag, text string) (ranges []netip.Prefix) {
-	for item := range strings.SplitSeq(text, ",") {
-		r, err := parseRange(item)
-		if err != nil {
-			c.exits(c.at(flag), "--"+flag+" takes ranges such as 10.96.0.0/12, with only a comma between two", "correct the value")
-			return nil
-		}
-		ranges = append(ranges, r)
-	}
-	if len(ranges) > 2 || len(ranges) == 2 && ranges[0].Addr().Is4() == ranges[1].Addr().Is4() {
+func (c *checker) ranges(flag, text string) []netip.Prefix {
+	switch ranges := grammar.Subnets(text); {
+	case ranges == nil:
+		c.exits(c.at(flag), "--"+flag+" takes ranges such as 10.96.0.0/12, with only a comma between two", "correct the value")
+	case len(ranges) > 1 && !grammar.IsClusterRange(text):
 		c.exits(c.at(flag), "--"+flag+" has two ranges of one IP family", "give at most one for IPv4 and one for IPv6")
-		return nil
+	default:
+		return ranges
 	}
-	return ranges
+	return nil
 }
 
 func (c *checker) checkServiceRanges() {
@@ -58,14 +45,12 @@ func (c *checker) checkServiceRanges() {
 
 func (c *checker) checkAddressFamily() {
 	const flag, cause = "advertise-address", "the advertised address and the first service range are of different IP families"
-	address, ok := parseAddress(c.text(flag))
-	if !ok || address.IsUnspecified() || c.text("endpoint-reconciler-type") == "none" {
+	address := net.ParseIP(c.text(flag))
+	if address == nil || address.IsUnspecified() || c.text("endpoint-reconciler-type") == "none" {
 		return
 	}
-	first, _, _ := strings.Cut(c.text(serviceRange), ",")
-	switch services, err := netip.ParsePrefix(first); {
-	case first == "" && address.Is4(): // the default range is IPv4
-	case first != "" && (err != nil || services.Addr().Is4() == address.Is4()):
+	switch services := grammar.Subnets(cmp.Or(c.text(serviceRange), "10.0.0.0/24")); {
+	case services == nil || services[0].Addr().Is4() == (address.To4() != nil):
 	case c.minor >= 24:
 		c.exits(c.at(flag), cause, "use one family for both")
 	default:
@@ -75,7 +60,7 @@ func (c *checker) checkAddressFamily() {
 
 func (c *checker) checkAdvertisedAddress() {
 	const flag = "advertise-address"
-	address, _ := parseAddress(c.text(flag))
+	address := net.ParseIP(c.text(flag))
 	if (address.IsLoopback() || address.IsLinkLocalUnicast() || address.IsLinkLocalMulticast()) && c.text("endpoint-reconciler-type") != "none" {
 		c.exits(c.at(flag), "the advertised address is a loopback or link-local one", "give an address that other nodes can reach")
 	}
@@ -90,14 +75,9 @@ func (c *checker) checkServiceNodePort() {
 	}
 }
 
-// allocatesNodeRanges reports whether the controller manager gives nodes their ranges.
-func (c *checker) allocatesNodeRanges() bool {
-	return c.on("allocate-node-cidrs") && c.runs("node-ipam-controller", "nodeipam")
-}
-
 func (c *checker) checkPodRanges() {
 	const flag, mask, mask4, mask6 = "cluster-cidr", "node-cidr-mask-size", "node-cidr-mask-size-ipv4", "node-cidr-mask-size-ipv6"
-	if !c.allocatesNodeRanges() {
+	if !c.inUse(flag) {
 		return
 	}
 	if !c.has(flag) {
@@ -133,11 +113,7 @@ func (c *checker) checkPodRanges() {
 // checkKnownServiceRanges judges the controller manager's copy of the service
 // ranges. It ignores one that it cannot read.
 func (c *checker) checkKnownServiceRanges() {
-	text := c.text(serviceRange)
-	first, second, _ := strings.Cut(text, ",")
-	_, firstErr := parseRange(first)
-	_, secondErr := parseRange(second)
-	if strings.Count(text, ",") > 1 || firstErr == nil && secondErr == nil && c.allocatesNodeRanges() {
+	if text := c.text(serviceRange); strings.Count(text, ",") > 1 || len(grammar.Subnets(text)) == 2 && c.inUse("cluster-cidr") {
 		c.ranges(serviceRange, text)
 	}
 }

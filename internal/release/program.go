@@ -4,7 +4,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/lazy"
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // A Program is a part of Kubernetes, by the name of its executable. The empty
@@ -19,7 +21,8 @@ const (
 	Etcd              Program = "etcd"
 )
 
-// The programs of a node, of which only the feature gates are known.
+// The programs of a node, of which only the feature gates are known, and the names and
+// types of the kubelet's flags.
 const (
 	Kubelet Program = "kubelet"
 	Proxy   Program = "kube-proxy"
@@ -69,6 +72,14 @@ func ParseVersion(s string) Version {
 	minor, _ := strconv.Atoi(m[2])
 	patch, _ := strconv.Atoi(m[3])
 	return Version{major, minor, patch}
+}
+
+// ParseKubernetes is [ParseVersion] for a release of Kubernetes that a caller states.
+func ParseKubernetes(name string) (Version, error) {
+	if v := ParseVersion(name); v.Major == 1 {
+		return v, nil
+	}
+	return Version{}, problem.New(safecfg.ErrInvalidValue, "", strconv.Quote(name)+" is not a release of Kubernetes", "give one such as 1.37 or v1.37.2")
 }
 
 // String returns the minor release, as in 1.30.

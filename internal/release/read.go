@@ -18,14 +18,9 @@ func (c *checker) readArgs() {
 		c.readVariables()
 	}
 	for i, a := range c.Args {
-		exists, takes := c.checkFlagName(place{a.Name, i}), ""
-		if !a.Unknown {
-			takes = c.typeFault(a)
-		}
-		if takes != "" {
-			c.exits(place{a.Name, i}, "--"+a.Name+" takes "+takes, "correct the value")
-		}
-		if (!exists || a.Unknown || takes != "") && c.counts(i) {
+		at := place{a.Name, i}
+		exists := c.checkFlagName(at)
+		if (a.Unknown || !c.parses(at, a.Value) || !exists) && c.counts(i) {
 			c.unreadable[a.Name] = true
 		}
 	}
@@ -41,7 +36,7 @@ func (c *checker) readVariables() {
 		case !ours || Etcd.Variable(name) != v.Name || name == "version":
 		case 0 <= at.arg && at.arg < c.given:
 			c.exits(at, "--"+name+" and the variable "+v.Name+" are both set", "remove one of them")
-		case (v.Value != "" || v.Unknown) && c.flags.get(name, "type", c.minor) != "":
+		case (v.Value != "" || v.Unknown) && c.flags.Get(name, "type", c.minor) != "":
 			c.last[name] = len(c.Args)
 			c.Args = append(c.Args, Arg{name, v.Value, v.Unknown})
 		}
@@ -64,6 +59,21 @@ func (c *checker) has(flag string) bool {
 	return given && (c.Args[i].Value != "" || c.Args[i].Unknown)
 }
 
+// isSet reports whether a flag asks for something. A switch that is off does not, and an
+// empty list does, unless it is etcd's of members.
+func (c *checker) isSet(flag string) bool {
+	if !c.isGiven(flag) {
+		return false
+	}
+	switch c.kind(flag) {
+	case Bool:
+		return c.on(flag)
+	case List, LastList:
+		return c.has(flag) || flag != "initial-cluster"
+	}
+	return c.has(flag)
+}
+
 // withPrefix returns the first flag whose name has a prefix, or "".
 func (c *checker) withPrefix(prefix string) string {
 	for _, a := range c.Args {
@@ -80,7 +90,7 @@ func (c *checker) text(flag string) string {
 		c.guessed = c.guessed || c.unreadable[flag]
 		return c.Args[i].Value
 	}
-	return c.flags.get(flag, "default", c.minor)
+	return c.flags.Get(flag, "default", c.minor)
 }
 
 // on returns the value of a switch.

@@ -12,52 +12,68 @@ import (
 //go:embed data
 var data embed.FS
 
-// A row is a fact about a flag or a gate, and the minor releases in which it holds.
+// A Row is a fact about a flag or a gate, and the minor releases in which it holds.
 //
-// A flag has the properties type (a [Kind]), size (of a number that is no int64),
-// default, value (one row for each that it takes) and refuses (negative, zero).
+// A flag has the properties type (a [Kind]), size (of a number that is no int64 or float64),
+// default, value (one row for each that it takes), maximum and refuses (negative, zero).
 // A gate has default (true, false, or gone if it left before 1.31), stage, locked,
 // needs (another gate) and unknown-to (a program).
-type row struct {
-	property, value string
-	span
+type Row struct {
+	Property, Value string
+	Span
 }
 
-// A span is a run of minor releases.
-type span struct{ first, last int }
+// A Span is a run of minor releases.
+type Span struct{ First, Last int }
 
-// open is the last of a span that has not ended.
+// open is the Last of a Span that has not ended.
 const open = math.MaxInt
 
-func (s span) covers(minor int) bool { return s.first <= minor && minor <= s.last }
+// ParseSpan reads FIRST-LAST, either of which may be left out.
+func ParseSpan(text string) Span {
+	first, last, _ := strings.Cut(text, "-")
+	s := Span{0, open}
+	if first != "" {
+		s.First, _ = strconv.Atoi(first)
+	}
+	if last != "" {
+		s.Last, _ = strconv.Atoi(last)
+	}
+	return s
+}
 
-// A table is one file in data/. Each line has a name, a property, a range of minor
-// releases and a value, with tabs between them. Lines are sorted by name.
-type table struct {
-	rows           map[string][]row
-	oldest, newest int // the minor releases for which it is complete
+// Covers reports whether a minor release is in s.
+func (s Span) Covers(minor int) bool { return s.First <= minor && minor <= s.Last }
+
+// A Table is facts by name. Each line of its text has a name, a property, a [Span] and
+// a value, with tabs between them. The property "releases" says for which it is complete.
+type Table struct {
+	Rows           map[string][]Row
+	Oldest, Newest int
 }
 
 var (
-	flagTables = map[Program]func() *table{
+	flagTables = map[Program]func() *Table{
 		APIServer:         lazyTable("kube-apiserver"),
 		ControllerManager: lazyTable("kube-controller-manager"),
 		Scheduler:         lazyTable("kube-scheduler"),
 		Etcd:              lazyTable("etcd"),
+		Kubelet:           lazyTable("kubelet"),
 	}
 	kubernetesGates = lazyTable("gates") // of all its programs
 	etcdGates       = lazyTable("etcd-gates")
 )
 
-func lazyTable(name string) func() *table {
-	return sync.OnceValue(func() *table {
+func lazyTable(name string) func() *Table {
+	return sync.OnceValue(func() *Table {
 		text, _ := data.ReadFile("data/" + name + ".txt") // a test reads each
-		return parseTable(string(text))
+		return ParseTable(string(text))
 	})
 }
 
-func parseTable(text string) *table {
-	t := &table{rows: make(map[string][]row, 256)}
+// ParseTable reads text that a generator has written.
+func ParseTable(text string) *Table {
+	t := &Table{Rows: make(map[string][]Row, 256)}
 	for line := range strings.Lines(text) {
 		if line[0] == '#' {
 			continue
@@ -65,62 +81,53 @@ func parseTable(text string) *table {
 		name, rest, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "\t")
 		property, rest, _ := strings.Cut(rest, "\t")
 		minors, value, _ := strings.Cut(rest, "\t")
-		first, last, _ := strings.Cut(minors, "-")
-		r := row{property, value, span{parseMinor(first, 0), parseMinor(last, open)}}
+		r := Row{property, value, ParseSpan(minors)}
 		if property == "releases" {
-			t.oldest, t.newest = r.first, r.last
+			t.Oldest, t.Newest = r.First, r.Last
 		} else {
-			t.rows[name] = append(t.rows[name], r)
+			t.Rows[name] = append(t.Rows[name], r)
 		}
 	}
 	return t
 }
 
-func parseMinor(text string, ifEmpty int) int {
-	if text == "" {
-		return ifEmpty
-	}
-	minor, _ := strconv.Atoi(text)
-	return minor
-}
-
 // minor returns the minor release whose facts apply to v.
-func (t *table) minor(v Version) int {
+func (t *Table) minor(v Version) int {
 	if !v.Known() {
-		return t.newest
+		return t.Newest
 	}
-	return min(v.Minor, t.newest)
+	return min(v.Minor, t.Newest)
 }
 
-// get returns the value of a property. For a release that is older than the table
+// Get returns the value of a property. For a release that is older than the table
 // it falls back on the oldest.
-func (t *table) get(name, property string, minor int) (value string) {
-	for _, r := range t.rows[name] {
+func (t *Table) Get(name, property string, minor int) (value string) {
+	for _, r := range t.Rows[name] {
 		switch {
-		case r.property != property:
-		case r.covers(minor):
-			return r.value
-		case minor < t.oldest && r.covers(t.oldest):
-			value = r.value
+		case r.Property != property:
+		case r.Covers(minor):
+			return r.Value
+		case minor < t.Oldest && r.Covers(t.Oldest):
+			value = r.Value
 		}
 	}
 	return value
 }
 
-// all returns the values of a property that has several.
-func (t *table) all(name, property string, minor int) (values []string) {
-	for _, r := range t.rows[name] {
-		if r.property == property && r.covers(minor) {
-			values = append(values, r.value)
+// All returns the values of a property that has several.
+func (t *Table) All(name, property string, minor int) (values []string) {
+	for _, r := range t.Rows[name] {
+		if r.Property == property && r.Covers(minor) {
+			values = append(values, r.Value)
 		}
 	}
 	return values
 }
 
-// names returns the names that have a property, in order.
-func (t *table) names(property string, minor int) (names []string) {
-	for name := range t.rows {
-		if t.all(name, property, minor) != nil {
+// Names returns the names that have a property, in order.
+func (t *Table) Names(property string, minor int) (names []string) {
+	for name := range t.Rows {
+		if t.All(name, property, minor) != nil {
 			names = append(names, name)
 		}
 	}
@@ -131,14 +138,14 @@ func (t *table) names(property string, minor int) (names []string) {
 // lifetime returns the releases that have a name, by a property of any value or of
 // one of the given: those around minor, or else the last before it, or else the
 // first after it. It is zero if no release has the name.
-func (t *table) lifetime(minor int, name, property string, values ...string) (nearest span) {
-	for _, r := range t.rows[name] {
+func (t *Table) lifetime(minor int, name, property string, values ...string) (nearest Span) {
+	for _, r := range t.Rows[name] {
 		switch {
-		case r.property != property || values != nil && !slices.Contains(values, r.value):
-		case r.covers(minor):
-			return r.span
-		case nearest.last == 0 || r.last < minor:
-			nearest = r.span
+		case r.Property != property || values != nil && !slices.Contains(values, r.Value):
+		case r.Covers(minor):
+			return r.Span
+		case nearest.Last == 0 || r.Last < minor:
+			nearest = r.Span
 		}
 	}
 	return nearest

@@ -2,69 +2,29 @@ package release
 
 import (
 	"cmp"
-	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
+	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
 )
 
-// typeFault returns what a flag takes, if the flag parser would refuse its value.
-func (c *checker) typeFault(a Arg) (takes string) {
-	var err error
-	switch kind := c.kind(a.Name); kind {
-	case Bool:
-		takes = "true or false"
-		_, err = strconv.ParseBool(a.Value)
-	case Int:
-		takes, err = parseWhole(a.Value, c.flags.get(a.Name, "size", c.minor))
-	case Float:
-		takes = "a number"
-		_, err = strconv.ParseFloat(a.Value, 64)
-	case Duration:
-		takes = "a duration such as 90s or 48h"
-		_, err = time.ParseDuration(a.Value)
-	case IP:
-		if _, ok := parseAddress(strings.TrimSpace(a.Value)); !ok && a.Value != "" {
-			return "an IP address"
-		}
-	case List:
-		if _, ok := kind.split(a.Value); !ok {
-			return "items between commas, with quotes only around a whole item"
-		}
-	default:
-	}
-	if err != nil {
-		return takes
-	}
-	if g := parsedGrammars[a.Name]; g.matches != nil && c.kind(a.Name) != Unknown && !g.matches(a.Value) {
-		return g.takes
-	}
-	return ""
+// refuses reports whether f, which may be zero, holds in the release and is not met.
+func (c *checker) refuses(f form, value string) bool {
+	return f.accepts != nil && c.minor >= f.since && !f.accepts(value)
 }
 
-func parseWhole(text, size string) (takes string, err error) {
-	switch size {
-	case "int32":
-		_, err = strconv.ParseInt(text, 0, 32)
-		return "a whole number of 32 bits, with no unit", err
-	case "uint32":
-		_, err = strconv.ParseUint(text, 0, 32)
-		return "a whole number from 0 to 4294967295, with no unit", err
-	case "uint":
-		_, err = strconv.ParseUint(text, 0, 64)
-		return "a whole number that is not negative, with no unit", err
+// parses reports whether the flag parser takes an occurrence, and if not says so.
+func (c *checker) parses(at place, value string) bool {
+	kind := c.kind(at.flag)
+	for _, f := range []form{typeForms[cmp.Or(c.flags.Get(at.flag, "size", c.minor), string(kind))], parsedForms[at.flag]} {
+		if kind != Unknown && c.refuses(f, value) {
+			c.exits(at, "--"+at.flag+" takes "+f.takes, "correct the value")
+			return false
+		}
 	}
-	_, err = strconv.ParseInt(text, 0, 64)
-	return "a whole number with no unit", err
-}
-
-// parseAddress reads an IP address as the programs' flag parser does.
-func parseAddress(text string) (netip.Addr, bool) {
-	address, err := netip.ParseAddr(text)
-	return address.Unmap(), err == nil && address.Zone() == ""
+	return true
 }
 
 // checkValue judges an occurrence by what the program asks of it once it has read
@@ -75,89 +35,52 @@ func (c *checker) checkValue(i int) {
 	if c.unreadable[a.Name] || !c.counts(i) || !c.inUse(a.Name) {
 		return
 	}
-	switch kind := c.kind(a.Name); kind {
-	case Int, Float, Duration:
-		c.checkBounds(at)
-	case Unknown, Bool:
-	default:
-		items, _ := kind.split(a.Value)
-		if kind == LastList && a.Value == "" { // etcd takes that for one item
-			items = []string{""}
-		}
-		for _, item := range items {
-			c.checkChoice(at, item)
-			if g := itemGrammars[a.Name]; g.matches != nil && c.minor >= g.since && !g.matches(item) {
-				c.exits(at, "--"+a.Name+" takes "+g.takes, "correct the value")
-				return
-			}
+	kind := c.kind(a.Name)
+	if kind == Unknown || kind == Bool || (kind == Int || kind == Float || kind == Duration) && !c.checkBounds(at) {
+		return
+	}
+	items, _ := kind.split(a.Value)
+	if kind == LastList && a.Value == "" { // etcd takes that for one item
+		items = []string{""}
+	}
+	for _, item := range items {
+		c.checkChoice(at, item)
+		if f := itemForms[a.Name]; c.refuses(f, item) {
+			c.report(at, ErrFatalFlag, safecfg.Error, "--"+a.Name+" takes "+f.takes+", so "+string(c.Program)+" would not start", "correct the value")
+			return
 		}
 	}
-}
-
-// inUse reports whether the program looks at a flag. Many matter only once their
-// feature is on.
-func (c *checker) inUse(flag string) bool {
-	has := func(prefix string) bool { return strings.HasPrefix(flag, prefix) }
-	switch {
-	case has("audit-log-"):
-		return c.auditUses(flag, "audit-log-", "path")
-	case has("audit-webhook-"):
-		return c.auditUses(flag, "audit-webhook-", "config-file")
-	case has("leader-elect-"):
-		return c.elects()
-	case has("kube-api-"):
-		return !c.has("config") && (flag != "kube-api-burst" || c.number("kube-api-qps") >= 0)
-	case has("node-cidr-"), flag == "cidr-allocator-type":
-		return c.allocatesNodeRanges()
-	case has("distributed-tracing-"):
-		return c.on("enable-distributed-tracing")
-	case has("experimental-distributed-tracing-"):
-		return c.on("experimental-enable-distributed-tracing")
-	case c.Program != APIServer:
-		return !has("tls-") || c.Program == Etcd || c.number("secure-port") > 0
-	case has("authorization-webhook-"):
-		return c.has("authorization-webhook-config-file")
-	case has("authentication-token-webhook-"):
-		return c.has("authentication-token-webhook-config-file")
-	case flag == "watch-cache-sizes":
-		return c.on("watch-cache")
-	}
-	return true
-}
-
-func (c *checker) auditUses(flag, backend, destination string) bool {
-	switch {
-	case !c.has(backend + destination):
-		return false
-	case !strings.HasPrefix(flag, backend+"batch-"):
-		return true
-	}
-	return c.text(backend+"mode") == "batch" && (!strings.Contains(flag, "-throttle-") || c.on(backend+"batch-throttle-enable"))
 }
 
 // maximums are the upper bounds, which have never moved.
-var maximums = map[string]float64{
-	"concurrent-service-endpoint-syncs":              50,
-	"election-timeout":                               50_000,
-	"distributed-tracing-sampling-rate":              1_000_000,
-	"experimental-distributed-tracing-sampling-rate": 1_000_000,
-	"goaway-chance":                                  0.02,
-	"max-endpoints-per-slice":                        1000,
-	"mirroring-concurrent-service-endpoint-syncs":    50,
-	"mirroring-max-endpoints-per-subset":             1000,
-	"secure-port":                                    65535,
+var maximums = map[string]string{
+	"concurrent-service-endpoint-syncs":              "50",
+	"election-timeout":                               "50000",
+	"distributed-tracing-sampling-rate":              "1000000",
+	"experimental-distributed-tracing-sampling-rate": "1000000",
+	"goaway-chance":                                  "0.02",
+	"max-endpoints-per-slice":                        "1000",
+	"mirroring-concurrent-service-endpoint-syncs":    "50",
+	"mirroring-max-endpoints-per-subset":             "1000",
+	"secure-port":                                    "65535",
 }
 
-func (c *checker) checkBounds(at place) {
-	n, refuses := c.number(at.flag), c.flags.all(at.flag, "refuses", c.minor)
-	remedy := "give a larger value, or remove the flag"
-	if most, bounded := maximums[at.flag]; bounded && n > most {
-		c.exits(at, "--"+at.flag+" may be at most "+strconv.FormatFloat(most, 'f', -1, 64), "give a smaller value")
-	} else if n < 0 && slices.Contains(refuses, "negative") {
+// checkBounds reports whether a number is within its bounds, and if not says so.
+func (c *checker) checkBounds(at place) bool {
+	const remedy = "give a larger value, or remove the flag"
+	n, refuses := c.number(at.flag), c.flags.All(at.flag, "refuses", c.minor)
+	most := maximums[at.flag]
+	switch limit, err := strconv.ParseFloat(most, 64); {
+	case err == nil && n > limit:
+		c.exits(at, "--"+at.flag+" may be at most "+most, "give a smaller value")
+	case n < 0 && slices.Contains(refuses, "negative"):
 		c.exits(at, "--"+at.flag+" may not be negative", remedy)
-	} else if n == 0 && slices.Contains(refuses, "zero") {
+	case n == 0 && slices.Contains(refuses, "zero"):
 		c.exits(at, "--"+at.flag+" may not be zero", remedy)
+	default:
+		return true
 	}
+	return false
 }
 
 // checkChoice judges an item of a flag that takes one of a set.
@@ -165,7 +88,7 @@ func (c *checker) checkChoice(at place, item string) {
 	flag, noun, minor := at.flag, "", c.minor
 	switch flag {
 	case "authorization-mode", "oidc-signing-algs", "tls-cipher-suites", "tls-min-version":
-		minor = max(minor, c.flags.oldest) // older releases take no others
+		minor = max(minor, c.flags.Oldest) // older releases take no others
 	case "admission-control", "disable-admission-plugins", "enable-admission-plugins":
 		flag, noun = "enable-admission-plugins", "admission plugin"
 	case "log-level":
@@ -179,10 +102,10 @@ func (c *checker) checkChoice(at place, item string) {
 		return
 	}
 	lifetime := c.flags.lifetime(minor, flag, "value", item)
-	if lifetime.covers(minor) {
+	if lifetime.Covers(minor) {
 		return
 	}
-	known := c.flags.all(flag, "value", minor)
+	known := c.flags.All(flag, "value", minor)
 	switch remedy := suggestion("", item, problem.Nearest(item, known)); {
 	case known == nil:
 	case noun != "":
