@@ -94,8 +94,10 @@ func kindInHelp(flag, printed string) (kind release.Kind, size string) {
 		return release.Int, ""
 	case "int32", "uint", "uint32":
 		return release.Int, printed
-	case "float", "float32":
+	case "float":
 		return release.Float, ""
+	case "float32":
+		return release.Float, printed
 	case "duration", "ip":
 		return release.Kind(printed), ""
 	case "strings", "cidrs", "int32Slice":

@@ -20,6 +20,7 @@ type gate struct {
 var (
 	gateMetric  = regexp.MustCompile(`(?m)^(?:kubernetes|etcd_server)_feature_enabled\{name="(\w+)",stage="(\w*)"\} (\d)`)
 	lockedGate  = regexp.MustCompile(`feature gate (\w+) to \w+, feature is locked to (\w+)`)
+	fixedGate   = regexp.MustCompile(`cannot set feature gate (\w+)`)
 	unknownGate = regexp.MustCompile(`unrecognized feature gate: (\w+)`)
 	unmetGate   = regexp.MustCompile(`(\w+) is enabled, but depends on features that are disabled: \[(.*?)\]`)
 )
@@ -47,12 +48,12 @@ func (n *node) askGates(p release.Program) (map[string]gate, error) {
 }
 
 // setGates returns what a program says to gates. A bad flag stops it if they do not.
-func (n *node) setGates(p release.Program, gates map[string]bool) (string, error) {
+func (n *node) setGates(p release.Program, gates map[string]bool, flags ...string) (string, error) {
 	var items []string
 	for name, on := range gates {
 		items = append(items, fmt.Sprintf("%s=%t", name, on))
 	}
-	running, err := n.start(p, []string{"feature-gates=" + strings.Join(items, ","), "log-flush-frequency=0", "secure-port=-1"})
+	running, err := n.start(p, append(flags, "feature-gates="+strings.Join(items, ","), "log-flush-frequency=0", "secure-port=-1"))
 	if err != nil {
 		return "", err
 	}
@@ -97,16 +98,40 @@ func (n *node) gateFacts(p release.Program) (facts []fact, err error) {
 	}
 	for _, m := range lockedGate.FindAllStringSubmatch(said, -1) {
 		facts = append(facts, fact{m[1], "locked", m[2]})
-		delete(flipped, m[1])
+	}
+	needs, err := n.dependencies(p, maps.Clone(flipped))
+	// A gate that is locked today can be turned off under an earlier release.
+	for minor := max(n.versions[p].Minor-3, 31); minor < n.versions[p].Minor && needs != nil && err == nil; minor++ {
+		var more []fact
+		more, err = n.dependencies(p, maps.Clone(flipped), fmt.Sprint("emulated-version=1.", minor))
+		needs = append(needs, more...)
+	}
+	return append(facts, needs...), err
+}
+
+// dependencies returns which gates need which others, with some more flags. It changes gates.
+func (n *node) dependencies(p release.Program, gates map[string]bool, flags ...string) (facts []fact, err error) {
+	for _, on := range []bool{true, false} {
+		for name := range gates {
+			gates[name] = on
+		}
+		said, err := n.setGates(p, gates, flags...)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range fixedGate.FindAllStringSubmatch(said, -1) {
+			delete(gates, m[1])
+		}
 	}
 	// Each gate gets a number, and is on in the runs for the bits that it has, and
 	// again for those that it lacks. So of any two, each is once on while the other is off.
-	free := slices.Sorted(maps.Keys(flipped))
+	free := slices.Sorted(maps.Keys(gates))
 	for run := 0; 1<<(run/2) < len(free); run++ {
 		for i, name := range free {
-			flipped[name] = i>>(run/2)&1 == run%2
+			gates[name] = i>>(run/2)&1 == run%2
 		}
-		if said, err = n.setGates(p, flipped); err != nil {
+		said, err := n.setGates(p, gates, flags...)
+		if err != nil {
 			return nil, err
 		}
 		for _, m := range unmetGate.FindAllStringSubmatch(said, -1) {

@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,7 +13,8 @@ import (
 )
 
 // generate brings the tables in dir up to date for one program of the node's release.
-func (n *node) generate(p release.Program, dir string) error {
+// If some flags are chosen, the others keep the facts that only a start can show.
+func (n *node) generate(p release.Program, dir string, chosen []string) error {
 	t, err := readTable(filepath.Join(dir, string(p)+".txt"))
 	if err != nil {
 		return err
@@ -21,7 +24,7 @@ func (n *node) generate(p release.Program, dir string) error {
 		known = append(known, f.name)
 	}
 	flags := n.askFlags(p, known)
-	facts, err := n.flagFacts(p, flags, t)
+	facts, err := n.flagFacts(p, flags, t, chosen)
 	if err != nil {
 		return err
 	}
@@ -30,7 +33,7 @@ func (n *node) generate(p release.Program, dir string) error {
 	}
 	// The Kubernetes programs share one table of gates, which the last of them writes.
 	name := map[release.Program]string{release.Scheduler: "gates.txt", release.Etcd: "etcd-gates.txt"}[p]
-	if _, hasGates := flags["feature-gates"]; name == "" || !hasGates {
+	if _, hasGates := flags["feature-gates"]; name == "" || !hasGates || len(chosen) > 0 && !slices.Contains(chosen, "feature-gates") {
 		return nil
 	}
 	if facts, err = n.gateFacts(p); err != nil {
@@ -46,7 +49,7 @@ type probe struct {
 	ifStarts bool
 }
 
-func (n *node) flagFacts(p release.Program, flags map[string]flagInfo, t *table) (facts []fact, err error) {
+func (n *node) flagFacts(p release.Program, flags map[string]flagInfo, t *table, chosen []string) (facts []fact, err error) {
 	var bounds, values []probe
 	for _, name := range slices.Sorted(maps.Keys(flags)) {
 		f := flags[name]
@@ -62,6 +65,14 @@ func (n *node) flagFacts(p release.Program, flags map[string]flagInfo, t *table)
 		for _, value := range listed {
 			facts = append(facts, fact{name, "value", value})
 		}
+		if len(chosen) > 0 && !slices.Contains(chosen, name) {
+			for f, minors := range t.minors {
+				if f.name == name && slices.Contains([]string{"maximum", "refuses", "value"}, f.property) && slices.Contains(minors, n.versions[p].Minor) {
+					facts = append(facts, f)
+				}
+			}
+			continue
+		}
 		candidates := strings.Fields(choicesOf(p)[name].candidates)
 		if name == "runtime-config" {
 			if candidates, err = n.apiCandidates(); err != nil {
@@ -75,6 +86,13 @@ func (n *node) flagFacts(p release.Program, flags map[string]flagInfo, t *table)
 				values = append(values, probe{fact{name, "value", value}, choose(name, value), true})
 			}
 		}
+		if slices.Contains(boundedFlags, name) {
+			most, err := n.askMaximum(p, name)
+			if err != nil {
+				return nil, err
+			}
+			facts = append(facts, fact{name, "maximum", most})
+		}
 		if zero, isNumber := map[release.Kind]string{release.Int: "0", release.Float: "0", release.Duration: "0s"}[f.kind]; isNumber {
 			bounds = append(bounds, probe{fact{name, "refuses", "zero"}, set(name, zero), false})
 			if !strings.HasPrefix(f.size, "uint") {
@@ -85,6 +103,25 @@ func (n *node) flagFacts(p release.Program, flags map[string]flagInfo, t *table)
 	boundFacts, boundErr := n.runProbes(p, bounds, t)
 	valueFacts, valueErr := n.runProbes(p, values, t)
 	return slices.Concat(facts, boundFacts, valueFacts), cmp.Or(boundErr, valueErr)
+}
+
+// boundedFlags are those that the sweep has found to have an upper bound. Not every
+// number is asked about, as a huge one can start as many goroutines.
+var boundedFlags = []string{
+	"concurrent-service-endpoint-syncs", "distributed-tracing-sampling-rate", "election-timeout",
+	"experimental-distributed-tracing-sampling-rate", "goaway-chance", "max-endpoints-per-slice",
+	"mirroring-concurrent-service-endpoint-syncs", "mirroring-max-endpoints-per-subset", "secure-port",
+}
+
+var statedMaximum = regexp.MustCompile(`(?:(?:more|greater|less) than|between \d and) ([1-9]\d*|0\.\d+)`)
+
+// askMaximum reads a flag's upper bound from the complaint about a value above it.
+func (n *node) askMaximum(p release.Program, name string) (string, error) {
+	_, log, err := n.judge(p, set(name, "2000000"))
+	if m := statedMaximum.FindSubmatch(log); m != nil {
+		return string(m[1]), err
+	}
+	return "", cmp.Or(err, fmt.Errorf("%s states no maximum of --%s: %s", p, name, complaint(log)))
 }
 
 // runProbes returns the facts that hold. It saves time by expecting what t says.

@@ -1,12 +1,13 @@
 // Release asks the real programs of one release what they accept.
 //
-//	release [FLAGS] BINDIR generate DATADIR
+//	release [FLAGS] BINDIR generate DATADIR [NAME...]
 //	release [FLAGS] BINDIR sweep
 //	release [FLAGS] BINDIR cases FILE
 //	release [FLAGS] BINDIR sample SEED COUNT
 //
 // The flags are -etcd, -only and -skip. BINDIR holds kubeadm, the three kube-* servers and, without -etcd, etcd.
-// Generate updates the tables of internal/release. The other verbs print verdicts
+// Generate updates the tables of internal/release; given names, it starts the programs
+// only to ask about those flags. The other verbs print verdicts
 // in the form of controlplane/testdata/starts, and log each one with which safecfg
 // disagrees. It needs root, to make its namespaces. See docs/releases.md.
 package main
@@ -24,7 +25,7 @@ import (
 	"github.com/safecfg/safecfg/internal/release"
 )
 
-const usage = "usage: release [FLAGS] BINDIR generate DATADIR | sweep | cases FILE | sample SEED COUNT"
+const usage = "usage: release [FLAGS] BINDIR generate DATADIR [NAME...] | sweep | cases FILE | sample SEED COUNT"
 
 func main() {
 	log.SetFlags(0)
@@ -63,8 +64,8 @@ func (n *node) run(chosen []release.Program, verb string, args []string) error {
 			return n.screen(p, edits, func(e edit) bool { return n.refusal(p, e) != "" }, report)
 		}
 		switch {
-		case verb == "generate" && len(args) == 1:
-			if err := n.generate(p, args[0]); err != nil {
+		case verb == "generate" && len(args) > 0:
+			if err := n.generate(p, args[0], args[1:]); err != nil {
 				return err
 			}
 			continue
