@@ -1,13 +1,12 @@
 package hiera
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/hiera/internal/rules"
-	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 // A field is a struct's field, as its tag describes it.
@@ -17,86 +16,44 @@ type field struct {
 	omitEmpty, omitZero, inline bool
 }
 
-func (e *encoder) structEntries(v reflect.Value, l nesting) ([]yamledit.Entry, *refusal) {
-	fields, r := e.fieldsOf(v.Type())
-	if r == nil {
-		r = e.enter(len(fields))
-	}
-	if r != nil {
-		return nil, r
-	}
-	defer e.leave()
-	entries := make([]yamledit.Entry, 0, len(fields))
-	inlined := false
-	for _, f := range fields {
+func (e *encoder) structMembers(v reflect.Value) []member {
+	members := make([]member, 0, v.NumField())
+	for _, f := range e.fieldsOf(v.Type()) {
 		switch value := v.Field(f.index); {
 		case f.inline && value.Kind() == reflect.Pointer && value.IsNil():
 		case f.inline:
-			more, r := e.spread(value, l)
-			if r != nil {
-				return nil, r
-			}
-			entries, inlined = append(entries, more...), true
+			members = append(members, e.members(e.plain(value))...)
 		case f.omitEmpty && isEmpty(value), f.omitZero && isZero(value):
 		default:
-			encoded, r := e.reflected(value)
-			if r != nil {
-				return nil, r.under(rules.Segment{Name: f.name})
-			}
-			entries = append(entries, yamledit.Entry{Key: l.spell(f.name), Value: encoded})
+			members = append(members, member{e.name(f.name), value})
 		}
 	}
-	if inlined {
-		return entries, distinct(entries, func(e yamledit.Entry) string { return e.Key })
-	}
-	return entries, nil
+	return members
 }
 
-// spread encodes a value whose entries become those of another mapping. It refuses
-// nil, as no data is more often a mistake than a wish for none.
-func (e *encoder) spread(v reflect.Value, l nesting) ([]yamledit.Entry, *refusal) {
-	if v = reflect.Indirect(v); v.Kind() != reflect.Struct && v.Kind() != reflect.Map || marshalsItself(v.Type()) {
-		return nil, refuse(safecfg.ErrWrongType, "the data is not a plain map or struct", "put it under a key")
+func (e *encoder) fieldsOf(t reflect.Type) []field {
+	fields, known := e.fields[t]
+	if known {
+		return fields
 	}
-	return e.entries(v, l)
-}
-
-func distinct[T any](list []T, name func(T) string) *refusal {
-	seen := make(map[string]bool, len(list))
-	for _, item := range list {
-		if seen[name(item)] {
-			return duplicate(name(item))
-		}
-		seen[name(item)] = true
-	}
-	return nil
-}
-
-func (e *encoder) fieldsOf(t reflect.Type) ([]field, *refusal) {
-	if fields, ok := e.fields[t]; ok {
-		return fields, nil
-	}
-	var fields []field
 	opaque := t.NumField() > 0
 	for i := range t.NumField() {
-		sf := t.Field(i)
-		f, written := describeField(sf)
+		f, written := describeField(t.Field(i))
 		if written {
 			fields = append(fields, f)
 		}
-		opaque = opaque && !written && !sf.IsExported()
+		opaque = opaque && !written && !t.Field(i).IsExported()
 	}
 	// Written by its fields, such a value would be {}, or a parser's insides.
 	if opaque || t.Name() == "Node" && strings.Contains(t.PkgPath(), "yaml") {
-		return nil, refuse(safecfg.ErrWrongType, "a "+t.String()+" has neither fields to write nor a MarshalText method",
+		e.refuse(safecfg.ErrWrongType, "a "+t.String()+" has neither fields to write nor a MarshalText method",
 			"convert it to a string, a map or, for CPUs, a safecfg cpuset.Set")
 	}
 	if e.fields == nil {
 		e.fields = map[reflect.Type][]field{}
 	}
 	e.fields[t] = fields
-	named := slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return f.inline })
-	return fields, distinct(named, func(f field) string { return f.name })
+	return fields
 }
 
 func describeField(sf reflect.StructField) (f field, written bool) {
@@ -113,14 +70,11 @@ func describeField(sf reflect.StructField) (f field, written bool) {
 	}
 	embedded := sf.Anonymous && t.Kind() == reflect.Struct && parts[0] == "" && !marshalsItself(t)
 	f = field{
-		name:      parts[0],
+		name:      cmp.Or(parts[0], strings.ToLower(sf.Name)),
 		index:     sf.Index[0],
 		omitEmpty: slices.Contains(parts[1:], "omitempty"),
 		omitZero:  slices.Contains(parts[1:], "omitzero"),
 		inline:    slices.Contains(parts[1:], "inline") || embedded,
-	}
-	if f.name == "" {
-		f.name = strings.ToLower(sf.Name)
 	}
 	return f, tag != "-" && (sf.IsExported() || embedded)
 }

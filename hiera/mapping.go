@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"encoding"
 	"fmt"
-	"maps"
 	"math"
 	"math/big"
 	"reflect"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/cpuset"
@@ -16,113 +17,118 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// A nesting is where a mapping stands. Puppet interpolates nested keys only.
-type nesting bool
-
-const (
-	topLevel nesting = false
-	nested   nesting = true
-)
-
-// spell returns a key that Puppet reads as name.
-func (l nesting) spell(name string) string {
-	if l == nested {
-		return rules.Escape(name)
-	}
-	return name
+// A member is a struct's field or a map's entry.
+type member struct {
+	key   rules.Segment // as it will stand in the file
+	value reflect.Value
 }
 
-// entries encodes a struct in the order of its fields, or a map in the order of
-// its keys.
-func (e *encoder) entries(v reflect.Value, l nesting) ([]yamledit.Entry, *refusal) {
-	if v.Kind() == reflect.Struct {
-		return e.structEntries(v, l)
+// topLevel encodes a map or a struct whose keys will be at the top of a file.
+func (e *encoder) topLevel(data any) ([]yamledit.Entry, *safecfg.Problem) {
+	entries := e.entries(e.plain(reflect.ValueOf(data)))
+	return entries, e.refusal
+}
+
+// entries encodes a struct or a map.
+func (e *encoder) entries(v reflect.Value) []yamledit.Entry {
+	members := e.members(v)
+	entries, seen := make([]yamledit.Entry, len(members)), map[rules.Segment]bool{}
+	mayRepeat := v.Kind() != reflect.Map || v.Type().Key() != reflect.TypeFor[string]()
+	for i, m := range members {
+		if seen[m.key] {
+			e.path = append(e.path, m.key)
+			e.refuse(safecfg.ErrDuplicateKey, "two fields or keys have this name", "rename one")
+		} else if mayRepeat {
+			seen[m.key] = true
+		}
+		entries[i] = yamledit.Entry{Key: m.key.Name, Value: e.below(m.key, m.value)}
+		if m.key.Number {
+			entries[i] = yamledit.NumberEntry(e.number(m.key.Name), entries[i].Value)
+		}
 	}
-	if r := e.enter(v.Len()); r != nil {
-		return nil, r
-	}
+	return entries
+}
+
+// members lists a struct in the order of its fields, or a map in the order of its keys,
+// with numbers last.
+func (e *encoder) members(v reflect.Value) []member {
 	defer e.leave()
-	// Reflection would allocate for each key and value of the commonest maps.
-	switch m := v.Interface().(type) {
-	case map[string]any:
-		return sortedEntries(e, m, l, e.encode)
-	case map[string]string:
-		return sortedEntries(e, m, l, e.text)
+	switch {
+	case !e.enter():
+		return nil
+	case v.Kind() == reflect.Struct:
+		return e.structMembers(v)
 	}
-	named, numbered := map[string]reflect.Value{}, map[string]yamledit.Entry{}
+	members := make([]member, 0, v.Len())
 	for key, value := range v.Seq2() {
-		if l == nested && key.Kind() == reflect.Interface && isNumeric(key.Interface()) { // as Get returns them
-			name := fmt.Sprintf("%T %24v", key.Interface(), key)
-			k, keyRefusal := e.reflected(key)
-			encoded, r := e.reflected(value)
-			if numbered[name] = yamledit.NumberEntry(k, encoded); keyRefusal != nil || r != nil {
-				return nil, cmp.Or(keyRefusal, r).under(rules.Segment{Name: numbered[name].Key, Number: true})
-			}
-			continue
-		}
-		name, r := e.keyName(key, l)
-		if r != nil {
-			return nil, r
-		}
-		if _, taken := named[name]; taken {
-			return nil, duplicate(name)
-		}
-		named[name] = value
+		members = append(members, member{e.key(key), value})
 	}
-	entries, r := sortedEntries(e, named, topLevel, e.reflected) // the names are spelled already
-	for _, name := range slices.Sorted(maps.Keys(numbered)) {
-		entries = append(entries, numbered[name])
-	}
-	return entries, r
+	slices.SortFunc(members, func(a, b member) int { return cmp.Or(a.digits()-b.digits(), strings.Compare(a.key.Name, b.key.Name)) })
+	return members
 }
 
-func isNumeric(value any) bool {
-	switch v := value.(type) {
-	case float64:
-		return !math.IsNaN(v)
-	case int, *big.Int:
-		return v != (*big.Int)(nil)
+// digits puts the key 80 before 443.
+func (m member) digits() int {
+	if m.key.Number {
+		return len(m.key.Name)
 	}
-	return false
+	return 0
 }
 
-func sortedEntries[V any](e *encoder, m map[string]V, l nesting, encode func(V) (yamledit.Value, *refusal)) ([]yamledit.Entry, *refusal) {
-	names := slices.AppendSeq(make([]string, 0, len(m)), maps.Keys(m))
-	slices.Sort(names)
-	entries := make([]yamledit.Entry, len(m))
-	for i, name := range names {
-		value, r := encode(m[name])
-		if r = cmp.Or(r, e.grow(len(name))); r != nil {
-			return nil, r.under(rules.Segment{Name: name})
-		}
-		entries[i] = yamledit.Entry{Key: l.spell(name), Value: value}
+// plain returns the map or struct that v is or points to. It refuses nil, as no data is
+// more often a mistake than a wish for none.
+func (e *encoder) plain(v reflect.Value) reflect.Value {
+	if v = reflect.Indirect(v); v.Kind() != reflect.Struct && v.Kind() != reflect.Map || marshalsItself(v.Type()) {
+		e.refuse(safecfg.ErrWrongType, "the data is not a plain map or struct", "put it under a key")
 	}
-	return entries, nil
+	return v
 }
 
-// keyName returns a map's key as it will stand in the file.
-func (e *encoder) keyName(key reflect.Value, l nesting) (string, *refusal) {
-	switch k := key.Interface().(type) {
+// name returns a key that Puppet reads as text. It interpolates nested keys only.
+func (e *encoder) name(text string) rules.Segment {
+	if len(e.path) > 0 {
+		text = rules.Escape(text)
+	}
+	return rules.Segment{Name: text}
+}
+
+func (e *encoder) key(v reflect.Value) rules.Segment {
+	key := v.Interface()
+	if text := numberText(key); text != "" && len(e.path) > 0 && v.Kind() == reflect.Interface {
+		return rules.Segment{Name: text, Number: true}
+	}
+	switch key := key.(type) {
 	case Interpolated:
-		if l == topLevel {
-			return "", refuse(ErrBadKey, rules.TopKeysAreLiteral, "make the key a string")
+		if len(e.path) == 0 {
+			e.refuse(ErrBadKey, rules.TopKeysAreLiteral, "make the key a string")
 		}
-		return rules.Canonical(string(k)), e.interpolated(k)
+		e.interpolated(key)
+		return rules.Segment{Name: rules.Canonical(string(key))}
 	case cpuset.Set:
-		return k.String(), nil
+		return e.name(key.String())
 	case encoding.TextMarshaler:
-		if v := reflect.ValueOf(k); v.Kind() != reflect.Pointer || !v.IsNil() {
-			text, err := k.MarshalText()
-			return l.spell(string(text)), marshalFailure(v, err)
+		if reflect.Indirect(reflect.ValueOf(key)).IsValid() {
+			return e.name(e.marshalText(key))
 		}
 	default:
-		if v := reflect.ValueOf(k); v.Kind() == reflect.String {
-			return l.spell(v.String()), nil
+		if v := reflect.ValueOf(key); v.Kind() == reflect.String {
+			return e.name(v.String())
 		}
 	}
-	return "", refuse(ErrBadKey, "the map has a key that is not text, which breaks Puppet's lookups or hash merges", "make the keys strings")
+	e.refuse(ErrBadKey, "the map has a key that is not text, which breaks Puppet's lookups or hash merges", "make the keys strings")
+	return rules.Segment{}
 }
 
-func duplicate(name string) *refusal {
-	return refuse(safecfg.ErrDuplicateKey, "two fields or keys have this name", "rename one").under(rules.Segment{Name: name})
+// numberText spells the numbers that Get returns as keys, and returns "" for all else.
+func numberText(key any) string {
+	if f, ok := key.(float64); ok && !math.IsNaN(f) {
+		return strconv.FormatFloat(f, 'e', -1, 64)
+	}
+	if _, ok := key.(int); ok {
+		return fmt.Sprint(key)
+	}
+	if i, ok := key.(*big.Int); ok && i != nil {
+		return i.String()
+	}
+	return ""
 }

@@ -2,7 +2,6 @@ package hiera
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 
 	"github.com/safecfg/safecfg/hiera/internal/rules"
@@ -15,9 +14,9 @@ import (
 // names as they are: a dot in one does not nest. The result is YAML that Puppet 8
 // reads; for JSON, for Puppet 7 or to allow a problem, use a [File].
 func Marshal(v any) ([]byte, error) {
-	entries, r := (&encoder{strict: true}).spread(reflect.ValueOf(v), topLevel)
-	if r != nil {
-		return nil, r.at("", nil)
+	entries, refusal := (&encoder{strict: true}).topLevel(v)
+	if refusal != nil {
+		return nil, *refusal
 	}
 	if i := slices.IndexFunc(entries, func(e yamledit.Entry) bool { return e.Key == rules.LookupOptionsKey }); i >= 0 {
 		if err := verifyLookupOptions(entries[i].Value).Err(); err != nil {

@@ -1,6 +1,8 @@
 package hiera
 
 import (
+	"reflect"
+
 	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -40,9 +42,9 @@ func (f *File) SetLookupOptions(name string, options LookupOptions) error {
 	if err != nil {
 		return err
 	}
-	v, r := options.encode()
-	if r != nil {
-		return r.at(f.file.Path, key)
+	v, err := f.encode(key, options)
+	if err != nil {
+		return err
 	}
 	problems := verifyLookupOptions(yamledit.Map(yamledit.Entry{Key: rules.Escape(name), Value: v}))
 	if err := problems.Allow(f.file.Allowed()).Err(); err != nil {
@@ -53,27 +55,27 @@ func (f *File) SetLookupOptions(name string, options LookupOptions) error {
 	return f.edit(func() error { return f.put(key, v) })
 }
 
-func (o LookupOptions) encode() (yamledit.Value, *refusal) {
-	var merge, entries []yamledit.Entry
-	add := func(to *[]yamledit.Entry, wanted bool, key string, v yamledit.Value) {
-		if wanted {
-			*to = append(*to, yamledit.Entry{Key: key, Value: v})
-		}
+func (e *encoder) lookupOptions(o LookupOptions) yamledit.Value {
+	type merge struct {
+		Strategy         Merge
+		KnockoutPrefix   string `hiera:"knockout_prefix,omitempty"`
+		SortMergedArrays bool   `hiera:"sort_merged_arrays,omitempty"`
+		MergeHashArrays  bool   `hiera:"merge_hash_arrays,omitempty"`
 	}
-	strategy := yamledit.String(string(o.Merge))
-	add(&merge, true, "strategy", strategy)
-	add(&merge, o.KnockoutPrefix != "", "knockout_prefix", yamledit.String(rules.Escape(o.KnockoutPrefix)))
-	add(&merge, o.SortMergedArrays, "sort_merged_arrays", yamledit.Bool(true))
-	add(&merge, o.MergeHashArrays, "merge_hash_arrays", yamledit.Bool(true))
-	if len(merge) > 1 {
-		if o.Merge != MergeDeep {
-			return yamledit.Value{}, refuse(ErrLookupOptions, "only a deep merge takes options", "set Merge to MergeDeep")
-		}
-		strategy = yamledit.Map(merge...)
+	written := struct {
+		Merge     any    `hiera:",omitempty"`
+		ConvertTo string `hiera:"convert_to,omitempty"`
+	}{ConvertTo: o.ConvertTo}
+	switch long := (merge{o.Merge, o.KnockoutPrefix, o.SortMergedArrays, o.MergeHashArrays}); {
+	case long == merge{}:
+	case long == merge{Strategy: o.Merge}:
+		written.Merge = o.Merge
+	case o.Merge == MergeDeep:
+		written.Merge = long
+	default:
+		e.refuse(ErrLookupOptions, "only a deep merge takes options", "set Merge to MergeDeep")
 	}
-	add(&entries, o.Merge != "", "merge", strategy)
-	add(&entries, o.ConvertTo != "", "convert_to", yamledit.String(rules.Escape(o.ConvertTo)))
-	return yamledit.Map(entries...), nil
+	return e.value(reflect.ValueOf(written))
 }
 
 // verifyLookupOptions returns the problems that options would have in a file.

@@ -1,7 +1,6 @@
 package hiera
 
 import (
-	"reflect"
 	"strconv"
 	"strings"
 
@@ -37,9 +36,9 @@ func (f *File) Set(key string, value any) error {
 	if err != nil {
 		return err
 	}
-	v, r := new(encoder).encode(value)
-	if r != nil {
-		return r.at(f.file.Path, segments)
+	v, err := f.encode(segments, value)
+	if err != nil {
+		return err
 	}
 	return f.edit(func() error { return f.put(segments, v) })
 }
@@ -58,9 +57,8 @@ func (f *File) SetClass(class string, parameters any) error {
 			return f.refuse(ErrBadKey, "", strconv.Quote(class)+" is not the name of a Puppet class",
 				"use lower-case words with :: between them, as in platform::kubernetes::params")
 		}
-		entries, r := new(encoder).spread(reflect.ValueOf(parameters), topLevel)
-		if r != nil {
-			p := r.at("", nil)
+		entries, p := new(encoder).topLevel(parameters)
+		if p != nil {
 			return f.refuse(p.Code, strings.TrimSuffix(class+"::"+p.Path, "::"), p.Message, p.Remedy)
 		}
 		for _, e := range entries {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding"
 	"encoding/json"
+	"fmt"
 	"math/big"
 	"net/url"
 	"reflect"
@@ -26,7 +27,7 @@ func marshalsItself(t reflect.Type) bool {
 }
 
 // special encodes the types that are not written as their kind suggests.
-func (e *encoder) special(v reflect.Value) (result yamledit.Value, r *refusal, ok bool) {
+func (e *encoder) special(v reflect.Value) (_ yamledit.Value, ok bool) {
 	if !v.CanAddr() { // the methods may be the pointer's
 		clone := reflect.New(v.Type()).Elem()
 		clone.Set(v)
@@ -35,68 +36,53 @@ func (e *encoder) special(v reflect.Value) (result yamledit.Value, r *refusal, o
 	switch p := v.Addr().Interface().(type) {
 	case *cpuset.Set:
 		list := p.String()
-		result, r = yamledit.Quoted(list), e.grow(len(list))
+		e.grow(len(list))
+		return yamledit.Quoted(list), true
 	case *Interpolated:
-		result, r = yamledit.String(string(*p)), e.interpolated(*p)
+		return e.interpolated(*p), true
 	case *LookupOptions:
-		result, r = p.encode()
-	case *time.Duration:
-		result, r = e.text(p.String())
-	case *url.URL:
-		result, r = e.text(p.String())
-	case *json.Number:
-		result, r = number(p.String())
-	case *big.Int:
-		result, r = integer(p.String())
+		return e.lookupOptions(*p), true
+	case *time.Duration, *url.URL:
+		return e.text(fmt.Sprint(p)), true
+	case *json.Number, *big.Int:
+		return e.number(fmt.Sprint(p)), true
 	case encoding.TextMarshaler:
-		text, err := p.MarshalText()
-		result, r = e.text(string(text))
-		r = cmp.Or(marshalFailure(v, err), r)
+		return e.text(e.marshalText(p)), true
 	case json.Marshaler:
-		result, r = e.marshalled(v, func() (any, error) { return decodeJSON(p) })
+		var value any
+		data, err := p.MarshalJSON()
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		decoder.UseNumber()
+		e.checkMarshaled(p, cmp.Or(err, decoder.Decode(&value)))
+		return e.value(reflect.ValueOf(value)), true
 	case yamlMarshaler:
-		result, r = e.marshalled(v, p.MarshalYAML)
-	default:
-		if set := reflect.TypeFor[cpuset.Set](); v.CanConvert(set) { // a type defined as Set has none of its methods
-			return e.special(v.Convert(set))
-		}
-		return yamledit.Value{}, nil, false
+		value, err := p.MarshalYAML()
+		e.checkMarshaled(p, err)
+		return e.value(reflect.ValueOf(value)), true
 	}
-	return result, r, true
+	if set := reflect.TypeFor[cpuset.Set](); v.CanConvert(set) { // a type defined as Set has none of its methods
+		return e.special(v.Convert(set))
+	}
+	return yamledit.Value{}, false
 }
 
-func (e *encoder) interpolated(text Interpolated) *refusal {
+func (e *encoder) interpolated(text Interpolated) yamledit.Value {
 	if f := rules.InterpolationFault(string(text)); f.Reach != rules.Harmless || e.strict && f.Severity == safecfg.Error {
-		return refuse(f.Code, f.Cause, f.Remedy)
+		e.refuse(f.Code, f.Cause, f.Remedy)
 	}
-	return e.grow(len(text))
+	e.grow(len(text))
+	return yamledit.String(string(text))
 }
 
-// marshalFailure leaves err's text out, as it may quote the value.
-func marshalFailure(v reflect.Value, err error) *refusal {
-	if err == nil {
-		return nil
-	}
-	return refuse(safecfg.ErrInvalidValue, "the "+v.Type().String()+" fails to marshal itself", "call its Marshal method to see why")
+func (e *encoder) marshalText(m encoding.TextMarshaler) string {
+	text, err := m.MarshalText()
+	e.checkMarshaled(m, err)
+	return string(text)
 }
 
-func decodeJSON(m json.Marshaler) (value any, _ error) {
-	data, err := m.MarshalJSON()
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	err = cmp.Or(err, decoder.Decode(&value))
-	return value, err
-}
-
-// marshalled encodes what the method of v returns.
-func (e *encoder) marshalled(v reflect.Value, marshal func() (any, error)) (yamledit.Value, *refusal) {
-	value, err := marshal()
+// checkMarshaled leaves err's text out, as it may quote the value.
+func (e *encoder) checkMarshaled(value any, err error) {
 	if err != nil {
-		return yamledit.Value{}, marshalFailure(v, err)
+		e.refuse(safecfg.ErrInvalidValue, fmt.Sprintf("the %T fails to marshal itself", value), "call its Marshal method to see why")
 	}
-	if r := e.enter(0); r != nil { // it may return itself
-		return yamledit.Value{}, r
-	}
-	defer e.leave()
-	return e.encode(value)
 }
