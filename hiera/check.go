@@ -31,10 +31,26 @@ func (f *File) check(file *configfile.File) []safecfg.Problem {
 // verify leaves duplicate keys to the guard, since only Replace can bring one in.
 func (f *File) verify(file *configfile.File) []safecfg.Problem {
 	root := file.Doc.Root()
-	if file.Doc.Edited() && !f.replaced && !f.mended && !root.EditedOutside(rules.IsSoundEntry) {
+	if file.Doc.Edited() && !f.replaced && !f.repaired && f.setOnlySoundEntries() {
 		root = nil // the faults of the other nodes are old
 	}
 	return strictly(f.checkData(file.Doc, root))
+}
+
+func (f *File) setOnlySoundEntries() bool {
+	seen := map[*yamledit.Node]bool{nil: true}
+	for _, key := range f.set {
+		value := f.root().Get(key[0].Name)
+		if !seen[value] && (f.site().HasFault(value.Key()) || f.site().HasFault(value)) {
+			return false
+		}
+		seen[value] = true
+	}
+	return true
+}
+
+func (f *File) site() rules.Site {
+	return rules.Site{Puppet7: f.reader.Puppet == 7, Defines: f.defines}
 }
 
 // guard spares the second tree where neither fault can be new: only Replace can bring
@@ -62,14 +78,8 @@ func strictly(problems problem.List) problem.List {
 // checkData finds the faults of doc as a whole, and of each node from top down.
 func (f *File) checkData(doc *yamledit.Doc, top *yamledit.Node) problem.List {
 	r, problems := f.reader, rules.CheckLookupOptions(doc.Root().Get(rules.LookupOptionsKey))
-	for n, fault := range rules.FaultsIn(top) {
-		switch {
-		case fault.Code == ErrLegacyFact && (r.Puppet == 7 || f.manifests != nil && rules.DefinesVariables(n.Text(), f.manifests().Defines)):
-		case fault.Code == ErrBadVariable && r.Puppet == 7:
-			problems.Warn(fault.At(n))
-		default:
-			problems.Add(fault.At(n))
-		}
+	for n, fault := range f.site().FaultsIn(top) {
+		problems.Add(fault.At(n))
 	}
 	for _, root := range doc.Roots()[1:] {
 		if !root.IsNull() {
@@ -92,9 +102,10 @@ func (f *File) checkData(doc *yamledit.Doc, top *yamledit.Node) problem.List {
 // leaves a key that would then duplicate another.
 func (f *File) Repair() error {
 	return f.edit(func() error {
-		for n, fault := range rules.FaultsIn(f.root()) {
+		for n, fault := range f.site().FaultsIn(f.root()) {
 			if fault.Code == safecfg.ErrRetyped && n.Target() == nil && !wouldDuplicate(n) {
 				f.soundOptions.Store(false)
+				f.repaired = true
 				n.Quote()
 			}
 		}

@@ -97,7 +97,7 @@ lookup_options:
 }
 
 func TestPuppet7HasLegacyFactsAndForgivesMore(t *testing.T) {
-	f, err := Reader{Puppet: 7}.Parse([]byte("a:\t'%{::fqdn}'\nb: '%{Referer}'"))
+	f, err := Reader{Puppet: 7}.Parse([]byte("a:\t'%{::fqdn}'\nb: '%{::fqdn} %{Referer}'"))
 	if got := findings(f); err != nil || got != "2:4 warning bad-variable" {
 		t.Error(got, err)
 	}

@@ -3,11 +3,11 @@ package hiera
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/hiera/internal/environment"
 	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
@@ -22,16 +22,18 @@ type File struct {
 	fillOnce sync.Once
 	reader   Reader
 
-	named     map[string]bool // the nested keys that the caller has named, which are no secret
-	revealed  bool
-	replaced  bool
-	mended    bool                         // the document was parsed anew, in another encoding
-	level     *levelEdit                   // set during [Hierarchy.Edit]
-	manifests func() environment.Manifests // set for a file of a Hierarchy
+	defines   func(variable string) bool // set for a file of a Hierarchy
+	hierarchy *Hierarchy                 // set during its Edit
+
+	// What the calls so far have done.
+	set      [][]rules.Segment // the keys that were set
+	named    map[string]bool   // the nested keys that the caller has named, which are no secret
+	revealed bool
+	replaced bool
+	repaired bool
 
 	// What is known of the document, so that many calls take linear time.
 	encoding     rules.EncodingFault
-	mustMend     bool // the encoding hides a key that is being set
 	failures     func() *rules.Failures
 	soundOptions atomic.Bool                 // its lookup_options fail no lookup
 	classes      map[string][]*yamledit.Node // the values of each class's keys; nil until needed
@@ -125,16 +127,20 @@ func (f *File) edit(change func() error) error {
 	if err := f.config().Ready(); err != nil {
 		return err
 	}
-	doc := f.file.Doc
-	f.mustMend = false
-	return doc.Atomically(func() error {
-		if err := change(); err != nil || !f.encoding.Harmful || !doc.Edited() && !f.mustMend {
+	doc, earlier := f.file.Doc, len(f.set)
+	// Even a value that the file has already is not set until Puppet can read it.
+	isHidden := func(key []rules.Segment) bool { return f.encoding.Hides(doc, key[0].Name) }
+	err := doc.Atomically(func() error {
+		if err := change(); err != nil || !f.encoding.Harmful || !doc.Edited() && !slices.ContainsFunc(f.set[earlier:], isHidden) {
 			return err
 		}
 		defer f.reset()
-		f.mended = true
 		return f.reencode(f.file)
 	})
+	if err != nil {
+		f.set = f.set[:earlier]
+	}
+	return err
 }
 
 // refuse returns a problem with an argument.

@@ -1,6 +1,7 @@
 package hiera
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -38,10 +39,12 @@ func (f *File) Get(key string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.failure(segments[0].Name); err != nil {
-		return nil, err
+	name := segments[0].Name
+	err = cmp.Or(f.failure(name), f.optionsFailure(name))
+	if err == nil && len(segments) > 1 { // Puppet checks the whole value, whichever part of it is wanted
+		err = f.failures().Of(f.root().Get(name), readLiteral)
 	}
-	if err := f.optionsFailure(segments[0].Name); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	n, missing := rules.Descend(f.root(), segments)
@@ -78,6 +81,8 @@ func export(value any) any {
 	switch v := value.(type) {
 	case ruby.Undef:
 		return nil
+	case ruby.Sensitive:
+		return Sensitive{func() any { return export(v.Value) }}
 	case []any:
 		items := make([]any, len(v))
 		for i := range v {
@@ -104,11 +109,10 @@ func exportHash[K comparable](hash *ruby.Hash) map[K]any {
 	return m
 }
 
-// failure returns why Puppet cannot take the top-level key name from the file. It
-// checks the whole value, whichever part of it is wanted.
+// failure returns why Puppet cannot read the file as far as the top-level key name.
 func (f *File) failure(name string) error {
 	if doc := f.config().Doc; f.encoding.Hides(doc, name) {
 		return f.encoding.In(doc)
 	}
-	return f.failures().Of(f.root().Get(name))
+	return f.failures().OfFile()
 }

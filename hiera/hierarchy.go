@@ -71,13 +71,15 @@ func LoadHierarchy(path string, options Options) (*Hierarchy, error) {
 		return nil, err
 	}
 	h.manifests = sync.OnceValue(func() environment.Manifests { return environment.ReadManifests(config.dir) })
-	config.file.manifests = h.manifests
+	config.file.defines = h.defines
 	if options.ModulePath == nil {
 		h.options.ModulePath, err = environment.ModulePath(config.dir)
 	}
 	h.forget()
 	return h, err
 }
+
+func (h *Hierarchy) defines(variable string) bool { return h.manifests().Defines(variable) }
 
 func (h *Hierarchy) forget() {
 	h.files = new(cache[fileID, *File])
@@ -152,15 +154,28 @@ func (h *Hierarchy) Keys() ([]string, error) {
 	if err := h.ready(); err != nil {
 		return nil, err
 	}
-	layers, err := h.layersOf(layersID{})
-	keys := map[string]bool{}
+	names, err := h.names("")
+	for i, name := range names {
+		names[i] = Key(name)
+	}
+	slices.Sort(names)
+	return names, err
+}
+
+// names returns the top-level keys that the node has in one module or, for "", outside them.
+func (h *Hierarchy) names(module string) ([]string, error) {
+	layers, err := h.layersOf(layersID{module: module})
+	if module != "" {
+		layers = layers[len(layers)-1:]
+	}
+	names := map[string]bool{}
 	for _, l := range slices.Concat(layers...) {
 		for name := range l.byKey {
-			keys[Key(name)] = true
+			names[name] = true
 		}
 	}
-	delete(keys, rules.LookupOptionsKey)
-	return slices.Sorted(maps.Keys(keys)), err
+	delete(names, rules.LookupOptionsKey)
+	return slices.Collect(maps.Keys(names)), err
 }
 
 // A cache computes each value once, whichever goroutine asks first.

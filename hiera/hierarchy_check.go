@@ -112,7 +112,7 @@ func (c *levelCheck) check(index int) {
 		if p := (safecfg.Problem{}); errors.As(found.err, &p) && (p.Code == ErrLoop || p.Code == ErrMerge && !s.incomplete) {
 			c.problems.Add(p)
 		}
-		if found.err != nil || found.merge != MergeFirst || found.nodes[0] != nodes[0] || nodes[0].Kind() != yamledit.Mapping || nodes[0].Len() == 0 {
+		if found.err != nil || found.merge() != MergeFirst || found.nodes[0] != nodes[0] || nodes[0].Kind() != yamledit.Mapping || nodes[0].Len() == 0 {
 			continue // an empty hash is meant to hide
 		}
 		var all []*yamledit.Node
@@ -128,12 +128,12 @@ func (c *levelCheck) check(index int) {
 // checkHiding is quiet if any file's lookup_options name a merge, or a manifest may.
 func (c *levelCheck) checkHiding(name string, high, low *yamledit.Node) {
 	lost := missingEntries(low, high)
-	if options, err := c.options.Find(name); lost == 0 || err != nil || options.Get("merge") != nil {
+	if options, err := c.options.Find(name); lost == 0 || err != nil || options.Node.Get("merge") != nil {
 		return
 	}
 	// Data outside hiera.yaml's directory has its manifests elsewhere too.
 	if strings.HasPrefix(environment.Absolute(high.File()), environment.Absolute(c.h.config.dir)) && !c.h.manifests().MayMerge(name) {
-		p := hiddenEntries(high, low, lost)[0]
+		p := hiddenEntries(high, low, lost)
 		p.Remedy += "; if that is meant, say so with merge: first"
 		c.problems.Warn(p)
 	}

@@ -245,6 +245,7 @@ func TestReplaceThroughTheHierarchyIsJudgedLikeSet(t *testing.T) {
 
 func TestAWriteThroughTheHierarchyJudgesOptionsAndDeletions(t *testing.T) {
 	const node, common, deep = "a: {x: 2}\n", "a: {x: 1, z: 2}\n", "lookup_options: {a: {merge: deep}}\n"
+	const unique = "lookup_options: {a: {merge: unique}}\n"
 	options := func(name string, o LookupOptions) func(*File) error {
 		return func(f *File) error { return f.SetLookupOptions(name, o) }
 	}
@@ -271,13 +272,23 @@ func TestAWriteThroughTheHierarchyJudgesOptionsAndDeletions(t *testing.T) {
 		"replaced":                    {node, common + deep, "common", replace(common), ErrHiddenEntries},
 		"empty beside others":         {node, common + deep, "node", replace(node + "lookup_options:\n"), ErrMerge},
 		"a merge over a conversion":   {node, common + "lookup_options: {a: {convert_to: Sensitive}}", "node", merge(MergeDeep), ErrHiddenEntries},
+		"items that were merged":      {"a: [x]", "a: [z]\n" + unique, "common", merge(MergeFirst), ErrHiddenEntries},
+		"items that are repeated":     {"a: [x, z]", "a: z\n" + unique, "common", merge(MergeFirst), ""},
+		"items inside a hash":         {"a: {l: [x]}", "a: {l: [z]}\n" + deep, "common", merge(MergeHash), ErrHiddenEntries},
+		"after an earlier pattern":    {node, common + "lookup_options: {^.: {merge: hash}}", "node", options("^a", LookupOptions{Merge: MergeDeep}), ErrHiddenValue},
+		"after a narrower pattern":    {node, common + "b: {}\nlookup_options: {^a: {merge: hash}}", "node", options("^.", LookupOptions{Merge: MergeDeep}), ""},
+		"a pattern for a module":      {"", "", "node", options("^m::", LookupOptions{Merge: MergeHash}), ErrMerge},
+		"one that suits a module":     {"", "", "node", options("^m::", LookupOptions{Merge: MergeUnique}), ""},
 		"an entry deleted":            {common, common, "node", remove("a.z"), ErrHiddenEntries},
 		"a merged entry deleted":      {common, common + deep, "node", remove("a.z"), ""},
 		"a key deleted":               {node + deep, common, "node", remove("a"), ""},
 		"a key and its merge deleted": {"a: {w: 1}\n" + deep, common, "node", replace(""), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inTree(t, files{nodeFile: tt.node, commonFile: tt.common})
+			inTree(t, files{
+				nodeFile: tt.node, commonFile: tt.common,
+				"modules/m/hiera.yaml": "{version: 5, hierarchy: [{name: all, glob: '*'}]}", "modules/m/data/1": "m::l: [x]", "modules/m/data/2": "m::l: [z]",
+			})
 			_, err := n1(t, Options{}).Edit(t.Context(), tt.level, tt.edit)
 			if tt.code == "" && err != nil || tt.code != "" && !errors.Is(err, tt.code) {
 				t.Errorf("error %v, want %q", err, tt.code)

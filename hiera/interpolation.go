@@ -29,5 +29,10 @@ func readLiteral(n *yamledit.Node, text string) (any, error) {
 	if literal, fixed := rules.Unescape(text); fixed {
 		return literal, nil
 	}
-	return Interpolated(text), rules.CheckText(n, text)
+	for p := range rules.Pieces(text) {
+		if _, fault := p.Key(text); fault.Code != "" {
+			return nil, fault.At(n)
+		}
+	}
+	return Interpolated(text), nil
 }

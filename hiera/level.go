@@ -149,7 +149,11 @@ func (h *Hierarchy) locate(dir string, l *level) error {
 
 // mappedItems returns the items of the variable that n names.
 func (s *search) mappedItems(n *yamledit.Node) ([]any, error) {
-	value, err := s.variable(n, n.Text())
+	key, ok := rules.SplitKey(n.Text())
+	if !ok {
+		return nil, n.Problem(ErrBadInterpolation, "the variable's name has a stray dot or quote", "correct it")
+	}
+	value, err := s.variable(n, key)
 	switch v := value.(type) {
 	case nil:
 		return nil, err
@@ -218,7 +222,7 @@ func (h *Hierarchy) load(path, backend string) (*File, error) {
 		return f, nil
 	}
 	return h.files.get(fileID{path, backend}, func() (*File, error) {
-		f := &File{reader: h.reader(backend), manifests: h.manifests}
+		f := &File{reader: h.reader(backend), defines: h.defines}
 		return f.open(configfile.Load(f.format(path), path))
 	})
 }

@@ -35,6 +35,21 @@ type Source struct {
 	Line  int    `json:"line"`
 }
 
+// A Sensitive is a value that lookup_options convert to Puppet's type of that name.
+// It does not print itself.
+type Sensitive struct{ value func() any }
+
+// Unwrap returns the value.
+func (s Sensitive) Unwrap() any {
+	if s.value == nil {
+		return nil
+	}
+	return s.value()
+}
+
+// String returns what Puppet prints.
+func (Sensitive) String() string { return ruby.Sensitive{}.String() }
+
 // Lookup returns what Puppet's lookup of key gives the node: from the global layer,
 // the environment and the key's module, merged and converted as lookup_options say.
 // The key is as for [File.Get]. The error is [ErrNotFound], the problem for which
@@ -54,23 +69,23 @@ func (h *Hierarchy) LookupMerged(key string, merge LookupOptions) (Answer, error
 	}
 	s := h.newSearch(withLookups)
 	if merge != (LookupOptions{}) {
-		stated := New()
-		if err := stated.SetLookupOptions("key", merge); err != nil {
+		stated, set := New(), rules.OptionSet{}
+		if err := cmp.Or(stated.SetLookupOptions("key", merge), set.Add(stated.root().Get(rules.LookupOptionsKey), readLiteral)); err != nil {
 			return Answer{}, err
 		}
-		s.stated = stated.root().Get(rules.LookupOptionsKey, "key")
+		s.stated, _ = set.Find("key")
 	}
 	found, err := s.lookup(nil, segments)
 	if errors.Is(err, rules.ErrAbsent) {
 		err = h.config.file.refuse(ErrNotFound, rules.PathOf(segments), "no level has this key", "")
-		if found.merge == MergeFirst && len(found.nodes) > 0 {
+		if found.merge() == MergeFirst && len(found.nodes) > 0 {
 			err = found.nodes[0].Problem(ErrNotFound, "the value has no "+rules.PathOf(segments[1:])+", and Puppet looks no further down", "")
 		}
 	}
 	if err != nil {
 		return Answer{Warnings: s.warnings}, err
 	}
-	return Answer{export(found.value), found.merge, s.sourcesOf(segments), s.warnings}, nil
+	return Answer{export(found.value), found.merge(), s.sourcesOf(segments), s.warnings}, nil
 }
 
 // A search is one lookup, with those that its interpolations make.
@@ -79,7 +94,7 @@ type search struct {
 	lookups bool           // %{lookup()} may be used
 	lenient bool           // an undefined variable is empty
 	local   map[string]any // variables over the node's
-	stated  *yamledit.Node // the caller's options
+	stated  *rules.Options // the caller's options
 
 	active     []string          // the keys and variables that are being evaluated
 	done       map[string]result // of the keys that are interpolated
@@ -97,11 +112,14 @@ func (h *Hierarchy) newSearch(lookups bool) *search {
 
 // A result is the merged value of a top-level key.
 type result struct {
-	strategy
-	value any
-	nodes []*yamledit.Node // that gave it, highest first
-	err   error
+	options  *rules.Options
+	strategy ruby.Merge // that of the options, or the caller's
+	value    any
+	nodes    []*yamledit.Node // that gave it, highest first
+	err      error
 }
+
+func (r result) merge() Merge { return Merge(r.strategy.Strategy) }
 
 type source struct {
 	name, level string
@@ -115,7 +133,7 @@ func (s *search) lookup(n *yamledit.Node, key []rules.Segment) (result, error) {
 	}
 	defer s.leave()
 	found := s.topLevel(n, key[0].Name, false)
-	conversion := found.options.Get("convert_to")
+	options := found.options
 	value, err := found.dig(key[1:])
 	if errors.Is(err, rules.ErrAbsent) {
 		if fallback := s.topLevel(n, key[0].Name, true); !errors.Is(fallback.err, rules.ErrAbsent) {
@@ -124,7 +142,7 @@ func (s *search) lookup(n *yamledit.Node, key []rules.Segment) (result, error) {
 		}
 	}
 	if err == nil {
-		found.value, err = s.convert(conversion, value)
+		found.value, err = options.Convert(value)
 	}
 	return found, err
 }
@@ -151,8 +169,15 @@ func (s *search) topLevel(n *yamledit.Node, name string, defaults bool) (r resul
 		}
 		defer func() { s.done[id] = r }()
 	}
-	var layers [][]*level
-	if layers, r.strategy, r.err = s.prepare(name, defaults, n == nil); r.err != nil {
+	layers, options, err := s.prepare(name, defaults)
+	if err != nil {
+		return result{err: err}
+	}
+	chosen := options
+	if s.stated != nil && n == nil && !defaults {
+		chosen = s.stated
+	}
+	if r = (result{options: options, strategy: chosen.Merge, err: chosen.Err}); r.err != nil {
 		return r
 	}
 	r.value, r.err = combine(s, &r, len(layers), layers, func(levels []*level) (any, error) {
@@ -169,14 +194,12 @@ func (s *search) topLevel(n *yamledit.Node, name string, defaults bool) (r resul
 	return r
 }
 
-// prepare returns the layers to search for a top-level key, and how to merge them.
-func (s *search) prepare(name string, defaults, outermost bool) (layers [][]*level, _ strategy, err error) {
-	id := layersID{defaults: defaults}
-	if module, _, ok := strings.Cut(name, "::"); ok {
-		id.module = module
-	}
-	if layers, err = s.h.layersOf(id); err != nil {
-		return nil, strategy{}, err
+// prepare returns the layers to search for a top-level key, and its options.
+func (s *search) prepare(name string, defaults bool) ([][]*level, *rules.Options, error) {
+	id := layersID{moduleOf(name), defaults}
+	layers, err := s.h.layersOf(id)
+	if err != nil {
+		return nil, nil, err
 	}
 	for _, levels := range layers {
 		for _, l := range levels {
@@ -185,17 +208,13 @@ func (s *search) prepare(name string, defaults, outermost bool) (layers [][]*lev
 	}
 	set, err := s.h.optionsOf(id, layers)
 	if err != nil {
-		return nil, strategy{}, err
+		return nil, nil, err
 	}
 	options, err := set.Find(name)
-	merge := options
-	if s.stated != nil && outermost && !defaults {
-		merge = s.stated
-	}
-	st, strategyErr := s.strategyOf(merge)
-	st.options = options
-	return layers, st, cmp.Or(err, strategyErr)
+	return layers, options, err
 }
+
+func moduleOf(name string) string { return name[:max(0, strings.Index(name, "::"))] }
 
 // enter notes that a key or variable is being evaluated for n, until leave.
 func (s *search) enter(n *yamledit.Node, id string) error {

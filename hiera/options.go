@@ -101,5 +101,5 @@ func (f *File) optionsFailure(name string) error {
 	}
 	f.soundOptions.Store(rules.CheckLookupOptions(all).Err() == nil)
 	options, _ := set.Find(name) // a pattern that only Ruby can read is taken not to match
-	return rules.CheckOptions(options).Err()
+	return rules.CheckOptions(options.Node).Err()
 }

@@ -76,11 +76,7 @@ func (f *File) SetClass(class string, parameters any) error {
 }
 
 func (f *File) put(key []rules.Segment, v yamledit.Value) error {
-	if f.level != nil {
-		f.level.set[key[0].Name] = append(f.level.set[key[0].Name], key[1:])
-	}
-	// Even a value that the file has already is not set until Puppet can read it.
-	f.mustMend = f.mustMend || f.encoding.Hides(f.file.Doc, key[0].Name)
+	f.set = append(f.set, key)
 	old, missing := rules.Descend(f.root(), key)
 	if len(key) == 1 && len(missing) == 1 {
 		return f.addKey(key[0].Name, v)

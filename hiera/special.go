@@ -67,7 +67,7 @@ func (e *encoder) special(v reflect.Value) (_ yamledit.Value, ok bool) {
 }
 
 func (e *encoder) interpolated(text Interpolated) yamledit.Value {
-	if f := rules.InterpolationFault(string(text)); f.Reach != rules.Harmless || e.strict && f.Severity == safecfg.Error {
+	if f := (rules.Site{}).InterpolationFault(string(text)); f.Reach != rules.Harmless || e.strict && f.Severity == safecfg.Error {
 		e.refuse(f.Code, f.Cause, f.Remedy)
 	}
 	e.grow(len(text))

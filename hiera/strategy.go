@@ -1,10 +1,8 @@
 package hiera
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,49 +10,6 @@ import (
 	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
-
-// A strategy is what lookup_options say of one key.
-type strategy struct {
-	merge   Merge
-	deep    ruby.Deep
-	options *yamledit.Node
-}
-
-func (s *search) strategyOf(options *yamledit.Node) (strategy, error) {
-	n := options.Get("merge")
-	merge, err := rules.Decode(n, s.interpolate)
-	if err = cmp.Or(rules.CheckOptions(options).Err(), err); err != nil {
-		return strategy{}, err
-	}
-	var st strategy
-	if hash, ok := merge.(*ruby.Hash); ok {
-		merge = hash.Values["strategy"]
-		st.deep = ruby.Deep{Sort: hash.Values["sort_merged_arrays"] == true, HashArrays: hash.Values["merge_hash_arrays"] == true}
-		if st.deep.Prefix, ok = hash.Values["knockout_prefix"].(string); ok {
-			st.deep.Knockout, err = regexp.Compile("(?m)^" + st.deep.Prefix)
-		}
-	}
-	switch st.merge = Merge(ruby.String(merge)); {
-	case merge == nil, merge == false, merge == "default":
-		st.merge = MergeFirst
-	case err != nil, !slices.Contains([]Merge{MergeFirst, MergeUnique, MergeHash, MergeDeep}, st.merge):
-		return st, n.Problem(ErrUnsupported, "only Puppet can make this merge, if it is possible", "ask puppet lookup")
-	}
-	return st, nil
-}
-
-// apply merges a higher value with a lower one.
-func (st strategy) apply(high, low any) (any, bool) {
-	switch st.merge {
-	case MergeUnique:
-		return ruby.MergeUnique(high, low)
-	case MergeHash:
-		return ruby.MergeHash(high, low)
-	case MergeDeep:
-		return st.deep.Merge(high, low)
-	}
-	return high, true
-}
 
 // combine merges the values that get finds in some places: layers, levels or files.
 // Puppet treats a value differently if there was only one place to look in.
@@ -66,20 +21,20 @@ func combine[T any](s *search, r *result, total int, places []T, get func(T) (an
 		list, isList := value.([]any)
 		switch {
 		case errors.Is(getErr, rules.ErrAbsent):
-		case getErr != nil, r.merge == MergeFirst:
+		case getErr != nil, r.merge() == MergeFirst:
 			return value, getErr
 		case err == nil:
 			if err := s.spend(r.nodes[next], []any{merged, value}); err != nil {
 				return nil, err
 			}
 			var ok bool
-			if merged, ok = r.apply(merged, value); !ok {
-				return nil, r.nodes[0].Problem(ErrMerge, fmt.Sprintf("a %s merge with the value at %s fails", r.merge, positionOf(r.nodes[next])),
+			if merged, ok = r.strategy.Apply(merged, value); !ok {
+				return nil, r.nodes[0].Problem(ErrMerge, fmt.Sprintf("a %s merge with the value at %s fails", r.merge(), positionOf(r.nodes[next])),
 					"a hash merge takes hashes with strings for keys, a unique merge no hash and no null, and a sorted list items of one type")
 			}
-		case r.merge == MergeUnique && total > 1:
+		case r.merge() == MergeUnique && total > 1:
 			merged, err = ruby.Flatten([]any{}, value), nil
-		case r.merge == MergeUnique && isList:
+		case r.merge() == MergeUnique && isList:
 			merged, err = ruby.Unique(list), nil
 		default:
 			merged, err = value, nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -78,7 +77,6 @@ func hieraLookupCommand() *cobra.Command {
 	explain := cmd.Flags().Bool("explain", false, "also say which files and lines gave the value")
 	reveal := cmd.Flags().Bool("reveal", false, "show values that are converted to Sensitive")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		debug.SetGCPercent(400) // most of what a lookup reads stays in use, so collecting often frees little
 		h, err := flags.hierarchy(cmd, args[0])
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/safecfg/safecfg/hiera/internal/ruby"
 	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -54,6 +55,17 @@ func ModuleConfig(modulePath []string, module string) string {
 		break // the first directory is the module
 	}
 	return ""
+}
+
+// Modules returns the names of the modules that have a hiera.yaml.
+func Modules(modulePath []string) (names []string) {
+	for _, dir := range modulePath {
+		paths, _ := ruby.Glob(dir, "*/"+ConfigName)
+		for _, path := range paths {
+			names = append(names, filepath.Base(filepath.Dir(path)))
+		}
+	}
+	return names
 }
 
 // Exists is true for a path that we may not look at, so that reading it tells why.

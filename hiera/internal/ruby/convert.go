@@ -5,9 +5,17 @@ import (
 	"strings"
 )
 
-// Convert is Puppet's new for a type, given in lower case, and its arguments. It
-// reports false for all but the plain cases.
-func Convert(to string, arguments []any, v any) (any, bool) {
+// Convert applies a convert_to: a type, or a list of one and the arguments of its new.
+// It reports false for all but Sensitive and the plain cases.
+func Convert(conversion, v any) (any, bool) {
+	parts := Flatten(nil, conversion)
+	to, arguments := strings.ToLower(String(parts[0])), parts[1:]
+	if _, isString := v.(string); to == "sensitive" || to == "sensitive[string]" && isString {
+		if _, already := v.(Sensitive); already {
+			return v, true
+		}
+		return Sensitive{v}, true
+	}
 	wrap := to == "array" && len(arguments) == 1 && arguments[0] == true
 	if len(arguments) > 0 && !wrap {
 		return nil, false

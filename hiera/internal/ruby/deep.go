@@ -8,20 +8,14 @@ import (
 	"slices"
 )
 
-// Deep is Puppet's deep merge, which is that of the gem deep_merge.
-type Deep struct {
-	Prefix     string         // of knockouts
-	Knockout   *regexp.Regexp // the prefix as the gem reads it; nil for none
-	Sort       bool
-	HashArrays bool
+// deep is Puppet's deep merge, which is that of the gem deep_merge.
+type deep struct {
+	prefix     string         // of knockouts
+	knockout   *regexp.Regexp // the prefix as the gem reads it; nil for none
+	sort       bool
+	hashArrays bool
 
-	unsortable bool
-}
-
-// Merge returns high merged over low. It reports false if a list cannot be sorted.
-func (d Deep) Merge(high, low any) (any, bool) {
-	merged := d.merge(high, low, distinct)
-	return merged, !d.unsortable
+	unsortable bool // a list could not be sorted
 }
 
 // An identity says whether two values are one object in Ruby. Where the lower level
@@ -36,7 +30,7 @@ const (
 
 func (i identity) ofParts() identity { return min(2*i, same) }
 
-func (d *Deep) merge(high, low any, id identity) any {
+func (d *deep) merge(high, low any, id identity) any {
 	if high == nil {
 		return low
 	}
@@ -62,7 +56,7 @@ func (d *Deep) merge(high, low any, id identity) any {
 	return high
 }
 
-func (d *Deep) mergeHashes(high, low *Hash, id identity) *Hash {
+func (d *deep) mergeHashes(high, low *Hash, id identity) *Hash {
 	merged := low.with()
 	for _, key := range high.Keys {
 		if value, below := high.Values[key], low.Values[key]; below == nil || below == false {
@@ -74,16 +68,16 @@ func (d *Deep) mergeHashes(high, low *Hash, id identity) *Hash {
 	return merged
 }
 
-func (d *Deep) mergeLists(high []any, lower any, id identity) []any {
+func (d *deep) mergeLists(high []any, lower any, id identity) []any {
 	low, isList := lower.([]any)
-	if low = slices.Clone(low); d.Knockout != nil {
+	if low = slices.Clone(low); d.knockout != nil {
 		high, low = d.knockOut(high, low, id)
 	}
 	if !isList {
 		return high
 	}
 	merged := slices.Concat(low, high)
-	if d.HashArrays && !slices.ContainsFunc(merged, func(item any) bool { _, ok := item.(*Hash); return !ok }) {
+	if d.hashArrays && !slices.ContainsFunc(merged, func(item any) bool { _, ok := item.(*Hash); return !ok }) {
 		merged = slices.Concat(low, high[min(len(low), len(high)):])
 		for i := range min(len(low), len(high)) {
 			merged[i] = d.merge(high[i], low[i], id.ofParts())
@@ -91,26 +85,26 @@ func (d *Deep) mergeLists(high []any, lower any, id identity) []any {
 	} else {
 		merged = Unique(merged)
 	}
-	if d.Sort {
+	if d.sort {
 		slices.SortStableFunc(merged, d.compare)
 	}
 	return merged
 }
 
 // knocksOut returns the text that an item removes, if it does.
-func (d *Deep) knocksOut(item any) (string, bool) {
+func (d *deep) knocksOut(item any) (string, bool) {
 	text, isText := item.(string)
-	if !isText || d.Knockout == nil {
+	if !isText || d.knockout == nil {
 		return "", false
 	}
-	target := d.Knockout.ReplaceAllString(text, "")
+	target := d.knockout.ReplaceAllString(text, "")
 	return target, target != text
 }
 
 // knockOut removes the knockouts from high, and what they name from low. The prefix
 // alone names everything.
-func (d *Deep) knockOut(high, low []any, id identity) (restHigh, restLow []any) {
-	if slices.Contains(high, any(d.Prefix)) {
+func (d *deep) knockOut(high, low []any, id identity) (restHigh, restLow []any) {
+	if slices.Contains(high, any(d.prefix)) {
 		if id == same {
 			return nil, nil
 		}
@@ -139,7 +133,7 @@ func (d *Deep) knockOut(high, low []any, id identity) (restHigh, restLow []any) 
 }
 
 // compare is Ruby's <=>.
-func (d *Deep) compare(a, b any) int {
+func (d *deep) compare(a, b any) int {
 	switch a := a.(type) {
 	case string:
 		if b, ok := b.(string); ok {

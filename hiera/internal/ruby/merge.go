@@ -1,23 +1,50 @@
 package ruby
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
 
-// MergeHash is Puppet's hash merge. It reports false if Puppet refuses a value.
-func MergeHash(high, low any) (any, bool) {
-	h, highIsHash := high.(*Hash)
-	l, lowIsHash := low.(*Hash)
-	if !highIsHash || !lowIsHash || !isData(h) || !isData(l) {
-		return nil, false
-	}
-	return l.with(h), true
+// A Merge is one of Puppet's merge strategies.
+type Merge struct {
+	Strategy string // first, unique, hash or deep
+	deep
 }
 
-// MergeUnique is Puppet's unique merge. It reports false if Puppet refuses a value.
-func MergeUnique(high, low any) (any, bool) {
-	if _, isHash := low.(*Hash); isHash || low == nil || !isData(high) || !isData(low) {
-		return nil, false
+// NewMerge reads the merge of some lookup_options. It reports false for one that only
+// Puppet can make.
+func NewMerge(option any) (m Merge, ok bool) {
+	var err error
+	if hash, ok := option.(*Hash); ok {
+		option = hash.Values["strategy"]
+		m.sort, m.hashArrays = hash.Values["sort_merged_arrays"] == true, hash.Values["merge_hash_arrays"] == true
+		if m.prefix, ok = hash.Values["knockout_prefix"].(string); ok {
+			m.knockout, err = regexp.Compile("(?m)^" + m.prefix)
+		}
 	}
-	return Unique(Flatten(Flatten(nil, high), low)), true
+	if m.Strategy = String(option); option == nil || option == false || option == "default" {
+		m.Strategy = "first"
+	}
+	return m, err == nil && slices.Contains([]string{"first", "unique", "hash", "deep"}, m.Strategy)
+}
+
+// Apply merges a higher value with a lower one. It reports false if Puppet refuses them.
+func (m Merge) Apply(high, low any) (any, bool) {
+	highHash, _ := high.(*Hash)
+	lowHash, _ := low.(*Hash)
+	switch m.Strategy {
+	case "unique":
+		return Unique(Flatten(Flatten(nil, high), low)), lowHash == nil && low != nil && isData(high) && isData(low)
+	case "hash":
+		if highHash == nil || lowHash == nil {
+			return nil, false
+		}
+		return lowHash.with(highHash), isData(high) && isData(low)
+	case "deep":
+		merged := m.merge(high, low, distinct)
+		return merged, !m.unsortable
+	}
+	return high, true
 }
 
 // isData is Puppet's type Data.

@@ -1,8 +1,8 @@
 // Package ruby holds values as Puppet has them in Ruby, and merges and prints them
 // as it does.
 //
-// A value is nil, a bool, a number, a string, an []any, a [*Hash], or anything else
-// that is comparable. None is changed once it is made, so values share their parts.
+// A value is nil, a bool, a number, a string, an []any, a [*Hash], a [Sensitive], or
+// anything else that is comparable. None is changed once it is made, so values share their parts.
 package ruby
 
 import (
@@ -36,6 +36,15 @@ func Entries(v any) map[any]any {
 		return h.Values
 	}
 	return nil
+}
+
+// Items returns the set of the items of v, or of v alone if it is no list.
+func Items(v any) map[any]any {
+	set := map[any]any{}
+	for _, item := range Flatten(nil, v) {
+		set[inspect(item, true)] = nil
+	}
+	return set
 }
 
 // Pairs returns each entry as a list of its key and its value.
@@ -113,7 +122,7 @@ func inspect(v any, sorted bool) string {
 		return "{" + strings.Join(parts, ", ") + "}"
 	case Sensitive:
 		if sorted {
-			return "#<" + inspect(v.Unwrap(), true) + ">"
+			return "#<" + inspect(v.Value, true) + ">"
 		}
 		return "#<" + v.String() + ">"
 	}
@@ -126,10 +135,9 @@ type Undef struct{}
 func (Undef) String() string { return "undef" }
 
 // A Sensitive is a value that does not print itself.
-type Sensitive interface {
-	fmt.Stringer
-	Unwrap() any
-}
+type Sensitive struct{ Value any }
+
+func (Sensitive) String() string { return "Sensitive [value redacted]" }
 
 var escapes = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`, "\x1b", `\e`, "#{", `\#{`, "#$", `\#$`, "#@", `\#@`)
 

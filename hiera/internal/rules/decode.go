@@ -66,10 +66,8 @@ func decodeMapping(n *yamledit.Node, read textReader) (any, error) {
 
 func decodeScalar(v scalar.Value) any {
 	switch v.Type {
-	case scalar.Other:
-		if v.Text == undefSymbol {
-			return ruby.Undef{}
-		}
+	case scalar.Other: // faultOf lets no other pass
+		return ruby.Undef{}
 	case scalar.Bool:
 		return v.Text == "true"
 	case scalar.Int:
@@ -118,13 +116,3 @@ func Dig(n *yamledit.Node, value any, path []Segment) (any, error) {
 
 // ErrAbsent is the error for a key that is not there.
 var ErrAbsent = errors.New("absent")
-
-// CheckText returns why Puppet fails to interpolate text on any node, if it does.
-func CheckText(n *yamledit.Node, text string) error {
-	for p := range Pieces(text) {
-		if _, f := p.parse(text); f.Code != "" {
-			return f.At(n)
-		}
-	}
-	return nil
-}

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"sync"
 	"sync/atomic"
 
@@ -27,8 +26,8 @@ func FindFailures(root *yamledit.Node) *Failures {
 	return s
 }
 
-// Of returns why a lookup of the top-level value n fails, if it does.
-func (s *Failures) Of(n *yamledit.Node) error {
+// OfFile returns why Puppet refuses the file, if it does.
+func (s *Failures) OfFile() error {
 	for i := s.mended.Load(); i < int64(len(s.fatal)); i++ {
 		n := s.fatal[i]
 		if f := faultOf(n); f.Reach == everything && n.InFile() {
@@ -36,26 +35,17 @@ func (s *Failures) Of(n *yamledit.Node) error {
 		}
 		s.mended.Store(i + 1)
 	}
-	if _, known := s.sound.Load(n); known || n == nil {
+	return nil
+}
+
+// Of returns why a lookup of the top-level value n fails, if it does.
+func (s *Failures) Of(n *yamledit.Node, read textReader) error {
+	if _, known := s.sound.Load(n); known {
 		return nil
 	}
-	err := failureIn(n)
-	if err == nil && n.Len() > 0 {
+	_, err := Decode(n, read)
+	if err == nil {
 		s.sound.Store(n, true)
 	}
 	return err
-}
-
-// failureIn finds what [Decode] would fail on, without making the value.
-func failureIn(n *yamledit.Node) (err error) {
-	if f := faultOf(n); f.Reach != Harmless {
-		return f.At(n)
-	}
-	for key, value := range n.Entries() {
-		err = cmp.Or(err, failureIn(key), failureIn(value))
-	}
-	for item := range n.Items() {
-		err = cmp.Or(err, failureIn(item))
-	}
-	return cmp.Or(err, CheckText(n, n.Text()))
 }

@@ -76,7 +76,7 @@ func faultOf(n *yamledit.Node) Fault {
 }
 
 // textFault returns the worst fault in the text of a scalar.
-func textFault(n *yamledit.Node) Fault {
+func (s Site) textFault(n *yamledit.Node) Fault {
 	if n.Kind() != yamledit.Scalar {
 		return Fault{}
 	}
@@ -86,7 +86,7 @@ func textFault(n *yamledit.Node) Fault {
 	if isQuotedTwice(n) {
 		return warning(ErrQuotedTwice, "the value is quoted twice, so Puppet keeps the inner quotes as part of it", "remove one pair")
 	}
-	return InterpolationFault(n.Text())
+	return s.InterpolationFault(n.Text())
 }
 
 var (
@@ -214,7 +214,7 @@ func nestedKeyFault(key scalar.Value) Fault {
 
 // FaultsIn yields each node below root that has a fault, once: at its anchor, not
 // at the aliases of it, unless one is a key.
-func FaultsIn(root *yamledit.Node) iter.Seq2[*yamledit.Node, Fault] {
+func (s Site) FaultsIn(root *yamledit.Node) iter.Seq2[*yamledit.Node, Fault] {
 	return func(yield func(*yamledit.Node, Fault) bool) {
 		for n := range root.Walk() {
 			if target := n.Target(); target != nil && !n.IsKey() && !target.IsKey() {
@@ -222,7 +222,7 @@ func FaultsIn(root *yamledit.Node) iter.Seq2[*yamledit.Node, Fault] {
 			}
 			f := faultOf(n)
 			if f.Code == "" {
-				f = textFault(n)
+				f = s.textFault(n)
 			}
 			if f.Code != "" && !yield(n, f) {
 				return
@@ -231,17 +231,12 @@ func FaultsIn(root *yamledit.Node) iter.Seq2[*yamledit.Node, Fault] {
 	}
 }
 
-// IsSoundEntry reports whether n is a top-level value with no fault in it or in its key.
-func IsSoundEntry(n *yamledit.Node) bool {
-	for _, part := range []*yamledit.Node{n.Key(), n} {
-		if part == nil || !IsTopLevel(part) {
-			return false
-		}
-		for range FaultsIn(part) {
-			return false
-		}
+// HasFault reports whether n or a node below it has a fault.
+func (s Site) HasFault(n *yamledit.Node) bool {
+	for range s.FaultsIn(n) {
+		return true
 	}
-	return true
+	return false
 }
 
 // HugeInteger is the cause for an integer past [psych.MaxDigits].

@@ -67,7 +67,7 @@ func Unescape(text string) (_ string, fixed bool) {
 	return literal.String(), true
 }
 
-// Canonical spells text that is the same on every node as [escape] does.
+// Canonical spells text that is the same on every node as [Escape] does.
 func Canonical(text string) string {
 	if !strings.Contains(text, "%{") {
 		return text

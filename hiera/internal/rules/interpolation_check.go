@@ -11,20 +11,26 @@ import (
 
 const orEscape = "; for a literal %{, write %{literal('%')}{"
 
+// A Site is what is known of the Puppet that reads a file. The zero Site has Puppet 8.
+type Site struct {
+	Puppet7 bool
+	Defines func(variable string) bool // at top scope, in its own code; may be nil
+}
+
 // InterpolationFault returns the worst fault of the expressions in text.
-func InterpolationFault(text string) Fault {
+func (s Site) InterpolationFault(text string) Fault {
 	if !strings.Contains(text, "{") && !strings.Contains(text, "%(") {
 		return Fault{}
 	}
 	var variable, slip Fault
 	escaped := false
 	for p := range Pieces(text) {
-		key, failure := p.parse(text)
+		key, failure := p.Key(text)
 		switch {
 		case failure.Code != "":
 			return failure
 		case p.IsVariable() && variable.Code == "":
-			variable = variableFault(key)
+			variable = s.variableFault(key)
 		case p.isPlain():
 			if escaped { // the brace after %{literal('%')} is meant as text
 				p.Written = strings.TrimPrefix(p.Written, "{")
@@ -38,8 +44,8 @@ func InterpolationFault(text string) Fault {
 	return cmp.Or(variable, slip)
 }
 
-// parse returns the key or variable that a piece of text names, or why Puppet fails on it.
-func (p Piece) parse(text string) ([]Segment, Fault) {
+// Key returns the key or variable that a piece of text names, or why Puppet fails on it.
+func (p Piece) Key(text string) ([]Segment, Fault) {
 	cause := "a name inside %{...} has a stray dot or quote"
 	switch {
 	case p.Function == "literal":
@@ -74,28 +80,23 @@ var (
 
 // variableFault is for a variable that is undefined on every node. Puppet 8 fails the
 // lookup then, and 7 puts nothing in its place.
-func variableFault(segments []Segment) Fault {
-	name := strings.TrimPrefix(segments[0].Name, "::")
-	if name == "facts" && len(segments) > 1 {
-		name = segments[1].Name
-	} else if !variableName().MatchString(segments[0].Name) {
-		return Fault{ErrBadVariable, safecfg.Error, Harmless, "what stands in %{...} is neither a call nor a name that a variable can have",
-			"correct it, as in %{facts.os.family} or %{lookup('key')}" + orEscape}
-	}
-	if name != "networking" && name != "os" && legacyFact().MatchString(name) { // most are one of the two
-		return Fault{ErrLegacyFact, safecfg.Error, Harmless, name + " is a legacy fact, which Puppet 8 does not have by default",
-			"use the structured fact, such as facts.networking.fqdn or facts.os.family, or state Puppet 7"}
-	}
-	return Fault{}
-}
-
-// DefinesVariables reports whether each variable in text that has a fault is a top-scope
-// one that the site defines for itself.
-func DefinesVariables(text string, defines func(name string) bool) bool {
-	for p := range Pieces(text) {
-		if key, _ := p.parse(text); p.IsVariable() && variableFault(key).Code != "" && !defines(strings.TrimPrefix(key[0].Name, "::")) {
-			return false
+func (s Site) variableFault(key []Segment) Fault {
+	name := strings.TrimPrefix(key[0].Name, "::")
+	isFact := name == "facts" && len(key) > 1
+	if isFact {
+		name = key[1].Name
+	} else if !variableName().MatchString(key[0].Name) {
+		f := warning(ErrBadVariable, "what stands in %{...} is neither a call nor a name that a variable can have",
+			"correct it, as in %{facts.os.family} or %{lookup('key')}"+orEscape)
+		if !s.Puppet7 {
+			f.Severity = safecfg.Error
 		}
+		return f
 	}
-	return true
+	isCommon := name == "networking" || name == "os" // which spares most names the pattern
+	if s.Puppet7 || isCommon || !legacyFact().MatchString(name) || !isFact && s.Defines != nil && s.Defines(name) {
+		return Fault{}
+	}
+	return Fault{ErrLegacyFact, safecfg.Error, Harmless, name + " is a legacy fact, which Puppet 8 does not have by default",
+		"use the structured fact, such as facts.networking.fqdn or facts.os.family, or state Puppet 7"}
 }

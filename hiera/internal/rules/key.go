@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -44,58 +45,38 @@ func (s Segment) key() any {
 	return i
 }
 
+// keyPart matches a name in quotes, or one with neither a quote nor a dot in it.
+var keyPart = lazy.Regexp(`[[:space:]]*("([^"]|"")*"|'([^']|'')*')[[:space:]]*|[^."']+`)
+
 // SplitKey takes a key apart as Puppet's lookup does. It also reads the empty and
 // doubled quotes of [JoinKey], which Puppet refuses.
 func SplitKey(key string) (segments []Segment, ok bool) {
 	if !hasKeySyntax(key) {
 		return []Segment{{Name: key}}, true
 	}
-	segments = make([]Segment, 0, min(1+strings.Count(key, "."), yamledit.MaxDepth))
-	for more := true; more; {
-		var s Segment
-		if rest := strings.TrimLeftFunc(key, isSpace); rest != "" && (rest[0] == '"' || rest[0] == '\'') {
-			if s.Name, key, ok = cutQuoted(rest); !ok {
-				return nil, false
-			}
-		} else {
-			end := strings.IndexFunc(key, func(c rune) bool { return c == '.' || c == '"' || c == '\'' })
-			if end < 0 {
-				end = len(key)
-			}
-			if end == 0 || passesForNumber(strip(key[:end])) {
-				return nil, false
-			}
-			s.Name, key = strip(key[:end]), key[end:]
-			s.Number = IsNumber(s.Name)
-		}
-		segments = append(segments, s)
-		if key, more = strings.CutPrefix(key, "."); !more && key != "" {
+	parts := strings.Split(key, ".")
+	if strings.ContainsAny(key, `"'`) {
+		if parts = keyPart().FindAllString(key, -1); strings.Join(parts, ".") != key {
 			return nil, false
+		}
+	}
+	segments = make([]Segment, len(parts))
+	for i, part := range parts {
+		switch name := strip(part); {
+		case strings.ContainsAny(name, `"'`):
+			quote := name[:1]
+			segments[i].Name = strings.ReplaceAll(name[1:len(name)-1], quote+quote, quote)
+		case part == "", passesForNumber(name):
+			return nil, false
+		default:
+			segments[i] = Segment{name, IsNumber(name)}
 		}
 	}
 	return segments, true
 }
 
-// cutQuoted reads the quoted name that s begins with.
-func cutQuoted(s string) (name, rest string, ok bool) {
-	quote := s[:1]
-	for end := 1; ; end++ {
-		i := strings.Index(s[end:], quote)
-		if i < 0 {
-			return "", "", false
-		}
-		if end += i + 1; !strings.HasPrefix(s[end:], quote) {
-			return strings.ReplaceAll(s[1:end-1], quote+quote, quote), strings.TrimLeftFunc(s[end:], isSpace), true
-		}
-	}
-}
-
-func isSpace(c rune) bool { return c == ' ' || '\t' <= c && c <= '\r' }
-
 // strip trims s as Ruby's method of that name does.
-func strip(s string) string {
-	return strings.TrimFunc(s, func(c rune) bool { return isSpace(c) || c == 0 })
-}
+func strip(s string) string { return strings.Trim(s, " \t\n\v\f\r\x00") }
 
 // IsNumber reports whether s is a decimal integer.
 func IsNumber(s string) bool {

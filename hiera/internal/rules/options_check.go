@@ -56,7 +56,7 @@ func CheckOptions(options *yamledit.Node) (problems problem.List) {
 		case "merge":
 			problems.Add(checkMerge(value)...)
 		case "convert_to":
-			problems.Add(CheckConversion(value)...)
+			problems.Add(checkConversion(value)...)
 		default:
 			problems.Add(key.Warning(ErrLookupOptions, "Puppet ignores this option",
 				"use merge or convert_to; a deep merge's options go under merge, beside strategy"))
@@ -98,9 +98,9 @@ var deepOptionTypes = map[string]scalar.Type{
 	"knockout_prefix": scalar.String, "sort_merged_arrays": scalar.Bool, "merge_hash_arrays": scalar.Bool, "merge_debug": scalar.Bool,
 }
 
-// CheckConversion cannot know a site's own types, so it looks only for what is no
+// checkConversion cannot know a site's own types, so it looks only for what is no
 // type's name at all, and for a misspelt Sensitive, the one in common use.
-func CheckConversion(conversion *yamledit.Node) problem.List {
+func checkConversion(conversion *yamledit.Node) problem.List {
 	if conversion.IsNull() {
 		return nil
 	}
