@@ -27,48 +27,49 @@ func (f *File) Check() (found []safecfg.Problem) {
 }
 
 func (f *File) check(s *source) problem.List {
-	c := checker{file: f, thorough: true}
-	c.source(s)
+	c := checker{File: f, thorough: true}
 	if secrets := s.readableSecrets(); len(secrets) > 0 {
 		c.found.Warn(s.exposed(secrets[0]))
 	}
-	return c.found
+	return c.check(s)
 }
 
-// newProblems returns the problems that the edits brought in. It looks at the resulting
-// state of all files, whichever verbs led there.
-func (f *File) newProblems() problem.List {
-	if !slices.ContainsFunc(f.all(), func(s *source) bool { return f.replaced || s.Doc.Edited() }) {
+// checkText returns the errors that show without a look at any certificate or other file.
+func (f *File) checkText() problem.List { return checker{File: f}.check(f.sources...) }
+
+// broughtIn returns the problems of one severity that are due to the edits. It looks
+// at the resulting state of all files, whichever verbs led there.
+func (f *File) broughtIn(severity safecfg.Severity) problem.List {
+	if !slices.ContainsFunc(f.all(), func(s *source) bool { return f.edited == nil || s.Doc.Edited() }) {
 		return nil
 	}
 	check := func(state *File) problem.List {
-		c := checker{file: state, strict: true, thorough: true, only: f.edited}
-		if f.replaced {
-			c.only = nil
-		}
-		return c.sources()
+		return checker{File: state, strict: true, thorough: true, only: f.edited}.check(state.sources...)
 	}
-	found := check(f)
-	if len(found) > 0 {
-		original := &File{}
-		for _, s := range f.sources {
-			original.sources = append(original.sources, s.with(s.Original()))
-		}
-		original.buildIndex()
-		found = found.Since(check(original))
-	}
+	edit := problem.Edit{After: check(f), Before: func() problem.List { return check(f.original()) }, Allowed: f.first().Allowed()}
 	for _, s := range f.sources {
-		found.Add(s.newlyExposed()...)
+		edit.Guard.Add(s.newlyExposed()...)
 	}
-	return slices.Concat(found.Allow(f.first().Allowed()), f.allowedErrors)
+	edit.Guard.Add(f.allowedErrors...)
+	return edit.BroughtIn(severity)
+}
+
+// original returns f as it was read.
+func (f *File) original() *File {
+	original := &File{}
+	for _, s := range f.sources {
+		original.sources = append(original.sources, s.with(s.Original()))
+	}
+	original.buildIndex()
+	return original
 }
 
 // A checker applies the rules.
 type checker struct {
-	file     *File
+	*File
 	strict   bool         // it judges an edit
 	thorough bool         // it also reads certificates and files, and finds text that clients ignore
-	only     map[ref]bool // unless nil, other entries are checked only for how they fit together
+	only     map[ref]bool // unless nil, it passes over entries that these do not bear on
 	found    problem.List
 }
 
@@ -81,29 +82,23 @@ func (c *checker) refuseOrWarn(p safecfg.Problem) {
 	c.found.Add(p)
 }
 
-func (c *checker) sources() problem.List {
-	for _, s := range c.file.sources {
-		c.source(s)
-	}
-	return c.found
-}
-
-func (c *checker) source(s *source) {
-	if c.only == nil {
-		c.document(s)
-	}
-	for _, e := range entries([]*source{s}, kinds...) {
-		if !c.file.hidden(e) {
-			if c.entry(e); e.kind == contextKind {
-				c.context(e)
-			}
-		} else if c.file.shadowed(e) {
-			c.found.Warn(e.item.Problem(ErrShadowed, fmt.Sprintf("clients use the different %s of this name in %s", e.kind, c.file.get(e.ref()).source.Path), remedyForHidden))
+func (c checker) check(sources ...*source) problem.List {
+	for _, s := range sources {
+		if c.only == nil {
+			c.document(s)
+		}
+		if name := s.current().Text(); name != "" && c.sources[s.position].current() == c.current() && !c.has(ref{contextKind, name}) {
+			c.found.Add(s.current().Problem(ErrDangling, fmt.Sprintf("there is no context %q", name), "use one that exists; if the file is one of a list, name the whole list"))
 		}
 	}
-	if name := s.current().Text(); name != "" && c.file.sources[s.position].current() == c.file.current() && !c.file.has(ref{contextKind, name}) {
-		c.found.Add(s.current().Problem(ErrDangling, fmt.Sprintf("there is no context %q", name), "use one that exists; if the file is one of a list, name the whole list"))
+	for _, e := range entries(sources, kinds...) {
+		if !c.hidden(e) {
+			c.entry(e)
+		} else if c.shadowed(e) {
+			c.found.Warn(e.item.Problem(ErrShadowed, fmt.Sprintf("clients use the different %s of this name in %s", e.kind, c.get(e.ref()).source.Path), remedyForHidden))
+		}
 	}
+	return c.found
 }
 
 func (c *checker) document(s *source) {
@@ -118,14 +113,18 @@ func (c *checker) document(s *source) {
 }
 
 func (c *checker) entry(e entry) {
-	switch {
-	case c.only == nil: // the document's types include this entry's
-		c.found.Add(checkFields(e)...)
-	case c.only[e.ref()]:
-		c.found.Add(checkEntry(e)...)
-	default:
+	own := c.only == nil || c.only[e.ref()]
+	// In a list, any edit may change what a context's names stand for.
+	if e.kind == contextKind && (own || len(c.sources) > 1 || c.only[e.refersTo(clusterKind)] || c.only[e.refersTo(userKind)]) {
+		c.context(e)
+	}
+	if !own {
 		return
 	}
+	if c.only != nil { // or the document's types include this entry's
+		c.found.Add(shape.CheckTypes(e.item)...)
+	}
+	c.found.Add(checkFields(e)...)
 	if server := e.text("server"); e.kind == clusterKind && server != "" && !strings.Contains(server, "://") {
 		c.refuseOrWarn(e.at("server").Problem(safecfg.ErrInvalidValue, "the server has no scheme, so clients send it no credentials", "begin it with https://"))
 	}
@@ -137,12 +136,12 @@ func (c *checker) entry(e entry) {
 const remedyForAnonymous = "give it a token, a certificate or a plugin; allow this code if it is meant to have none"
 
 func (c *checker) context(context entry) {
-	if dangling := c.file.dangling(context); dangling != nil {
+	if dangling := c.dangling(context); dangling != nil {
 		c.found.Add(dangling...)
 		return
 	}
-	c.found.Warn(c.file.crossWired(context)...)
-	server, anonymous := c.file.get(context.refersTo(clusterKind)).text("server"), c.file.get(context.refersTo(userKind)).anonymous()
+	c.found.Warn(c.crossWired(context)...)
+	server, anonymous := c.get(context.refersTo(clusterKind)).text("server"), c.get(context.refersTo(userKind)).anonymous()
 	switch {
 	case anonymous && serverurl.IsHTTPS(server):
 		c.refuseOrWarn(context.at("user").Problem(ErrAnonymous, "the context has no credentials, so clients ask for a password or go anonymous", remedyForAnonymous))

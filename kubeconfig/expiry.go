@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/safecfg/safecfg/kubeconfig/internal/pki"
+	"github.com/safecfg/safecfg/internal/pki"
 )
 
 // Expiry returns when a context stops working unless it is renewed: the earliest end

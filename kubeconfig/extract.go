@@ -34,7 +34,7 @@ func (f *File) extract(r route, patches map[kind]patch) (*File, error) {
 		t.try(f.unlessAllowed(slices.Concat(checkEntry(r.cluster), checkEntry(r.context), checkEntry(r.user), f.crossWired(r.context))))
 		for _, e := range r.entries() {
 			p, copied := patches[e.kind], t.add(e.kind, e.item.Value())
-			t.try(cmp.Or(p.embed(e), p.apply(copied), e.source.makeAbsolute(copied.item)))
+			t.try(cmp.Or(p.embed(e), p.apply(copied), e.source.checkDirectory(copied.item), e.source.makeAbsolute(copied.item)))
 		}
 		t.setCurrent(draft.first(), r.context.name())
 	})

@@ -20,8 +20,7 @@ type File struct {
 	sources []*source // the earlier hides the later
 	*index
 
-	edited        map[ref]bool // the names of the entries that came, went or changed
-	replaced      bool         // any entry may have
+	edited        map[ref]bool // the names of the entries that came, went or changed; nil if any may have
 	allowedErrors problem.List // what verbs would have refused
 }
 
@@ -70,13 +69,13 @@ func (f *File) Replace(other *File) error {
 			t.try(invalid("a list of files cannot be replaced as a whole", "replace one of its files"))
 		}
 		replaced := t.try(f.first().Replace(from.File, func(next *configfile.File) error {
-			if t.checkTrust(from); from.dir != "" {
-				t.try(from.movePaths(next.Doc.Root(), f.first()))
+			if t.checkTrust(from); from.dir != "" && from.dir != f.first().dir {
+				t.try(from.makeAbsolute(next.Doc.Root()))
 			}
 			return t.err
 		}))
 		if replaced {
-			f.replaced = true
+			f.edited = nil
 			f.buildIndex()
 		}
 	})
@@ -90,14 +89,14 @@ func (f *File) Bytes() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.newProblems().Err(); err != nil {
+	if err := f.broughtIn(safecfg.Error).Err(); err != nil {
 		return nil, err
 	}
 	return s.Bytes()
 }
 
 // Warnings returns the warnings that the edits brought in, and the errors that were allowed.
-func (f *File) Warnings() []safecfg.Problem { return f.newProblems().Only(safecfg.Warning) }
+func (f *File) Warnings() []safecfg.Problem { return f.broughtIn(safecfg.Warning) }
 
 // Changes returns what the edits changed, file by file, with credentials redacted.
 func (f *File) Changes() (changes []safecfg.Change) {
@@ -140,7 +139,7 @@ func (f *File) Config() (*api.Config, error) {
 
 // whyUnusable says why clientcmd does not take the file.
 func (f *File) whyUnusable() error {
-	if err := (&checker{file: f}).sources().Err(); err != nil {
+	if err := f.checkText().Err(); err != nil {
 		return err
 	}
 	return f.first().root().Problem(safecfg.ErrWrongType, "client-go cannot use the file",

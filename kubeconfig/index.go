@@ -9,7 +9,6 @@ import (
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
-	"github.com/safecfg/safecfg/kubeconfig/internal/serverurl"
 	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
 
@@ -21,7 +20,6 @@ type index struct {
 
 	contexts   *cache[ref, entry]   // by the cluster and the user that they name
 	pairings   *cache[ref, pairing] // likewise, but many contexts count as one
-	servers    *cache[string, entry]
 	endpoints  *cache[endpoint, entry]
 	profiles   *cache[userGroup, *profile]
 	numbered   *cache[numberedCopy, string]
@@ -35,7 +33,6 @@ func (f *File) buildIndex() {
 		named:      make(map[ref][]entry, len(all)),
 		contexts:   newCache(f, func(e entry) (entry, []ref) { return e, e.references() }, contextKind),
 		pairings:   newCache(f, func(e entry) (pairing, []ref) { return e.pairing(), e.references() }, contextKind),
-		servers:    newCache(f, func(e entry) (entry, []string) { return e, []string{serverurl.Normalize(e.text("server"))} }, clusterKind),
 		endpoints:  newCache(f, func(e entry) (entry, []endpoint) { return e, []endpoint{e.endpoint()} }, clusterKind),
 		profiles:   newCache(f, groupUser, userKind),
 		numbered:   newCache(f, groupNumbered, kinds...),

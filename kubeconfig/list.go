@@ -117,19 +117,20 @@ func (f *File) flatten() (*source, error) {
 	if len(f.sources) == 1 {
 		return f.first(), nil
 	}
-	out, err := f.copy()
+	out, err := f.copyTo("")
 	return out.first(), err
 }
 
-// copy returns one file in memory with what is in force in f.
-func (f *File) copy() (*File, error) {
+// copyTo returns one file with what is in force in f, as it would be written in dir.
+func (f *File) copyTo(dir string) (*File, error) {
 	out := New()
-	if out.inheritTrust(f); len(f.sources) == 1 {
-		out.first().dir = f.first().dir
-	}
+	out.inheritTrust(f)
+	out.first().dir = dir
 	return out, out.transact(func(t *transaction) {
 		for _, e := range f.inForce(kinds...) {
-			t.addCopy(e)
+			if copied := t.add(e.kind, e.item.Value()); e.source.dir != dir {
+				t.try(cmp.Or(e.source.checkDirectory(e.item), e.source.makeAbsolute(copied.item)))
+			}
 		}
 		t.setCurrent(out.first(), f.current().Text())
 	})

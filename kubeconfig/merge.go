@@ -45,8 +45,8 @@ func (f *File) Merge(other *File, onClash OnClash) (contexts map[string]string, 
 		return nil, invalid(fmt.Sprintf("%d is no way to settle a clash", onClash), "use one of the OnClash constants")
 	}
 	// Entries get their new names in a copy, where their references follow.
-	theirs, err := other.copy()
-	if err = cmp.Or(f.unlessAllowed((&checker{file: other}).sources()), err); err != nil {
+	theirs, err := other.copyTo(f.first().dir)
+	if err = cmp.Or(f.unlessAllowed(other.checkText()), err); err != nil {
 		return nil, err
 	}
 	contexts, errs := map[string]string{}, []error{f.checkNameless(), other.checkNameless()}
@@ -160,10 +160,13 @@ func (f *File) rewired(theirs *File, arriving []entry) (found problem.List) {
 
 // putCopy adds the entry e of a copy, or changes the one of its name where they differ.
 func (t *transaction) putCopy(e entry) {
-	if ours := t.get(e.ref()); ours.item == nil {
-		t.addCopy(e)
-	} else {
-		t.try(e.source.movePaths(e.item, ours.source))
-		t.change(ours, func() error { return ours.item.Set(e.item.Value()) })
+	ours := t.get(e.ref())
+	if ours.item == nil {
+		t.add(e.kind, e.item.Value())
+		return
 	}
+	if ours.source.dir != e.source.dir {
+		t.try(e.source.makeAbsolute(e.item))
+	}
+	t.change(ours, func() error { return ours.item.Set(e.item.Value()) })
 }

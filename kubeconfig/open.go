@@ -76,7 +76,7 @@ func editFiles(ctx context.Context, paths []string, edit func(*File) error) ([]s
 			if err := edit(f); err != nil {
 				return err
 			}
-			return f.newProblems().Err()
+			return f.broughtIn(safecfg.Error).Err()
 		}
 		own, err := configfile.Edit(ctx, f.format(f.sources[i]), paths[i], func(file *configfile.File) error {
 			f.sources[i].File = file
@@ -121,7 +121,7 @@ func (f *File) format(s *source) configfile.Format {
 		Permissions: func(_ *configfile.File, p *atomicfile.Permissions) { p.Mode = s.mode() },
 		Accept:      shape.Accept,
 		Check:       func(file *configfile.File) []safecfg.Problem { return f.check(s.with(file)) },
-		Verify:      func(*configfile.File) []safecfg.Problem { return nil }, // newProblems does it, for all files at once
+		Verify:      func(*configfile.File) []safecfg.Problem { return nil }, // broughtIn does it, for all files at once
 		Redaction:   shape.Redaction(),
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/safecfg/safecfg/internal/pki"
 	"github.com/safecfg/safecfg/internal/problem"
-	"github.com/safecfg/safecfg/kubeconfig/internal/pki"
 	"github.com/safecfg/safecfg/kubeconfig/internal/serverurl"
 )
 
@@ -22,15 +22,6 @@ func (e entry) endpoint() endpoint {
 		return endpoint{server, "unread " + e.source.resolve(field)}
 	}
 	return endpoint{server, pki.Digest(data)}
-}
-
-// sameClusters returns the entries with the server and CA of cluster. No CA is read
-// unless two entries share the server.
-func (f *File) sameClusters(cluster entry) map[entry]int {
-	if same := f.servers.groupOf(cluster); len(same) == 1 {
-		return same
-	}
-	return f.endpoints.groupOf(cluster)
 }
 
 // A pairing is a cluster and a user that contexts of one file name together.
@@ -81,7 +72,7 @@ func (f *File) crossWired(context entry) problem.List {
 		return nil
 	}
 	for _, e := range []entry{cluster, user} {
-		if !f.shadowedIn(p.position, e.ref()) || f.pairs(f.sameClusters(cluster), p.user) {
+		if !f.shadowedIn(p.position, e.ref()) || f.pairs(f.endpoints.groupOf(cluster), p.user) {
 			continue
 		}
 		// An entry that its own file does not use is there to override, not by chance.

@@ -25,28 +25,31 @@ type Target struct {
 	commands *client.Commands
 }
 
-// A PinOption adjusts [Pin].
-type PinOption func(*pinOptions)
-
-type pinOptions struct {
-	server, namespace string
-	errs              []error // an empty option is most likely a variable that was never set
-}
+// A PinOption adjusts [Pin]. An empty argument is refused, as it is most likely a
+// variable that was never set.
+type PinOption func(t *Target, cluster entry) error
 
 // ExpectServer makes Pin fail with [ErrWrongServer] unless the context leads to
 // the server at url. Letter case, a default port and a final slash do not count.
 func ExpectServer(url string) PinOption {
-	_, err := serverurl.ParseStrictly(url)
-	return func(o *pinOptions) { o.server, o.errs = url, append(o.errs, err) }
+	return func(t *Target, cluster entry) error {
+		_, err := serverurl.ParseStrictly(url)
+		if err != nil || serverurl.Normalize(url) == serverurl.Normalize(cluster.text("server")) || cluster.source.Allows(ErrWrongServer) {
+			return err
+		}
+		return cluster.at("server").Problem(ErrWrongServer,
+			fmt.Sprintf("the server is %s, not %s", t.server, url), "name the context or the file that leads there")
+	}
 }
 
 // InNamespace pins this namespace in place of the context's.
 func InNamespace(namespace string) PinOption {
-	err := checkNamespace(namespace)
-	if namespace == "" {
-		err = invalid("the namespace to pin is empty", "name it, or leave the option out")
+	return func(t *Target, _ entry) error {
+		if t.namespace = namespace; namespace == "" {
+			return invalid("the namespace to pin is empty", "name it, or leave the option out")
+		}
+		return checkNamespace(namespace)
 	}
-	return func(o *pinOptions) { o.namespace, o.errs = namespace, append(o.errs, err) }
 }
 
 // Pin is [Load] followed by [File.Pin].
@@ -67,55 +70,44 @@ func Pin(path, context string, opts ...PinOption) (*Target, error) {
 // cluster's credentials. For a kubeconfig from [Parse] it also refuses local files
 // and plugins. It connects to nothing and writes nothing.
 func (f *File) Pin(context string, opts ...PinOption) (*Target, error) {
-	var options pinOptions
-	for _, opt := range opts {
-		if opt != nil {
-			opt(&options)
-		}
-	}
 	r, err := f.findContext(context)
-	if err = errors.Join(append(options.errs, err)...); err != nil {
-		return nil, err
-	}
-	if err := f.unlessAllowed(append(checkServer(r.cluster, options.server), f.checkAccess(r)...)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	t := &Target{
 		context: r.context.name(), server: shape.ShowURL(r.cluster.text("server")), user: r.user.name(),
-		namespace: cmp.Or(options.namespace, r.context.text("namespace"), "default"),
+		namespace: cmp.Or(r.context.text("namespace"), "default"),
+	}
+	for _, opt := range opts {
+		if opt != nil {
+			err = errors.Join(err, opt(t, r.cluster))
+		}
+	}
+	if err = cmp.Or(err, f.unlessAllowed(f.checkAccess(r))); err != nil {
+		return nil, err
 	}
 	var p patch
 	p.text(t.namespace, "namespace") // written out, it leaves no room for that of a pod
-	t.file, err = f.extract(r, map[kind]patch{contextKind: p})
-	if err == nil {
-		_, err = t.RESTConfig()
+	if t.file, err = f.extract(r, map[kind]patch{contextKind: p}); err != nil {
+		return nil, err
 	}
-	if err != nil {
+	if _, err := t.RESTConfig(); err != nil {
 		return nil, err
 	}
 	t.commands = &client.Commands{Kubeconfig: t.file.first().Doc, Namespace: t.namespace, HasPlugin: r.user.has("exec")}
 	return t, nil
 }
 
-// checkServer finds a server that has no scheme or is not the expected one, if any.
-func checkServer(cluster entry, expected string) problem.List {
-	server := cluster.text("server")
-	if expected != "" && serverurl.Normalize(server) != serverurl.Normalize(expected) {
-		return problem.List{cluster.at("server").Problem(ErrWrongServer,
-			fmt.Sprintf("the server is %s, not %s", shape.ShowURL(server), shape.ShowURL(expected)), "name the context or the file that leads there")}
-	}
-	_, err := serverurl.Parse(server, "https", "http")
-	return placeAt(cluster.at("server"), err)
-}
-
 // checkAccess finds what keeps a context from reaching its server as its user.
 func (f *File) checkAccess(r route) problem.List {
-	var c checker
+	server := r.cluster.text("server")
+	_, err := serverurl.Parse(server, "https", "http")
+	c := checker{found: placeAt(r.cluster.at("server"), err)}
 	for _, e := range r.entries() {
 		c.found.Add(e.source.untrustedUses(e.item)...)
 		c.credentials(e)
 	}
-	if (r.user.item == nil || serverurl.IsHTTPS(r.cluster.text("server")) && r.user.anonymous()) && !f.first().Allows(ErrAnonymous) {
+	if (r.user.item == nil || serverurl.IsHTTPS(server) && r.user.anonymous()) && !f.first().Allows(ErrAnonymous) {
 		c.found.Add(r.context.at("user").Problem(ErrNoUser, "the context has no credentials", "give it a user that has some; allow the code anonymous if it is meant to have none"))
 	}
 	return c.found

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // RenameCluster renames a cluster, also in the contexts that use it. It refuses
@@ -58,12 +60,14 @@ func (t *transaction) holders(r ref) (holders []entry, all bool) {
 		duplicates := slices.DeleteFunc(slices.Clone(t.named[r]), t.hidden)
 		return duplicates[len(duplicates)-1:], false
 	}
+	var revealed problem.List
 	for _, e := range t.named[r] {
 		if t.shadowed(e) {
-			t.refuse(e.item.Problem(ErrShadowed, fmt.Sprintf("this different %s would take the place of the one in %s", r, t.get(r).source.Path), remedyForHidden))
+			revealed.Add(e.item.Problem(ErrShadowed, fmt.Sprintf("this different %s would take the place of the one in %s", r, t.get(r).source.Path), remedyForHidden))
 		} else {
 			holders = append(holders, e)
 		}
 	}
+	t.refuse(revealed...)
 	return holders, t.has(r)
 }

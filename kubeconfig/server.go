@@ -8,8 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
+	"github.com/safecfg/safecfg/internal/names"
 	"github.com/safecfg/safecfg/kubeconfig/internal/serverurl"
 )
 
@@ -47,7 +46,7 @@ func OpenShiftNames(server, identity, namespace string) (Names, error) {
 
 // checkNamespace accepts an empty namespace, which is none.
 func checkNamespace(namespace string) error {
-	if namespace == "" || len(validation.IsDNS1123Label(namespace)) == 0 {
+	if namespace == "" || names.IsDNSLabel(namespace) {
 		return nil
 	}
 	return invalid(fmt.Sprintf("%q cannot name a namespace", namespace),

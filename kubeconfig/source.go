@@ -1,17 +1,14 @@
 package kubeconfig
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/configfile"
-	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
@@ -45,23 +42,10 @@ func (s *source) resolve(n *yamledit.Node) string {
 	return filepath.Join(s.dir, n.Text())
 }
 
-// movePaths is for what goes from s to another file, and is to name the same files there.
-func (s *source) movePaths(top *yamledit.Node, to *source) error {
-	if s.dir == to.dir {
-		return nil
-	}
-	return s.makeAbsolute(top)
-}
-
-// makeAbsolute rewrites the relative paths at and below top, which was copied from s.
-func (s *source) makeAbsolute(top *yamledit.Node) error {
-	for _, n := range shape.RelativePaths(top) {
-		if s.dir == "" {
-			return noDirectory(n)
-		}
-		if err := n.Set(yamledit.String(s.resolve(n))); err != nil {
-			return err
-		}
+// checkDirectory refuses a relative path at or below top if s is in no directory.
+func (s *source) checkDirectory(top *yamledit.Node) error {
+	if paths := shape.RelativePaths(top); s.dir == "" && paths != nil {
+		return noDirectory(paths[0])
 	}
 	return nil
 }
@@ -70,43 +54,12 @@ func noDirectory(n *yamledit.Node) safecfg.Problem {
 	return n.Problem(ErrUnreadable, "the path is relative, and its kubeconfig is in no directory", "load the kubeconfig from disk, or make the path absolute")
 }
 
-// untrustedUses finds the files and plugins that an untrusted source names at and
-// below top.
-func (s *source) untrustedUses(top *yamledit.Node) (found problem.List) {
-	if !s.untrusted {
-		return nil
+// makeAbsolute rewrites the relative paths at and below top, which was copied from s.
+func (s *source) makeAbsolute(top *yamledit.Node) (err error) {
+	for _, n := range shape.RelativePaths(top) {
+		err = errors.Join(err, n.Set(yamledit.String(s.resolve(n))))
 	}
-	for _, n := range shape.Files(top) {
-		found.Add(localFile(n))
-	}
-	for _, n := range shape.Plugins(top) {
-		found.Add(n.Problem(ErrPlugin, "a kubeconfig that came from bytes may not run a plugin",
-			"use a token or a certificate; allow this code only if you trust the kubeconfig's author"))
-	}
-	return found
-}
-
-// checkTrust judges the files and plugins of an untrusted kubeconfig that is copied into
-// this one. On disk they would be trusted from then on; in memory, this one loses its own
-// trust. Those that it has already count too, as they would go to the other's server.
-func (t *transaction) checkTrust(from *source) {
-	uses := from.untrustedUses(from.root()).Allow(from.Allowed()).Only(safecfg.Error)
-	if t.first().dir != "" {
-		t.refuse(uses...)
-	} else if t.err == nil && len(uses) > 0 {
-		t.first().untrusted = true
-	}
-}
-
-// inheritTrust is for a File that was made from parts of another.
-func (f *File) inheritTrust(from *File) {
-	f.first().untrusted = from.first().untrusted
-	f.Allow(from.first().Allowed()...)
-}
-
-func localFile(n *yamledit.Node) safecfg.Problem {
-	return n.Problem(ErrLocalFile, "a kubeconfig that came from bytes may not read a local file",
-		"embed the data; allow this code only if you trust the kubeconfig's author")
+	return err
 }
 
 // read returns the contents of the file that n names.
@@ -115,7 +68,7 @@ func (s *source) read(n *yamledit.Node) ([]byte, error) {
 	if s.untrusted && !s.Allows(ErrLocalFile) {
 		return nil, localFile(n)
 	}
-	if !filepath.IsAbs(s.resolve(n)) {
+	if s.dir == "" && !filepath.IsAbs(n.Text()) {
 		return nil, noDirectory(n)
 	}
 	data, _, err := atomicfile.Read(s.resolve(n), maxSize)
@@ -130,37 +83,4 @@ func (s *source) read(n *yamledit.Node) ([]byte, error) {
 		why = "may not be read by this user"
 	}
 	return nil, n.Problem(ErrUnreadable, shape.ShowPath(n.Text())+" "+why, "write the file, or correct the path; a relative one starts from the kubeconfig's directory")
-}
-
-// token returns the token that the user e sends, if any. As with clients, the token
-// file comes first.
-func (e entry) token() (string, error) {
-	if !e.has("tokenFile") {
-		return e.text("token"), nil
-	}
-	data, err := e.source.read(e.at("tokenFile"))
-	token := strings.TrimSpace(string(data))
-	switch {
-	case token == "" && e.has("token") && !errors.Is(err, ErrLocalFile):
-		return e.text("token"), nil
-	case token == "" && err == nil:
-		err = e.at("tokenFile").Problem(ErrUnreadable, "the token file is empty", "write the token into it")
-	}
-	return token, err
-}
-
-// pem returns what e embeds as key-data or names as key, and the field that it
-// came from. Both are nil if e has neither.
-func (e entry) pem(key string) (data []byte, field *yamledit.Node, err error) {
-	if field = e.body().Get(key + "-data"); field.Text() != "" {
-		if data, err = base64.StdEncoding.DecodeString(field.Text()); err != nil {
-			return nil, field, shape.NotBase64(field)
-		}
-		return data, field, nil
-	}
-	if field = e.body().Get(key); field.Text() != "" {
-		data, err = e.source.read(field)
-		return data, field, err
-	}
-	return nil, nil, nil
 }

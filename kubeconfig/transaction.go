@@ -38,7 +38,9 @@ func (f *File) transact(steps func(*transaction)) error {
 		return err
 	}
 	for r := range t.before {
-		f.edited[r] = true
+		if f.edited != nil {
+			f.edited[r] = true
+		}
 	}
 	f.allowedErrors.Add(t.allowed...)
 	return nil
@@ -98,13 +100,6 @@ func (t *transaction) add(k kind, v yamledit.Value) entry {
 	e.item, err = root.Get(k.list()).Append(v)
 	t.change(e, func() error { return err })
 	return e
-}
-
-// addCopy appends an entry of another file, so that its paths name the same files.
-func (t *transaction) addCopy(e entry) entry {
-	copied := t.add(e.kind, e.item.Value())
-	t.try(e.source.movePaths(copied.item, copied.source))
-	return copied
 }
 
 func (t *transaction) setCurrent(s *source, context string) {

@@ -1,4 +1,4 @@
-// Package pki reads the certificates and tokens in a kubeconfig.
+// Package pki reads and judges certificates and tokens.
 package pki
 
 import (
@@ -7,9 +7,12 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"encoding/pem"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/safecfg/safecfg/internal/problem"
 )
 
 // certificateBlocks returns the DER of each certificate in PEM data.
@@ -57,6 +60,25 @@ func SignedBy(chain, authorities []*x509.Certificate) bool {
 // LastToExpire returns one of the certificates, of which there must be some.
 func LastToExpire(certificates []*x509.Certificate) *x509.Certificate {
 	return slices.MaxFunc(certificates, func(a, b *x509.Certificate) int { return a.NotAfter.Compare(b.NotAfter) })
+}
+
+// CheckDates returns a problem, of code expired or not-yet-valid, if there are
+// certificates and none is valid now. So a bundle may keep old authorities.
+func CheckDates(certificates ...*x509.Certificate) error {
+	const clockSkew = time.Minute // a certificate that was just issued must pass
+	now := time.Now()
+	valid := func(c *x509.Certificate) bool {
+		return !now.After(c.NotAfter) && !now.Add(clockSkew).Before(c.NotBefore)
+	}
+	if len(certificates) == 0 || slices.ContainsFunc(certificates, valid) {
+		return nil
+	}
+	c := LastToExpire(certificates)
+	if now.After(c.NotAfter) {
+		return problem.New("expired", "", fmt.Sprintf("the certificate of %q expired on %s", c.Subject.CommonName, c.NotAfter.UTC().Format(time.DateOnly)), "renew it")
+	}
+	return problem.New("not-yet-valid", "", fmt.Sprintf("the certificate of %q is not valid until %s", c.Subject.CommonName, c.NotBefore.UTC().Format(time.RFC3339)),
+		"check the clocks here and where it was issued, or wait until then")
 }
 
 // Digest is the same for all PEM texts of one set of certificates.

@@ -3,16 +3,49 @@ package kubeconfig
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"errors"
-	"fmt"
-	"slices"
-	"time"
+	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/pki"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
-	"github.com/safecfg/safecfg/kubeconfig/internal/pki"
+	"github.com/safecfg/safecfg/kubeconfig/internal/shape"
 )
+
+// token returns the token that the user e sends, if any. As with clients, the token
+// file comes first.
+func (e entry) token() (string, error) {
+	if !e.has("tokenFile") {
+		return e.text("token"), nil
+	}
+	data, err := e.source.read(e.at("tokenFile"))
+	token := strings.TrimSpace(string(data))
+	switch {
+	case token == "" && e.has("token") && !errors.Is(err, ErrLocalFile):
+		return e.text("token"), nil
+	case token == "" && err == nil:
+		err = e.at("tokenFile").Problem(ErrUnreadable, "the token file is empty", "write the token into it")
+	}
+	return token, err
+}
+
+// pem returns what e embeds as key-data or names as key, and the field that it
+// came from. Both are nil if e has neither.
+func (e entry) pem(key string) (data []byte, field *yamledit.Node, err error) {
+	if field = e.body().Get(key + "-data"); field.Text() != "" {
+		if data, err = base64.StdEncoding.DecodeString(field.Text()); err != nil {
+			return nil, field, shape.NotBase64(field)
+		}
+		return data, field, nil
+	}
+	if field = e.body().Get(key); field.Text() != "" {
+		data, err = e.source.read(field)
+		return data, field, err
+	}
+	return nil, nil, nil
+}
 
 // certificates returns those that can be read from the field key or key-data.
 func (e entry) certificates(key string) []*x509.Certificate {
@@ -24,17 +57,10 @@ func (e entry) certificates(key string) []*x509.Certificate {
 func (c *checker) credentials(e entry) {
 	switch e.kind {
 	case clusterKind:
-		c.authorities(e)
+		authorities, _, field := c.readCertificates(e, "certificate-authority")
+		c.found.Add(placeAt(field, pki.CheckDates(authorities...))...)
 	case userKind:
 		c.userCredentials(e)
-	}
-}
-
-// authorities takes a bundle for as long as any of its certificates is valid.
-func (c *checker) authorities(cluster entry) {
-	authorities, _, field := c.readCertificates(cluster, "certificate-authority")
-	if len(authorities) > 0 && !slices.ContainsFunc(authorities, func(ca *x509.Certificate) bool { return checkDates(ca) == nil }) {
-		c.found.Add(placeAt(field, checkDates(pki.LastToExpire(authorities)))...)
 	}
 }
 
@@ -49,7 +75,7 @@ func (c *checker) userCredentials(e entry) {
 	if c.unreadable(e, err); len(chain) == 0 {
 		return
 	}
-	c.found.Add(placeAt(field, checkDates(chain[0]))...)
+	c.found.Add(placeAt(field, pki.CheckDates(chain[0]))...)
 	if _, err := tls.X509KeyPair(certificate, key); err != nil && key != nil {
 		c.found.Add(keyField.Problem(ErrKeyMismatch, "this is not the private key of the user's certificate", "set the certificate and its key together, in PEM"))
 	}
@@ -75,16 +101,4 @@ func (c *checker) readCertificates(e entry, key string) ([]*x509.Certificate, []
 
 func badCertificate(field *yamledit.Node) safecfg.Problem {
 	return field.Problem(ErrBadCertificate, "there is no PEM certificate here", "give the certificate in PEM, not base64; in the kubeconfig it is encoded once")
-}
-
-func checkDates(c *x509.Certificate) error {
-	const clockSkew = time.Minute // a certificate that was just issued must pass
-	switch now := time.Now(); {
-	case now.After(c.NotAfter):
-		return problem.New(ErrExpired, "", fmt.Sprintf("the certificate of %q expired on %s", c.Subject.CommonName, c.NotAfter.UTC().Format(time.DateOnly)), "renew it")
-	case now.Add(clockSkew).Before(c.NotBefore):
-		return problem.New(ErrNotYetValid, "", fmt.Sprintf("the certificate of %q is not valid until %s", c.Subject.CommonName, c.NotBefore.UTC().Format(time.RFC3339)),
-			"check the clocks here and where it was issued, or wait until then")
-	}
-	return nil
 }
