@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
-	"strconv"
 	"strings"
 
 	"github.com/safecfg/safecfg"
@@ -17,12 +16,9 @@ import (
 
 // SetRelease says which release of Kubernetes reads the file, as in "1.34".
 func (f *File) SetRelease(name string) error {
-	if err := f.inner().Ready(); err != nil {
+	version, err := release.ParseKubernetes(name)
+	if err := cmp.Or(f.inner().Ready(), err); err != nil {
 		return err
-	}
-	version := release.ParseVersion(name)
-	if version.Major != 1 {
-		return problem.New(safecfg.ErrInvalidValue, "", strconv.Quote(name)+" is not a release of Kubernetes", "give one such as 1.37 or v1.37.2")
 	}
 	kind, root := string(f.Kind()), f.file.Doc.Root()
 	if f.isNew && root.Get("apiVersion").Text() == component.APIVersion(kind, f.options.Version) {

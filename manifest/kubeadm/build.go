@@ -14,8 +14,6 @@ import (
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
-	"github.com/safecfg/safecfg/manifest/kubeadm/internal/facts"
-	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 // A Node is what sets one machine apart from the others. [File.SetKubeletFlag] gives it labels.
@@ -91,25 +89,25 @@ func (c Cluster) JoinWorker(node Node, d Discovery) (*File, error) {
 // build returns a file that begins with a document of a kind, as write leaves it.
 func (c Cluster) build(kind string, write func(f *File, root *yamledit.Node) error) (*File, error) {
 	version := parseVersion(c.Version)
-	if !version.Known() || !version.AtLeast(facts.Measured()[0]) {
-		return nil, problem.New(safecfg.ErrInvalidValue, "kubernetesVersion", fmt.Sprintf("the builders need a release from 1.%d on", facts.Measured()[0]),
-			"give the cluster a Version such as "+grammar.Version.Example)
+	if !version.Known() || !version.AtLeast(facts().Oldest) {
+		return nil, problem.New(safecfg.ErrInvalidValue, "kubernetesVersion", fmt.Sprintf("the builders need a release from 1.%d on", facts().Oldest),
+			"give the cluster a Version such as v1.34.3")
 	}
-	how := &reading{built: true}
+	f := &File{built: true}
 	if kind == joinKind { // which cannot name its release
-		how.release = version
+		f.release = version
 	}
-	at, _ := facts.Around(version)
-	format := how.format()
+	at, _ := measuredAround(version)
+	format := f.format()
 	format.Dialect.SortKeys = false // so that apiVersion and kind stay first
-	f, err := how.wrap(configfile.Parse(format, []byte("apiVersion: "+kubeadmGroup+slices.Max(facts.APIVersions.Texts(at))+"\nkind: "+kind+"\n")))
+	_, err := f.hold(configfile.Parse(format, []byte("apiVersion: "+kubeadmGroup+slices.Max(facts().All(apiVersions, always, at))+"\nkind: "+kind+"\n")))
 	if err != nil {
 		return nil, err
 	}
 	if err := write(f, f.file.Doc.Root()); err != nil {
 		return nil, err
 	}
-	errs := problem.List(how.verify(f.file)).Only(safecfg.Error)
+	errs := problem.List(f.verify(f.file)).Only(safecfg.Error)
 	if kind == clusterKind { // which is for no node
 		errs = errs.Allow([]safecfg.Code{ErrNoAddress})
 	}
@@ -120,7 +118,7 @@ func (c Cluster) build(kind string, write func(f *File, root *yamledit.Node) err
 	if err = cmp.Or(errs.Err(), err); err != nil {
 		return nil, err
 	}
-	return how.parse(data)
+	return f.hold(configfile.Parse(f.format(), data))
 }
 
 func (n Node) endpoint() netip.AddrPort {
@@ -146,11 +144,11 @@ func (c Cluster) discover(join *yamledit.Node, d Discovery) error {
 		return errors.Join(putText(join, d.Kubeconfig, "discovery", "file", "kubeConfigPath"), putText(join, d.Token, "discovery", "tlsBootstrapToken"))
 	}
 	server := cmp.Or(d.Server, c.Endpoint)
-	if !grammar.HostAndPort.Accepts(server) && server != "" {
+	if !hasPort(server) && server != "" {
 		server = net.JoinHostPort(server, strconv.Itoa(defaultPort))
 	}
-	if server != "" && !grammar.Host.Accepts(server) {
-		return problem.New(safecfg.ErrInvalidValue, "discovery", "the server is not "+grammar.Host.Noun, "write it as in "+grammar.Host.Example)
+	if server != "" && !host.Accepts(server) {
+		return problem.New(safecfg.ErrInvalidValue, "discovery", "the server is not "+host.Noun, host.Remedy())
 	}
 	hashes := setting{path: "discovery.bootstrapToken.caCertHashes", list: &d.CACertHashes}
 	return errors.Join(

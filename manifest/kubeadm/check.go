@@ -8,49 +8,38 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/grammar"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/schema/component"
+	"github.com/safecfg/safecfg/internal/schema/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
-	"github.com/safecfg/safecfg/manifest/kubeadm/internal/facts"
-	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 // A checker collects a file's problems.
 type checker struct {
 	config
-	*reading
-	problem.List
-	editing bool
+	*rules.Checker
+	file *File
 }
 
-func (r *reading) check(f *configfile.File) []safecfg.Problem { return r.problems(f.Doc, false) }
+func (f *File) check(file *configfile.File) []safecfg.Problem { return f.problems(file.Doc, false) }
 
-func (r *reading) verify(f *configfile.File) []safecfg.Problem { return r.problems(f.Doc, true) }
+func (f *File) verify(file *configfile.File) []safecfg.Problem { return f.problems(file.Doc, true) }
 
-// report records problems as errors if that is sure, and otherwise as warnings.
-func (c *checker) report(sure bool, problems ...safecfg.Problem) {
-	if sure {
-		c.Add(problems...)
-	} else {
-		c.Warn(problems...)
-	}
-}
-
-// hazard records what kubeadm accepts, but what is likely to do harm afterwards. It
-// is a warning in a file that has it, and an error for an edit to bring in.
-func (c *checker) hazard(problems ...safecfg.Problem) { c.report(c.editing, problems...) }
-
-func (r *reading) problems(doc *yamledit.Doc, editing bool) problem.List {
-	if isConfigMap(doc) && !r.inConfigMap { // what it holds is judged apart
+func (f *File) problems(doc *yamledit.Doc, editing bool) problem.List {
+	if isConfigMap(doc) { // what it holds is judged apart
 		return nil
 	}
-	config, err := readConfig(doc, r.release)
-	c := checker{config, r, problem.Of(err), editing}
+	config, err := readConfig(doc, f.release)
+	c := checker{config, rules.NewChecker(valueRules, rules.Reader{Version: config.version, Editing: editing}), f}
+	c.Add(problem.Of(err)...)
 	forKubeadm := slices.ContainsFunc(doc.Roots(), isKubeadms)
-	c.report(forKubeadm, doc.Duplicates(safecfg.Error)...)
 	if forKubeadm {
+		c.Add(doc.Duplicates(safecfg.Error)...)
 		c.checkSeparators()
+	} else {
+		c.Add(doc.Duplicates(safecfg.Warning)...)
 	}
 	for _, root := range doc.Roots() {
 		if c.byKind[kindOf(root)] == root || forKubeadm && !isOurs(root) && !root.IsNull() {
@@ -61,7 +50,7 @@ func (r *reading) problems(doc *yamledit.Doc, editing bool) problem.List {
 		c.Add(component.Check(nil, c.kubeletOptions())...)
 	}
 	c.checkAddresses()
-	return c.List
+	return c.Found
 }
 
 // checkSeparators finds what a YAML parser passes over, but kubeadm does not: it cuts
@@ -91,33 +80,27 @@ func (c *checker) checkSeparators() {
 		}
 		first, empty = cmp.Or(first, number), empty && (blank || rest[0] == '%' || rest == "null")
 	}
-	if first > 0 && empty && !c.inConfigMap {
+	if first > 0 && empty && c.file.configMap == nil {
 		refuse(first, noKind, "remove the --- before it, and keep only its comments")
 	}
 }
 
 func (c *checker) checkDocument(root *yamledit.Node) {
-	kind := kindOf(root)
-	switch {
-	case kind == "" || root.Get("apiVersion").Text() == "":
-		c.Add(root.Problem(safecfg.ErrWrongType, "the document lacks its kind or its apiVersion", "give both"))
-		return
+	switch kind := c.Field(root).At("kind"); {
+	case kind.Text() == "" || root.Get("apiVersion").Text() == "":
+		c.Field(root).Refuse(safecfg.ErrWrongType, "the document lacks its kind or its apiVersion", "give both")
 	case isKubeadms(root) && !c.checkAPIVersion(root):
-		return
 	case !isOurs(root):
-		c.Add(root.Get("kind").Problem(safecfg.ErrWrongType, "kubeadm reads no such document", didYouMean(kind, kinds, "check its kind and its apiVersion, or move it to another file")))
-		return
+		kind.Refuse(safecfg.ErrWrongType, "kubeadm reads no such document", didYouMean(kind.Text(), kinds, "check its kind and its apiVersion, or move it to another file"))
 	case !isKubeadms(root) && c.join != nil && c.init == nil && c.cluster == nil:
-		c.hazard(root.Get("kind").Problem(ErrUnsupported, "kubeadm join ignores this document, and takes the "+kind+" from the cluster",
-			"use kubeletExtraArgs or a kubeadm patch, or change it in the cluster's ConfigMap"))
-		return
-	case c.inConfigMap && kind != clusterKind:
-		c.Add(root.Get("kind").Problem(ErrPerNode, "the ConfigMap may contain only the ClusterConfiguration, which every node shares", "keep the "+kind+" in a file of the node's own"))
-	}
-	if isKubeadms(root) {
+		kind.Hazard(ErrUnsupported, "kubeadm join ignores this document, and takes the "+kind.Text()+" from the cluster",
+			"use kubeletExtraArgs or a kubeadm patch, or change it in the cluster's ConfigMap")
+	case c.file.configMap != nil && root != c.cluster:
+		kind.Refuse(ErrPerNode, "the ConfigMap may contain only the ClusterConfiguration, which every node shares", "keep the "+kind.Text()+" in a file of the node's own")
+	case isKubeadms(root):
 		c.Add(schema.Check(root, c.version)...)
-		c.checkValues(root)
-	} else {
+		c.checkValues(c.Field(root))
+	default:
 		c.Add(component.Check(root, c.kubeletOptions())...)
 	}
 }
@@ -131,55 +114,52 @@ func didYouMean(name string, candidates []string, otherwise string) string {
 
 // checkAPIVersion reports whether the fields of a kubeadm document can be judged.
 func (c *checker) checkAPIVersion(root *yamledit.Node) bool {
-	n, api := root.Get("apiVersion"), apiVersion(root)
+	f, api := c.Field(root).At("apiVersion"), apiVersion(root)
 	if strings.HasPrefix(api, "v1alpha") && !c.version.Known() { // of releases before the table
-		c.Warn(n.Problem(ErrUnsupported, "only releases before 1.15 read this version", migrateRemedy))
+		f.Warn(ErrUnsupported, "only releases before 1.15 read this version", migrateRemedy)
 	} else {
-		c.expectKnown(facts.APIVersions, n, api, "API version", ErrUnsupported, migrateRemedy)
+		c.expectKnown(apiVersions, f, api, "API version", ErrUnsupported, migrateRemedy)
 	}
 	_, _, hasSchema := schema.Releases(kubeadmGroup+api, clusterKind)
 	if hasSchema && isOurs(root) && understood(root) != nil {
-		c.Add(n.Problem(ErrUnsupported, api+" has no "+kindOf(root), "use a later version"))
+		f.Refuse(ErrUnsupported, api+" has no "+kindOf(root), "use a later version")
 		return false
 	}
 	return hasSchema
 }
 
-// expectKnown checks a name that only some releases of kubeadm know.
-func (c *checker) expectKnown(about facts.Topic, n *yamledit.Node, name, noun string, code safecfg.Code, remedy string) {
-	all := facts.Measured()
-	at, next := facts.Around(c.version)
-	known, everKnown := about.Texts(at), slices.Contains(about.Texts(all...), name)
-	if c.version.Known() && c.version.Minor < at || slices.Contains(known, name) {
+// expectKnown checks a name that only some releases of kubeadm know, by the facts about it.
+func (c *checker) expectKnown(about string, f rules.Field, name, noun string, code safecfg.Code, remedy string) {
+	at, next := measuredAround(c.version)
+	releases, known := releasesWith(about, name), facts().All(about, always, at)
+	if c.version.Known() && c.version.Minor < at || releases.Covers(at) {
 		return
 	}
-	if !everKnown {
+	if releases.Last == 0 {
 		remedy = didYouMean(name, known, "use one of "+strings.Join(known, ", "))
 	}
-	p := n.Problem(code, fmt.Sprintf("kubeadm 1.%d does not take this %s", max(c.version.Minor, at), noun), remedy)
-	switch nextKnows := slices.Contains(about.Texts(next), name); {
-	case c.version.Minor > at && nextKnows: // between two releases that were measured
-	case nextKnows && !c.release.Known(): // kubeadm also installs the release before its own
-		p.Remedy = fmt.Sprintf("use kubeadm 1.%d, or raise kubernetesVersion", next)
-		c.hazard(p)
-	case !c.version.Known() && everKnown, c.version.Minor > slices.Max(all) && problem.Nearest(name, known) == "":
-		c.Warn(p)
+	switch cause := fmt.Sprintf("kubeadm 1.%d does not take this %s", max(c.version.Minor, at), noun); {
+	case releases.Covers(next) && c.version.Minor > at: // between two releases that were measured
+	case releases.Covers(next) && !c.file.release.Known(): // kubeadm also installs the release before its own
+		f.Hazard(code, cause, fmt.Sprintf("use kubeadm 1.%d, or raise kubernetesVersion", next))
+	case !c.version.Known() && releases.Last > 0, c.version.Minor > facts().Newest && problem.Nearest(name, known) == "":
+		f.Warn(code, cause, remedy)
 	default:
-		c.Add(p)
+		f.Refuse(code, cause, remedy)
 	}
 }
 
 // checkAddresses finds each node that would take the address of its default route.
 func (c *checker) checkAddresses() {
 	roots := c.controlPlanes()
-	if len(roots) == 0 && c.cluster != nil && !c.inConfigMap && understood(c.cluster) == nil {
+	if len(roots) == 0 && c.cluster != nil && c.file.configMap == nil && understood(c.cluster) == nil {
 		roots = append(roots, c.cluster)
 	}
 	for _, root := range roots {
-		if n := localEndpoint(root).Get("advertiseAddress"); isEmpty(n) || grammar.ParseAddress(n.Text()).IsUnspecified() {
-			c.hazard(root.Get("kind").Problem(ErrNoAddress,
+		if n := localEndpoint(root).Get("advertiseAddress"); isEmpty(n) || grammar.Address(n.Text()).IsUnspecified() {
+			c.Field(root).At("kind").Hazard(ErrNoAddress,
 				"the file pins no advertiseAddress, so kubeadm would put the control plane on the address of the default route",
-				"before you run kubeadm on this file, give it the node's identity"))
+				"before you run kubeadm on this file, give it the node's identity")
 		}
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/grammar"
 	"github.com/safecfg/safecfg/internal/yamledit"
-	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 // A Cluster is the common settings of a ClusterConfiguration. A zero field stands
@@ -87,7 +87,7 @@ func (s setting) read(root *yamledit.Node) {
 	case s.list != nil:
 		*s.list = texts(n)
 	default:
-		*s.subnets = grammar.ParseSubnets(cmp.Or(n.Text(), s.fallback))
+		*s.subnets = grammar.Subnets(cmp.Or(n.Text(), s.fallback))
 	}
 }
 

@@ -131,6 +131,10 @@ func convert[T, U any](items []T, f func(T) U) (converted []U) {
 	return converted
 }
 
+func isEmpty(n *yamledit.Node) bool { return n.Len() == 0 && n.Text() == "" }
+
+func isTrue(n *yamledit.Node) bool { return n.Equal(yamledit.Bool(true)) }
+
 // texts returns the items of a list.
 func texts(list *yamledit.Node) []string {
 	return convert(slices.Collect(list.Items()), (*yamledit.Node).Text)

@@ -1,15 +1,14 @@
 package kubeadm
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/configfile"
-	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
@@ -21,8 +20,9 @@ import (
 type File struct {
 	file      *configfile.File
 	configMap *configfile.Embedded // nil unless file lies in one
-	reading   *reading
-	notes     []safecfg.Problem // what Replace kept
+	release   release.Version      // zero for the one that the file names
+	built     bool                 // by a Cluster
+	notes     []safecfg.Problem    // what Replace kept
 
 	// The commands that Component has handed out. Their own edits keep them true,
 	// so that many edits take linear time, and every other edit reads them anew.
@@ -30,22 +30,15 @@ type File struct {
 	commands map[controlplane.Program]*controlplane.Command
 }
 
-// A reading is what bears on a file's problems, beside its text.
-type reading struct {
-	release     release.Version // zero for the one that the file names
-	inConfigMap bool
-	built       bool // by a Cluster
-}
-
-func (r *reading) format() configfile.Format {
+func (f *File) format() configfile.Format {
 	dialect := yamledit.Kubernetes()
 	dialect.Label = label
 	return configfile.Format{
 		Dialect:   dialect,
-		Accept:    r.accept,
-		Check:     r.check,
-		Verify:    r.verify,
-		Guard:     r.guard,
+		Accept:    accept,
+		Check:     f.check,
+		Verify:    f.verify,
+		Guard:     f.guard,
 		Redaction: redaction(),
 	}
 }
@@ -56,41 +49,37 @@ func isConfigMap(doc *yamledit.Doc) bool {
 	return kindOf(doc.Root()) == "ConfigMap" && doc.Root().Get(configMapKeys...).IsString()
 }
 
-func (r *reading) accept(doc *yamledit.Doc) error {
-	if isConfigMap(doc) && !r.inConfigMap || slices.ContainsFunc(doc.Roots(), isKubeadms) || slices.ContainsFunc(doc.Roots(), isOurs) {
+func accept(doc *yamledit.Doc) error {
+	if isConfigMap(doc) || slices.ContainsFunc(doc.Roots(), isKubeadms) || slices.ContainsFunc(doc.Roots(), isOurs) {
 		return nil
 	}
 	return doc.Root().Problem(safecfg.ErrWrongType, "no document here is a kubeadm or kubelet configuration",
 		"name a kubeadm.yaml, the kubeadm-config ConfigMap, or a kubelet's config.yaml")
 }
 
-func (r *reading) wrap(file *configfile.File, err error) (*File, error) {
+// hold makes f stand for file, or for what that holds if it is the ConfigMap.
+func (f *File) hold(file *configfile.File, err error) (*File, error) {
+	if f.file = file; err == nil && isConfigMap(file.Doc) {
+		f.configMap, err = file.Embedded(f.format(), configMapKeys...)
+		f.file = f.configMap.File
+	}
 	if err != nil {
 		return nil, err
 	}
-	if !isConfigMap(file.Doc) {
-		return &File{file: file, reading: r}, nil
-	}
-	r = &reading{release: r.release, inConfigMap: true}
-	inner, err := file.Embedded(r.format(), configMapKeys...)
-	if err != nil {
-		return nil, err
-	}
-	return &File{file: inner.File, configMap: inner, reading: r}, nil
-}
-
-func (r *reading) parse(data []byte) (*File, error) {
-	return r.wrap(configfile.Parse(r.format(), data))
+	return f, nil
 }
 
 // Parse reads a configuration, or the kubeadm-config ConfigMap, in YAML or JSON.
 // For any other text the error is [safecfg.ErrWrongType].
-func Parse(data []byte) (*File, error) { return new(reading).parse(data) }
+func Parse(data []byte) (*File, error) {
+	f := &File{}
+	return f.hold(configfile.Parse(f.format(), data))
+}
 
 // Load is like [Parse] for the file at path. To change that file, use [Edit].
 func Load(path string) (*File, error) {
-	r := new(reading)
-	return r.wrap(configfile.Load(r.format(), path))
+	f := &File{}
+	return f.hold(configfile.Load(f.format(), path))
 }
 
 // Edit locks and reads the file at path, calls edit, and atomically replaces the
@@ -99,8 +88,8 @@ func Edit(ctx context.Context, path string, edit func(*File) error) ([]safecfg.C
 	if edit == nil {
 		return nil, configfile.NilEdit(path)
 	}
-	r := new(reading)
-	return r.editFile(ctx, r.format(), path, edit)
+	f := &File{}
+	return f.editFile(ctx, f.format(), path, edit)
 }
 
 // Save makes the file at path a copy of f, identity included, in one [Edit]. That undoes
@@ -111,16 +100,16 @@ func (f *File) Save(ctx context.Context, path string) ([]safecfg.Change, error) 
 	if _, err := f.Bytes(); err != nil {
 		return nil, err
 	}
-	r := &reading{release: f.reading.release}
-	format := r.format()
+	old := &File{release: f.release}
+	format := old.format()
 	format.CreateMode = 0o600
 	format.Accept = func(doc *yamledit.Doc) error {
 		if doc.Text() == "" {
 			return nil
 		}
-		return r.accept(doc)
+		return accept(doc)
 	}
-	return r.editFile(ctx, format, path, func(old *File) error {
+	return old.editFile(ctx, format, path, func(*File) error {
 		if old.Allow(f.file.Allowed()...); old.file.Doc.Text() == "" {
 			old.Allow(ErrNoAddress) // a new file has none to lose
 		}
@@ -128,10 +117,9 @@ func (f *File) Save(ctx context.Context, path string) ([]safecfg.Change, error) 
 	})
 }
 
-func (r *reading) editFile(ctx context.Context, format configfile.Format, path string, edit func(*File) error) ([]safecfg.Change, error) {
-	var f *File
-	changes, err := configfile.Edit(ctx, format, path, func(file *configfile.File) (err error) {
-		if f, err = r.wrap(file, nil); err != nil {
+func (f *File) editFile(ctx context.Context, format configfile.Format, path string, edit func(*File) error) ([]safecfg.Change, error) {
+	changes, err := configfile.Edit(ctx, format, path, func(file *configfile.File) error {
+		if _, err := f.hold(file, nil); err != nil {
 			return err
 		}
 		if err := edit(f); err != nil || f.configMap == nil {
@@ -157,7 +145,7 @@ func (f *File) config() (config, error) {
 	if err := f.inner().Ready(); err != nil {
 		return config{}, err
 	}
-	return readConfig(f.file.Doc, f.reading.release)
+	return readConfig(f.file.Doc, f.release)
 }
 
 // withCluster is like config for a call that needs the ClusterConfiguration.
@@ -186,14 +174,11 @@ func (f *File) edit(edit func(config) error) error {
 // that an upgrade will bring, or for a JoinConfiguration, which names none, the
 // cluster's. It does not change kubernetesVersion.
 func (f *File) SetRelease(name string) error {
-	if err := f.inner().Ready(); err != nil {
+	version, err := release.ParseKubernetes(name)
+	if err := cmp.Or(f.inner().Ready(), err); err != nil {
 		return err
 	}
-	version := release.ParseVersion(name)
-	if version.Major != 1 {
-		return problem.New(safecfg.ErrInvalidValue, "", strconv.Quote(name)+" is not a release of Kubernetes", "give one such as 1.37 or v1.37.2")
-	}
-	f.reading.release = version
+	f.release = version
 	f.reload()
 	return nil
 }

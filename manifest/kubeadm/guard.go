@@ -17,9 +17,9 @@ import (
 )
 
 // guard finds the doors that the edits open, and the data that they leave behind.
-func (r *reading) guard(f *configfile.File) []safecfg.Problem {
-	before, _ := readConfig(f.Original().Doc, r.release)
-	after, _ := readConfig(f.Doc, r.release)
+func (f *File) guard(file *configfile.File) []safecfg.Problem {
+	before, _ := readConfig(file.Original().Doc, f.release)
+	after, _ := readConfig(file.Doc, f.release)
 	found := component.Guard(before.kubelet, after.kubelet, before.kubeletOptions(), after.kubeletOptions())
 	if after.cluster != nil && isEmpty(after.kubelet.Get("authentication", "x509", "clientCAFile")) { // which kubeadm fills in
 		found = slices.DeleteFunc(found, func(p safecfg.Problem) bool { return p.Code == controlplane.ErrLockOut })
@@ -31,7 +31,7 @@ func (r *reading) guard(f *configfile.File) []safecfg.Problem {
 	if before.cluster == nil || after.cluster == nil || cmp.Or(understood(before.cluster), understood(after.cluster)) != nil {
 		return found
 	}
-	unused := r.built || before.identity() == printedIdentity
+	unused := f.built || before.identity() == printedIdentity
 	if before.hasExternalEtcd() != after.hasExternalEtcd() {
 		found.Add(cmp.Or(after.cluster.Get("etcd"), after.cluster).Problem(controlplane.ErrStrandedData, "the API server would use another etcd, and not find its data",
 			"keep this one until the data is moved, or allow stranded-data if no cluster runs on this file yet"))

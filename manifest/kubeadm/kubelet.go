@@ -3,21 +3,17 @@ package kubeadm
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/cpuset"
 	"github.com/safecfg/safecfg/internal/names"
-	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/schema/component"
 	"github.com/safecfg/safecfg/internal/schema/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
-	"github.com/safecfg/safecfg/manifest/kubeadm/internal/facts"
-	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 const reservedKey = "reservedSystemCPUs"
@@ -96,31 +92,20 @@ func (c config) kubeletOptions() rules.Reader {
 }
 
 // checkKubeletFlags finds the extra arguments on which the kubelet would exit.
-func (c *checker) checkKubeletFlags(args *yamledit.Node) {
-	for _, a := range readArgs(args) {
-		if !c.checkName(a) {
-			continue
+func (c *checker) checkKubeletFlags(list *yamledit.Node) {
+	args := slices.DeleteFunc(readArgs(list), func(a arg) bool { return !c.checkName(a) })
+	command := release.Command{Program: release.Kubelet, Version: c.version}
+	for _, a := range args {
+		isSplit := len(strings.Fields("="+a.value)) > 1 && !strings.ContainsAny(a.value, `"'`)
+		if isSplit {
+			c.Field(a.node).Refuse(controlplane.ErrFatalFlag, "systemd splits --"+a.name+" at each space, so the kubelet would exit", "write it without one, as in a=1,b=2")
 		}
-		flag, known := facts.KubeletFlags()[a.flag()]
-		want, typed := kubeletValues[flag.Kind]
-		if a.flag() == "node-labels" {
-			want = grammar.NodeLabels
-		} else if !typed {
-			want = grammar.Word
-		}
-		switch {
-		case !known:
-			// Sure are only a near miss, and the release that the table is read from:
-			// older ones had flags that it lacks.
-			all := slices.Collect(maps.Keys(facts.KubeletFlags()))
-			c.report(problem.Nearest(a.flag(), all) != "" || c.version.Minor == slices.Max(facts.Measured()),
-				a.node.Problem(controlplane.ErrUnknownFlag, "the kubelet exits on a flag that it does not know", didYouMean(a.flag(), all, "check the spelling")))
-		case flag.Last > 0 && c.version.AtLeast(flag.Last+1):
-			c.report(c.version.Known(), a.node.Problem(controlplane.ErrFlagVersion, fmt.Sprintf("from 1.%d on the kubelet exits on --%s", flag.Last+1, a.name), "remove it"))
-		case !want.Accepts(a.value):
-			c.Add(a.node.Problem(controlplane.ErrFatalFlag, "--"+a.name+" takes "+want.Noun+", so the kubelet would exit", "write it as in "+want.Example))
+		// Which gates are on depends on a configuration that may be elsewhere.
+		command.Args = append(command.Args, release.Arg{Name: a.flag(), Value: a.value, Unknown: isSplit || a.flag() == "feature-gates"})
+	}
+	for _, found := range release.Check(command) {
+		if found.Arg >= 0 {
+			c.Field(args[found.Arg].node).Report(found.Severity == safecfg.Error, found.Code, found.Message, found.Remedy)
 		}
 	}
 }
-
-var kubeletValues = map[release.Kind]grammar.Grammar{release.Bool: grammar.Bool, release.Int: grammar.Integer, release.Duration: grammar.Duration}

@@ -9,10 +9,10 @@ import (
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/address"
 	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/grammar"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
-	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 const defaultPort = 6443
@@ -112,7 +112,7 @@ func (f *File) Replace(other *File) error {
 		if !own.Address.IsValid() || file.Allows(manifest.ErrIdentity) {
 			return nil
 		}
-		next := &File{file: file, reading: f.reading}
+		next := &File{file: file, release: f.release}
 		offered, _ := next.Identity() // SetIdentity has the same error
 		if offered.Address.IsValid() && (offered.Address != own.Address || offered.Port != own.Port) || own.Member != "" && cmp.Or(offered.Member, own.Member) != own.Member {
 			notes = append(notes, file.Doc.Root().Warning(manifest.ErrIdentity, describe(own)+" is kept in the place of "+describe(offered), "to take the other identity, allow identity"))
@@ -203,7 +203,7 @@ func localEndpoint(root *yamledit.Node) *yamledit.Node { return root.Get(endpoin
 // advertised returns the address that a node's document pins, or the zero Addr if
 // it leaves that to the default route.
 func advertised(root *yamledit.Node) netip.Addr {
-	pinned := grammar.ParseAddress(localEndpoint(root).Get("advertiseAddress").Text())
+	pinned := grammar.Address(localEndpoint(root).Get("advertiseAddress").Text())
 	if pinned.IsUnspecified() {
 		return netip.Addr{}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
-	"github.com/safecfg/safecfg/manifest/kubeadm/internal/facts"
 )
 
 var programs = []controlplane.Program{controlplane.APIServer, controlplane.ControllerManager, controlplane.Scheduler, controlplane.Etcd}
@@ -29,11 +28,9 @@ type pod struct {
 
 func (c config) pod(program controlplane.Program, node manifest.Identity) pod {
 	p := pod{config: c, settings: readCluster(c.cluster), program: program, node: node}
-	p.minor, _ = facts.Around(c.version)
-	for _, f := range facts.APIVersions.In(facts.Measured()...) {
-		if !c.version.Known() && f.Text == apiVersion(c.cluster) {
-			p.minor = f.Last
-		}
+	p.minor, _ = measuredAround(c.version)
+	if !c.version.Known() { // the last that reads the document
+		p.minor = cmp.Or(releasesWith(apiVersions, apiVersion(c.cluster)).Last, p.minor)
 	}
 	return p
 }
@@ -62,14 +59,14 @@ func (p pod) release() release.Version {
 }
 
 // defaults returns the flags or the mounts that kubeadm gives the program on this cluster.
-func (p pod) defaults(kind string) []facts.Fact {
+func (p pod) defaults(kind string) []release.Row {
 	etcd := p.release()
 	oldEtcd := etcd.Major == 3 && etcd.Minor < 6
 	holds := map[string]bool{
-		"-": true, "on-host": true, "pod-subnet": p.settings.Pods != nil,
+		always: true, "on-host": true, "pod-subnet": p.settings.Pods != nil,
 		"local-etcd": !p.hasExternalEtcd(), "external-etcd": p.hasExternalEtcd(), "before-3.6": oldEtcd, "from-3.6": !oldEtcd,
 	}
-	return slices.DeleteFunc(facts.Topic{Subject: string(p.program), Kind: kind}.In(p.minor), func(f facts.Fact) bool { return !holds[f.Condition] })
+	return slices.DeleteFunc(slices.Clone(facts().Rows[string(p.program)+" "+kind]), func(r release.Row) bool { return !r.Covers(p.minor) || !holds[r.Property] })
 }
 
 // unknown stands in kubeadm's flags for what only the node can tell. As a reference
@@ -120,7 +117,7 @@ func (p pod) ownArgs() []arg {
 	var args []arg
 	placeholders := p.placeholders()
 	for _, f := range p.defaults("flag") {
-		name, value, _ := strings.Cut(fill(f.Text, placeholders), "=")
+		name, value, _ := strings.Cut(fill(f.Value, placeholders), "=")
 		switch {
 		case name == "etcd-servers":
 			value = cmp.Or(argValue(p.cluster.Get("etcd", "local", "extraArgs"), etcdClientURLs), value)
@@ -169,14 +166,14 @@ func (p pod) ownMounts() []mount {
 	var mounts []mount
 	placeholders := map[string]string{"certificatesDir": p.settings.CertificatesDir, "dataDir": p.settings.LocalEtcd.DataDir} // not cleaned here
 	for _, f := range p.defaults("mount") {
-		part := strings.Split(f.Text, ":")
+		part := strings.Split(f.Value, ":")
 		name, dir := part[0], fill(part[1], placeholders)
 		if name == "flexvolume-dir" {
 			dir = cmp.Or(argValue(p.get("extraArgs"), pluginDirectory), dir)
 		}
 		mounts = append(mounts, mount{
 			Mount:    controlplane.Mount{Name: name, HostPath: dir, MountPath: dir, Type: controlplane.PathType(part[2]), ReadOnly: part[3] == "ro"},
-			optional: f.Condition == "on-host",
+			optional: f.Property == "on-host",
 		})
 	}
 	if p.program == controlplane.APIServer {

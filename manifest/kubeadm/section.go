@@ -10,11 +10,11 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/grammar"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
-	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 // A section is one program's part of the ClusterConfiguration, as the
@@ -167,7 +167,7 @@ func (p pod) isPerNode(name, value string) bool {
 	case "listen-client-urls", "listen-peer-urls", "listen-metrics-urls":
 		return slices.ContainsFunc(strings.Split(value, ","), func(listener string) bool {
 			u, err := url.Parse(listener)
-			return err == nil && podyaml.CanAdvertise(grammar.ParseAddress(u.Hostname()))
+			return err == nil && podyaml.CanAdvertise(grammar.Address(u.Hostname()))
 		})
 	}
 	return slices.Contains(podyaml.IdentityFlags(p.program), name)

@@ -12,14 +12,13 @@ import (
 	"time"
 
 	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/grammar"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
-	"github.com/safecfg/safecfg/manifest/kubeadm/internal/facts"
-	"github.com/safecfg/safecfg/manifest/kubeadm/internal/grammar"
 )
 
 // Sync makes pod what kubeadm would write from f: its flags in kubeadm's order, its
@@ -187,8 +186,8 @@ func (r rewrite) image(running string) string {
 	switch {
 	case r.program != controlplane.Etcd && release.ParseVersion(version).Known():
 		tag = strings.ReplaceAll(version, "+", "_")
-	case r.program == controlplane.Etcd && slices.Contains(facts.Versions.Texts(r.minor), version):
-		tag = facts.EtcdTags.Texts(r.minor)[0] // which other patch releases change
+	case r.program == controlplane.Etcd && version == facts().Get(patchReleases, always, r.minor):
+		tag = facts().Get(etcdTags, always, r.minor) // which other patch releases change
 	}
 	if tag = cmp.Or(r.get("imageTag").Text(), tag); tag == "" {
 		return running
@@ -219,7 +218,7 @@ func (r rewrite) aimProbe(get, ports *yamledit.Node) error {
 		last[a.name] = a.value
 	}
 	if r.program != controlplane.Etcd {
-		if grammar.ParseAddress(last["bind-address"]).IsUnspecified() { // the kubelet then asks the node's address
+		if grammar.Address(last["bind-address"]).IsUnspecified() { // the kubelet then asks the node's address
 			return get.Delete("host")
 		}
 		return putText(get, last["bind-address"], "host")
