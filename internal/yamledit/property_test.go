@@ -108,6 +108,9 @@ func TestEditsChangeOnlyWhatTheyName(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, in)
 		}
+		if _, diff := yamledit.Stubs(s.Doc.Text()); diff != "" {
+			t.Fatalf("%s\n%s", in, diff)
+		}
 		if out, err := s.Doc.Bytes(); err != nil || string(out) != in {
 			t.Fatalf("with no edit, %q became %q, %v", in, out, err)
 		}

@@ -16,6 +16,9 @@ var stubTests = map[string]bool{
 	"k: [\n  one,two,three\n]\n":                                   true,
 	"k: word\n  - and more\nl:\n  two\n  lines\n":                  true,
 	"word\n%YAML 1.1\n---\nk: v\n":                                 true,
+	"- a: 1\n  b: 'two' # c\n\n  c: x y\n- p\n- q\n- - r\n  - s\n": true,
+	"{\n\"a\": \"b\"\n\"c\": \"d\"\n}":                             false,
+	"--- |\na: b\nc: d\n":                                          false,
 	"k: [\na: b,c\n]\n":                                            false,
 	"? - word\n":                                                   false,
 	"k: 'quoted\nlong-key-name: x\n'\n":                            false,
@@ -55,11 +58,14 @@ func randomLines(r *rand.Rand) string {
 			" # c", "#", "\t", "é", `\`, "---", "...", "%YAML 1.1", "a b", "1")
 	}
 	var text strings.Builder
-	for range 1 + r.IntN(5) {
-		text.WriteString(pick(r, "", "", "", " ", "  ", "  ", "    "))
-		text.WriteString(pick(r, "", "", "", "- ", "- - ", odd()))
-		text.WriteString(pick(r, "", "k: ", "long-key: ", "k:", pick(r, `"k": `, "'k': "), odd()))
-		text.WriteString(pick(r, "", "w", "word", "--flag=a,b", `"a word"`, "'a word'", "# c", odd(), pick(r, "w", "'w'", `"w"`)+odd()))
+	var lead string
+	for i := range 1 + r.IntN(5) {
+		if i == 0 || r.IntN(3) > 0 { // or else it may go on with a run
+			lead = pick(r, "", "", "", " ", "  ", "  ", "    ") + pick(r, "", "", "", "- ", "- - ", odd()) +
+				pick(r, "", "k: ", pick(r, "long-key: ", "two words: "), "k:", pick(r, `"k": `, "'k': "), odd())
+		}
+		text.WriteString(lead)
+		text.WriteString(pick(r, "", "w", "word", "--flag=a,b", `"a word"`, "'a word'", "# c", odd(), pick(r, "w", "w w", "w ", "'w'", `"w"`)+odd()))
 		text.WriteString(pick(r, "\n", "\n", "\n", "\n", "\n", pick(r, "\n\n", " \n", "\r\n", "\n\t\n", "")))
 	}
 	return text.String()
