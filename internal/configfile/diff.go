@@ -39,16 +39,10 @@ func (f *File) Diff() string {
 // only the lines around the edits.
 func (f *File) sides() (before, after *yamledit.Doc, lineInFile func(int) int, err error) {
 	if f.format.Redaction.NoContext && f.Doc == f.base {
-		if _, err := f.Doc.Result(); err != nil {
-			return nil, nil, nil, err
-		}
 		return f.Doc.Excerpts()
 	}
-	now, err := f.settled()
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	return f.base.Original(), now.Doc, func(line int) int { return line }, nil
+	after, err = f.Doc.Settled()
+	return f.base.Original(), after, func(line int) int { return line }, err
 }
 
 // A masker redacts whole files before they are compared. Each hidden line gets a

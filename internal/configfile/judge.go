@@ -2,12 +2,10 @@ package configfile
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
-	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 // Allow makes errors with these codes warnings, for the edits made to f.
@@ -76,24 +74,13 @@ func (f *File) Check() []safecfg.Problem {
 		return []safecfg.Problem{notRead()}
 	}
 	var problems []safecfg.Problem
-	now, err := f.settled()
-	if p := (safecfg.Problem{}); errors.As(err, &p) {
-		now, problems = f, append(problems, p)
+	now := f
+	if doc, err := f.Doc.Settled(); err != nil {
+		problems = problem.Of(err)
+	} else if doc != f.Doc {
+		now = f.with(doc)
 	}
 	problems = append(problems, f.format.Check(now)...)
 	slices.SortStableFunc(problems, func(a, b safecfg.Problem) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 	return problems
-}
-
-// settled returns f parsed anew, so that its lines are those of the result.
-func (f *File) settled() (*File, error) {
-	if !f.Doc.Edited() {
-		return f, nil
-	}
-	data, err := f.Doc.Bytes()
-	if err != nil {
-		return nil, err
-	}
-	doc, err := yamledit.Parse(f.Path, data, f.format.Dialect)
-	return f.with(doc), err
 }

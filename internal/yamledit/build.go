@@ -3,6 +3,7 @@ package yamledit
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -17,7 +18,10 @@ type builder struct {
 	anchors map[*yaml.Node]*Node
 }
 
-func (d *Doc) build() {
+func (d *Doc) build() *Doc {
+	d.original = sync.OnceValue(func() *Doc {
+		return (&Doc{name: d.name, dialect: d.dialect, source: d.source, text: d.text, json: d.json, parsed: d.parsed}).build()
+	})
 	b := builder{doc: d, free: make([]Node, countNodes(d.parsed))}
 	for i, y := range d.parsed {
 		d.roots = append(d.roots, b.node(y, nil, i))
@@ -25,6 +29,7 @@ func (d *Doc) build() {
 	if len(d.roots) == 0 {
 		d.roots = []*Node{{doc: d, slot: added}}
 	}
+	return d
 }
 
 func countNodes(nodes []*yaml.Node) int {
@@ -58,14 +63,15 @@ func (b *builder) node(y *yaml.Node, parent *Node, slot int) *Node {
 	}
 	for i := range entryCount(y) {
 		k, v := entryAt(y, i)
-		var key *Node
-		if k != nil {
-			key = b.node(k, n, i)
-			key.isKey, key.isMerge = true, b.doc.dialect.merges(k, v)
+		if k == nil {
+			n.link(b.node(v, n, i), nil)
+			continue
 		}
-		child := b.node(v, n, i)
-		child.key = key
-		n.link(child, nil)
+		key := b.node(k, n, i)
+		if b.doc.dialect.merges(k, v) {
+			key.id = mergeID
+		}
+		n.link(b.node(v, n, i).under(key), nil)
 	}
 	return n
 }

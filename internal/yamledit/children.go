@@ -3,20 +3,10 @@ package yamledit
 import "iter"
 
 // Len returns how many items or entries are written in a collection.
-func (n *Node) Len() int {
-	if n == nil {
-		return 0
-	}
-	return int(n.resolve().count)
-}
+func (n *Node) Len() int { return int(n.resolve().orNull().count) }
 
 // First returns a collection's first item or value, or nil.
-func (n *Node) First() *Node {
-	if n == nil {
-		return nil
-	}
-	return n.resolve().first
-}
+func (n *Node) First() *Node { return n.resolve().orNull().first }
 
 // Item returns a sequence's i'th item, or nil. That takes constant time until an
 // item is inserted or removed before the end.
@@ -24,7 +14,7 @@ func (n *Node) Item(i int) *Node {
 	if n = n.resolve(); n.Kind() != Sequence || i < 0 || i >= n.Len() {
 		return nil
 	}
-	if n.index != nil && n.index.items != nil {
+	if n.index != nil && i < len(n.index.items) {
 		return n.index.items[i]
 	}
 	item := n.first
@@ -35,20 +25,10 @@ func (n *Node) Item(i int) *Node {
 }
 
 // Next returns the item or value written after n, or nil.
-func (n *Node) Next() *Node {
-	if n == nil {
-		return nil
-	}
-	return n.next
-}
+func (n *Node) Next() *Node { return n.orNull().next }
 
 // Prev returns the item or value written before n, or nil.
-func (n *Node) Prev() *Node {
-	if n == nil {
-		return nil
-	}
-	return n.prev
-}
+func (n *Node) Prev() *Node { return n.orNull().prev }
 
 // Items yields a sequence's items, and nothing for any other kind. The loop may
 // remove the item that it is at.
@@ -94,43 +74,44 @@ func (n *Node) walk(yield func(*Node) bool) bool {
 
 // link puts child into n before the given child, or last.
 func (n *Node) link(child, before *Node) {
-	child.prev, child.next, child.detached = n.last, before, false
-	if before != nil {
-		child.prev, before.prev = before.prev, child
-	} else {
-		n.last = child
-	}
-	if child.prev != nil {
-		child.prev.next = child
-	} else {
-		n.first = child
-	}
-	n.count++
 	if child.key != nil {
-		child.key.detached = false
 		n.indexEntry(child)
 	} else {
-		n.indexItem(child)
+		n.indexItem(child, before)
 	}
+	if before != nil {
+		n.join(before.prev, child)
+	} else {
+		n.join(n.last, child)
+	}
+	n.join(child, before)
+	n.count++
+	child.detach(false)
 }
 
 func (n *Node) unlink(child *Node) {
-	if child.prev != nil {
-		child.prev.next = child.next
-	} else {
-		n.first = child.next
-	}
-	if child.next != nil {
-		child.next.prev = child.prev
-	} else {
-		n.last = child.prev
-	}
-	child.detached = true
+	n.join(child.prev, child.next)
 	n.count--
-	if child.key != nil {
-		child.key.detached = true
-		n.unindexEntry(child)
+	n.unindex(child)
+	child.detach(true)
+}
+
+// join makes neighbors of two children of n. Nil stands for either end.
+func (n *Node) join(a, b *Node) {
+	if a != nil {
+		a.next = b
 	} else {
-		n.unindexItem(child)
+		n.first = b
+	}
+	if b != nil {
+		b.prev = a
+	} else {
+		n.last = a
+	}
+}
+
+func (n *Node) detach(detached bool) {
+	if n.detached = detached; n.key != nil {
+		n.key.detached = detached
 	}
 }

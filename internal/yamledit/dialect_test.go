@@ -61,3 +61,37 @@ func TestTheResultFollowsEachEdit(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysThatReadTheSameAreDuplicates(t *testing.T) {
+	doc, err := Parse("", []byte("16: a\n0x10: b\n? [k]\n: c\n? [l]\n: d\n"), Dialect{Read: scalar.ReadKubernetes})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if found := doc.Duplicates(safecfg.Error); len(found) != 1 || found[0].Line != 2 || len(doc.Root().Value().entries) != 3 {
+		t.Errorf("duplicates: %v", found)
+	}
+	if err := doc.Root().GetInt(16).Remove(); !errors.Is(err, safecfg.ErrDuplicateKey) {
+		t.Errorf("a removal would bring back the earlier value, and gave %v", err)
+	}
+}
+
+func TestAQuotedKeyIsFoundByItsText(t *testing.T) {
+	for _, padding := range []string{"", "<<: {}\n"} { // without and with an index
+		doc, err := Parse("", []byte(padding+"k: &n 1\n*n : a\n2: b\n'2': c\n"), Dialect{Read: scalar.ReadKubernetes})
+		if err != nil {
+			t.Fatal(err)
+		}
+		root := doc.Root()
+		_ = doc.Atomically(func() error {
+			root.Get("k").Quote()
+			root.GetInt(2).Key().Quote()
+			if root.Get("1").Text() != "a" || root.Get("2").Text() != "c" || root.GetInt(2) != nil || len(doc.Duplicates("")) != 1 {
+				t.Errorf("with quotes: %v", root.Value())
+			}
+			return safecfg.ErrLayout
+		})
+		if root.GetInt(1).Text() != "a" || root.GetInt(2).Text() != "b" || root.Get("1") != nil || doc.Duplicates("") != nil {
+			t.Errorf("taken back: %v", root.Value())
+		}
+	}
+}

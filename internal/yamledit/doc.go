@@ -23,7 +23,6 @@ package yamledit
 import (
 	"iter"
 	"slices"
-	"sync/atomic"
 
 	"go.yaml.in/yaml/v3"
 
@@ -45,8 +44,8 @@ type Doc struct {
 	edited  bool
 	undo    []func() // non-nil during Atomically
 
-	original atomic.Pointer[Doc]
-	result   atomic.Pointer[string] // the verified text with the edits, until the next one
+	original func() *Doc
+	result   result // of the edits so far
 }
 
 // Name returns the file name that problems carry.
@@ -94,15 +93,7 @@ func (d *Doc) Edited() bool { return d.edited }
 
 // Original returns the file as it was parsed, with none of d's edits. All callers
 // share it, so it must not be edited.
-func (d *Doc) Original() *Doc {
-	if o := d.original.Load(); o != nil {
-		return o
-	}
-	o := &Doc{name: d.name, dialect: d.dialect, source: d.source, text: d.text, json: d.json, parsed: d.parsed}
-	o.build()
-	d.original.Store(o)
-	return o
-}
+func (d *Doc) Original() *Doc { return d.original() }
 
 // Atomically runs edit, and takes back all that it did if it fails. Calls nest.
 func (d *Doc) Atomically(edit func() error) error {
@@ -116,8 +107,7 @@ func (d *Doc) Atomically(edit func() error) error {
 		for _, undo := range slices.Backward(d.undo[mark:]) {
 			undo()
 		}
-		d.undo, d.edited = d.undo[:mark], edited
-		d.result.Store(nil)
+		d.undo, d.edited, d.result = d.undo[:mark], edited, result{}
 	}
 	return err
 }

@@ -123,9 +123,17 @@ func (n *Node) Remove() error {
 // same text. It says what the text always meant, so unlike other edits it may
 // be made inside an anchor or under a duplicated key.
 func (n *Node) Quote() {
-	if n = n.resolve(); n.IsPlain() && !n.isMerge && (!n.isKey || !n.isSymbol()) {
-		n.overwrite(Quoted(n.text))
+	if n = n.resolve(); !n.IsPlain() || n.IsMerge() || n.isKey && n.isSymbol() {
+		return
 	}
+	identify := func() {
+		for _, n := range append([]*Node{n}, n.doc.aliases[n]...) {
+			n.identifyAgain()
+		}
+	}
+	n.doc.onFailure(identify)
+	n.overwrite(Quoted(n.text))
+	identify()
 }
 
 func (n *Node) wrongKind(want string) error {
@@ -134,13 +142,7 @@ func (n *Node) wrongKind(want string) error {
 
 // put sets one entry of the mapping n.
 func (n *Node) put(e Entry) error {
-	entry, _ := n.own(e.Key)
-	seen := n.find(e)
-	if e.Value.keyType != scalar.Null {
-		if entry = nil; seen.Parent() == n {
-			entry = seen
-		}
-	}
+	entry, seen := n.own(e.id()), n.lookup(e.id())
 	switch {
 	case seen == entry && entry != nil:
 		return entry.reconcile(e.Value)
@@ -155,15 +157,15 @@ func (n *Node) put(e Entry) error {
 
 // placeFor returns the entry before which a new key goes, or nil for the end.
 func (n *Node) placeFor(key string) *Node {
-	if !n.doc.dialect.SortKeys || n.index != nil {
+	if !n.doc.dialect.SortKeys || n.count > smallCollection || n.written(mergeID) != nil {
 		return nil
 	}
 	var before *Node
 	for entry := range n.children {
-		if entry.prev != nil && entry.prev.key.keyText() > entry.key.keyText() {
+		if entry.prev != nil && entry.prev.key.name() > entry.key.name() {
 			return nil
 		}
-		if before == nil && entry.key.keyText() > key {
+		if before == nil && entry.key.name() > key {
 			before = entry
 		}
 	}
@@ -188,13 +190,13 @@ func (n *Node) add(e Entry, before *Node) (*Node, error) {
 
 func (n *Node) newChild(e Entry) *Node {
 	child := &Node{doc: n.doc, parent: n, slot: n.count}
-	if n.kind == Mapping {
-		child.slot = added
-		child.key = &Node{doc: n.doc, parent: n, slot: added, isKey: true}
-		child.key.fill(FromScalar(e.key()))
+	if child.fill(e.Value); n.kind == Sequence {
+		return child
 	}
-	child.fill(e.Value)
-	return child
+	key := &Node{doc: n.doc, parent: n, slot: added}
+	key.fill(FromScalar(e.key()))
+	child.slot = added
+	return child.under(key)
 }
 
 func (n *Node) fill(v Value) {
@@ -220,9 +222,7 @@ func (n *Node) overwrite(v Value) {
 	old := n.content
 	detach := func(detached bool) {
 		for child := old.first; child != nil; child = child.next {
-			if child.detached = detached; child.key != nil {
-				child.key.detached = detached
-			}
+			child.detach(detached)
 		}
 	}
 	detach(true)
@@ -237,8 +237,7 @@ func (n *Node) overwrite(v Value) {
 // touch marks the way down to n for the splicer. The marks only say where to
 // look, so they need no undoing.
 func (n *Node) touch() {
-	n.doc.edited = true
-	n.doc.result.Store(nil)
+	n.doc.edited, n.doc.result = true, result{}
 	for ; n != nil && !n.dirty; n = n.parent {
 		n.dirty = true
 	}

@@ -36,6 +36,9 @@ func (d *Doc) verifyExcerpt(s *splicer) bool {
 // an index of a line of before into that of the line in the whole file. No list
 // loses an item, and a file with aliases loses nothing.
 func (d *Doc) Excerpts() (before, after *Doc, lineInFile func(int) int, err error) {
+	if _, err := d.Result(); err != nil {
+		return nil, nil, nil, err
+	}
 	s := newSplicer(d)
 	e := excerpt{locator: s.locator, skip: map[*Node]*Node{}, linesOnly: true}
 	for _, root := range d.roots {

@@ -19,11 +19,8 @@ func (n *Node) guard(discarded ...*Node) error {
 		if err := n.guardAnchor(at, nil); err != nil {
 			return err
 		}
-		if at.key == nil {
-			continue
-		}
-		if last, other := at.parent.own(at.key.keyText()); other != nil && at.key.named() {
-			return duplicateKey(other, last)
+		if twins := at.twins(); twins != nil {
+			return duplicateKey(twins[len(twins)-2], twins[len(twins)-1])
 		}
 	}
 	if len(n.doc.aliases) == 0 {
@@ -77,7 +74,7 @@ func (n *Node) inherits(value *Node) error {
 	p := n.Problem(safecfg.ErrSharedValue,
 		fmt.Sprintf("the value comes from line %d, through a merge key", value.Line()),
 		"write the merged entries out in place of <<")
-	p.Path = KeyPath(p.Path, value.key.keyText())
+	p.Path = KeyPath(p.Path, value.key.name())
 	return p
 }
 

@@ -1,97 +1,89 @@
 package yamledit
 
-import (
-	"slices"
-
-	"github.com/safecfg/safecfg/internal/scalar"
-)
+import "slices"
 
 // smallCollection is the most entries that are searched one by one.
 const smallCollection = 24
 
-// An index is what a large collection, or a mapping with merge keys, needs for
-// lookups. It is kept up as children come and go, so that reading changes nothing.
+// An index is what lookups need in a large collection, or in a mapping with merge keys
+// or duplicates. It is kept up as children come and go, so that reading changes nothing.
 type index struct {
-	byText map[string]*Node // to one entry with that key text; twin leads to the rest
-	merges []*Node          // the values of merge keys, in order
-	items  []*Node          // nil once one has come or gone before the end
-
-	repeats    bool // two keys have had one text
-	oddNumbers bool // an integer key is not spelled in plain decimal
+	entries   map[string][]*Node // by the id of their key, in order
+	irregular bool               // it has had a merge key, or a key twice
+	items     []*Node            // all items, until one comes or goes before the end
 }
 
+// irregular reports whether a reader may see other entries in n than are written there.
+func (n *Node) irregular() bool { return n.index != nil && n.index.irregular }
+
+// written returns the entries that have the key id in an irregular mapping.
+func (n *Node) written(id string) []*Node {
+	if !n.irregular() {
+		return nil
+	}
+	return n.index.entries[id]
+}
+
+// own returns the last entry that is written in the mapping n under the key id, or nil.
+func (n *Node) own(id string) *Node {
+	if n.index != nil {
+		if entries := n.index.entries[id]; len(entries) > 0 {
+			return entries[len(entries)-1]
+		}
+		return nil
+	}
+	entry := n.last
+	for entry != nil && entry.key.id != id {
+		entry = entry.prev
+	}
+	return entry
+}
+
+// indexEntry takes note of an entry that is about to join the mapping n.
 func (n *Node) indexEntry(entry *Node) {
-	merge := entry.key.IsMerge()
+	id := entry.key.id
 	if n.index == nil {
-		if !merge && n.count <= smallCollection {
+		if n.count < smallCollection && id != mergeID && n.own(id) == nil {
 			return
 		}
 		size := int(n.count)
 		if y := n.parsed(); y != nil {
 			size = entryCount(y)
 		}
-		n.index = &index{byText: make(map[string]*Node, size)}
+		n.index = &index{entries: make(map[string][]*Node, size)}
 		for other := range n.children {
-			if other != entry {
-				n.indexEntry(other)
-			}
+			n.indexEntry(other)
 		}
 	}
-	if merge {
-		at, _ := slices.BinarySearchFunc(n.index.merges, entry.slot, func(m *Node, slot int32) int { return int(m.slot - slot) })
-		n.index.merges = slices.Insert(n.index.merges, at, entry)
-		return
-	}
-	text := entry.key.keyText()
-	if text != "" && text[0] <= '9' && !n.index.oddNumbers {
-		v := entry.key.Scalar()
-		n.index.oddNumbers = v.Type == scalar.Int && v.Text != text
-	}
-	entry.twin, n.index.byText[text] = n.index.byText[text], entry
-	n.index.repeats = n.index.repeats || entry.twin != nil
+	others := n.index.entries[id]
+	at, _ := slices.BinarySearchFunc(others, entry, func(a, b *Node) int { return int(a.slot - b.slot) })
+	n.index.entries[id] = slices.Insert(others, at, entry)
+	n.index.irregular = n.index.irregular || id == mergeID || len(others) > 0
 }
 
-// mayRepeat reports whether the mapping n may have a key twice.
-func (n *Node) mayRepeat() bool { return n.index == nil || n.index.repeats }
-
-func (n *Node) unindexEntry(entry *Node) {
-	if n.index == nil {
-		return
-	}
-	if i := slices.Index(n.index.merges, entry); i >= 0 {
-		n.index.merges = slices.Delete(n.index.merges, i, i+1)
-		return
-	}
-	text := entry.key.keyText()
-	at := n.index.byText[text]
-	if at == entry {
-		n.index.byText[text] = entry.twin
-		return
-	}
-	for at.twin != entry {
-		at = at.twin
-	}
-	at.twin = entry.twin
-}
-
-func (n *Node) indexItem(item *Node) {
-	switch {
-	case n.index == nil && n.count > smallCollection:
+// indexItem takes note of an item that is about to join the sequence n.
+func (n *Node) indexItem(item, before *Node) {
+	if n.index == nil && n.count >= smallCollection {
 		n.index = &index{items: slices.Collect(n.children)}
+	}
+	switch {
 	case n.index == nil:
-	case n.index.items != nil && item.next == nil:
-		n.index.items = append(n.index.items, item)
-	default:
+	case before != nil:
 		n.index.items = nil
+	case len(n.index.items) == int(n.count):
+		n.index.items = append(n.index.items, item)
 	}
 }
 
-func (n *Node) unindexItem(item *Node) {
-	switch {
-	case n.index == nil:
-	case n.index.items != nil && item.next == nil:
-		n.index.items = n.index.items[:n.count]
+// unindex forgets a child that has left n.
+func (n *Node) unindex(child *Node) {
+	switch x := n.index; {
+	case x == nil:
+	case child.key != nil:
+		x.entries[child.key.id] = slices.DeleteFunc(x.entries[child.key.id], func(entry *Node) bool { return entry == child })
+	case child.next == nil:
+		x.items = x.items[:min(len(x.items), int(n.count))]
 	default:
-		n.index.items = nil
+		x.items = nil
 	}
 }

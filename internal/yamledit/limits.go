@@ -24,14 +24,21 @@ const (
 	tooDeep = "collections nest more than 200 levels deep"
 )
 
-// countValues estimates the keys and values in text without parsing it, by the
+func (d *Doc) tooLarge(is string) error {
+	return d.problem(safecfg.ErrLimit, fmt.Sprintf("the file %s larger than %d MiB", is, MaxSize>>20), "split it")
+}
+
+// hasTooManyValues estimates the keys and values in text without parsing it, by the
 // marks that stand between them. Those in strings and comments count too.
-func countValues(text string) int {
+func hasTooManyValues(text string) bool {
+	if len(text) <= MaxValues {
+		return false
+	}
 	count := 0
 	for mark, values := range map[string]int{",": 1, "[": 1, "{": 1, "- ": 1, "-\n": 1, "-\r": 1, "? ": 2, ": ": 2, ":\n": 2, ":\r": 2, `":`: 2, `": `: -2} {
 		count += values * strings.Count(text, mark)
 	}
-	return count
+	return count > MaxValues
 }
 
 func (d *Doc) tooManyValues() error {

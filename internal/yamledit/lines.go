@@ -23,19 +23,13 @@ const stride = 128
 
 func newLocator(text string) *locator {
 	l := &locator{text: text, lines: make([]int, 1, strings.Count(text, "\n")+1), marks: map[int][]int{}}
-	if onlyBreaksAtLF(text) {
-		offset := 0
-		for line := range strings.Lines(text) {
-			if offset += len(line); line[len(line)-1] == '\n' {
-				l.lines = append(l.lines, offset)
-			}
-		}
-		return l
+	if !onlyBreaksAtLF(text) {
+		text = strings.NewReplacer("\r\n", " \n", "\r", "\n", "\u0085", " \n", "\u2028", "  \n", "\u2029", "  \n").Replace(text)
 	}
-	for i := 0; i < len(text); {
-		size := breakAt(text, i)
-		if i += max(size, 1); size > 0 {
-			l.lines = append(l.lines, i)
+	offset := 0
+	for line := range strings.Lines(text) {
+		if offset += len(line); line[len(line)-1] == '\n' {
+			l.lines = append(l.lines, offset)
 		}
 	}
 	return l

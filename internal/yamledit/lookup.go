@@ -5,73 +5,10 @@ import (
 	"iter"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/scalar"
 )
-
-func (n *Node) mergeValues() []*Node {
-	if n.index == nil {
-		return nil
-	}
-	return n.index.merges
-}
-
-func (n *Node) isSymbol() bool {
-	text := n.resolve().text
-	return n.doc.dialect.SymbolKeys && len(text) > 1 && text[0] == ':' && n.IsPlain()
-}
-
-// keyText returns the text by which the key n is indexed and shown.
-func (n *Node) keyText() string {
-	if n.doc.dialect.Canonical != nil && n.parent != nil && n.parent.parent != nil && !n.isSymbol() {
-		return n.doc.dialect.Canonical(n.resolve().text)
-	}
-	if n.isSymbol() {
-		name := n.resolve().text[1:]
-		if last := len(name) - 1; last > 0 && name[0] == name[last] && (name[0] == '"' || name[0] == '\'') {
-			return strings.TrimPrefix(name[1:last], ":")
-		}
-		return name
-	}
-	return n.resolve().text
-}
-
-// Name returns the string by which the key n is looked up. For a key that no
-// string finds, it returns the key's text and false.
-func (n *Node) Name() (string, bool) {
-	if n.isSymbol() {
-		return n.keyText(), true
-	}
-	v := n.Scalar()
-	named := v.Type == scalar.String || n.doc.dialect.StringKeys && v.Type != scalar.Other
-	return n.keyText(), named && v.Text == n.resolve().text && !n.isMerge
-}
-
-// own returns the last entry written in the mapping n under key, and the one
-// before it if the key is duplicated.
-func (n *Node) own(key string) (entry, duplicate *Node) {
-	at := n.last
-	if n.index != nil {
-		at = n.index.byText[key]
-	}
-	for at != nil && duplicate == nil {
-		if at.key.keyText() == key {
-			if _, ok := at.key.Name(); ok && entry == nil {
-				entry = at
-			} else if ok {
-				duplicate = at
-			}
-		}
-		if n.index != nil {
-			at = at.twin
-		} else {
-			at = at.prev
-		}
-	}
-	return entry, duplicate
-}
 
 // mergedFrom yields the mappings that a merge key's value brings in, the one
 // that wins first.
@@ -87,20 +24,28 @@ func (n *Node) mergedFrom(yield func(*Node) bool) {
 	}
 }
 
-// lookup finds key as Psych and the Kubernetes reader do: they apply entries in
+// merged returns the entries that a merge key's value brings in, those that win last.
+func (n *Node) merged() (entries []*Node) {
+	for _, source := range slices.Backward(slices.Collect(n.mergedFrom)) {
+		entries = append(entries, source.effective()...)
+	}
+	return entries
+}
+
+// lookup finds the key id as Psych and the Kubernetes reader do: they apply entries in
 // order, so a merge key overrides the keys written before it.
-func (n *Node) lookup(key string) *Node {
+func (n *Node) lookup(id string) *Node {
 	if n.Kind() != Mapping {
 		return nil
 	}
 	n = n.resolve()
-	entry, _ := n.own(key)
-	for _, merge := range slices.Backward(n.mergeValues()) {
+	entry := n.own(id)
+	for _, merge := range slices.Backward(n.written(mergeID)) {
 		if entry != nil && entry.slot > merge.slot {
 			break
 		}
 		for source := range merge.mergedFrom {
-			if inherited := source.lookup(key); inherited != nil {
+			if inherited := source.lookup(id); inherited != nil {
 				return inherited
 			}
 		}
@@ -116,51 +61,10 @@ func (n *Node) Get(keys ...string) *Node {
 	return n
 }
 
-// GetInt returns the value of a mapping's integer key i, or nil.
-func (n *Node) GetInt(i int) (found *Node) {
-	matches := func(key *Node) bool {
-		number, ok := key.Int()
-		return ok && number == i
-	}
-	if n = n.resolve(); n.Kind() == Mapping && n.index != nil && len(n.index.merges) == 0 && !n.index.oddNumbers {
-		for found = n.index.byText[strconv.Itoa(i)]; found != nil && !matches(found.key); {
-			found = found.twin
-		}
-		return found
-	}
-	for key, value := range n.Entries() {
-		if matches(key) {
-			found = value
-		}
-	}
-	return found
-}
-
-// find is lookup for the key of e, which may be a number.
-func (n *Node) find(e Entry) (found *Node) {
-	if e.Value.keyType == scalar.Null {
-		return n.lookup(e.Key)
-	}
-	if i, err := strconv.Atoi(e.Key); err == nil {
-		return n.GetInt(i)
-	}
-	for key, value := range n.Entries() {
-		if key.Scalar() == e.key() {
-			found = value
-		}
-	}
-	return found
-}
-
-// entry returns v under the key n.
-func (n *Node) entry(v Value) Entry {
-	name, named := n.Name()
-	if !named {
-		if key := n.Scalar(); key.Type == scalar.Int || key.Type == scalar.Float {
-			return NumberEntry(FromScalar(key), v)
-		}
-	}
-	return Entry{name, v}
+// GetInt returns the value of a mapping's integer key i, or nil. Under
+// [Dialect.StringKeys], use Get.
+func (n *Node) GetInt(i int) *Node {
+	return n.lookup(unnamedID(scalar.Value{Type: scalar.Int, Text: strconv.Itoa(i)}))
 }
 
 // Entries yields the key and value of each entry that a reader sees in a
@@ -182,44 +86,35 @@ func (n *Node) Entries() iter.Seq2[*Node, *Node] {
 // effective returns the winning entry for each key of the mapping n.
 func (n *Node) effective() []*Node {
 	entries := make([]*Node, 0, n.count)
-	if len(n.mergeValues()) == 0 {
-		for entry := range n.children {
-			if !n.mayRepeat() {
-				entries = append(entries, entry)
-			} else if last, _ := n.own(entry.key.keyText()); last == entry || !entry.key.named() {
-				entries = append(entries, entry)
-			}
-		}
-		return entries
+	if !n.irregular() {
+		return slices.AppendSeq(entries, n.children)
 	}
 	at := map[string]int{}
 	apply := func(entry *Node) {
-		name, named := entry.key.Name()
-		if i, seen := at[name]; seen && named {
+		if i, seen := at[entry.key.id]; seen {
 			entries[i] = entry
-			return
-		} else if named {
-			at[name] = len(entries)
+		} else {
+			at[entry.key.id], entries = len(entries), append(entries, entry)
 		}
-		entries = append(entries, entry)
 	}
 	for entry := range n.children {
 		if !entry.key.IsMerge() {
 			apply(entry)
 			continue
 		}
-		for _, source := range slices.Backward(slices.Collect(entry.mergedFrom)) {
-			for _, inherited := range source.effective() {
-				apply(inherited)
-			}
+		for _, inherited := range entry.merged() {
+			apply(inherited)
 		}
 	}
 	return entries
 }
 
-func (n *Node) named() bool {
-	_, ok := n.Name()
-	return ok
+// twins returns the entries of n's mapping that have n's key, if there are several.
+func (n *Node) twins() []*Node {
+	if n.key == nil || n.key.IsMerge() || len(n.parent.written(n.key.id)) < 2 {
+		return nil
+	}
+	return n.parent.written(n.key.id)
 }
 
 // Duplicates returns a problem for each key that a later one in its mapping
@@ -227,11 +122,8 @@ func (n *Node) named() bool {
 func (d *Doc) Duplicates(severity safecfg.Severity) []safecfg.Problem {
 	var problems []safecfg.Problem
 	for n := range d.Walk() {
-		if n.key == nil || !n.parent.mayRepeat() {
-			continue
-		}
-		if last, other := n.parent.own(n.key.keyText()); other != nil && last != n && n.key.named() {
-			p := duplicateKey(n, last)
+		if twins := n.twins(); twins != nil && twins[len(twins)-1] != n {
+			p := duplicateKey(n, twins[len(twins)-1])
 			p.Severity = severity
 			problems = append(problems, p)
 		}

@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 
@@ -28,11 +29,10 @@ type Node struct {
 	src        *yaml.Node // what was parsed here; nil for an added node
 	parent     *Node      // for a key too, its mapping
 	key        *Node      // set on a mapping's values
-	prev, next *Node      // siblings; keys have none
-	twin       *Node      // in an indexed mapping, the entry before with the same key text
+	prev, next *Node      // siblings; a key's next is its value
+	id         string     // of a key
 	slot       int32      // which entry of parent.src this was; for a new item, where it went in
 	isKey      bool
-	isMerge    bool
 	dirty      bool // this node or one below may differ from src
 	detached   bool
 }
@@ -54,6 +54,11 @@ type content struct {
 // added is the slot of a new entry of a mapping. It sorts after all others.
 const added = math.MaxInt32
 
+// null is what a nil Node reads as.
+var null Node
+
+func (n *Node) orNull() *Node { return cmp.Or(n, &null) }
+
 // resolve returns the node that n stands for.
 func (n *Node) resolve() *Node {
 	if n != nil && n.target != nil {
@@ -71,12 +76,7 @@ func (n *Node) parsed() *yaml.Node {
 }
 
 // Kind returns n's shape.
-func (n *Node) Kind() Kind {
-	if n == nil {
-		return Scalar
-	}
-	return n.resolve().kind
-}
+func (n *Node) Kind() Kind { return n.resolve().orNull().kind }
 
 // Text returns a scalar's text with quotes and escapes undone, whatever its
 // type: "0644", not "420". For a null and for a collection it returns "".
@@ -153,35 +153,20 @@ func (n *Node) Tag() string {
 func (n *Node) HasAnchor() bool { return n != nil && n.src != nil && n.src.Anchor != "" }
 
 // Target returns the anchored node that n is an alias of, or nil.
-func (n *Node) Target() *Node {
-	if n == nil {
-		return nil
-	}
-	return n.target
-}
+func (n *Node) Target() *Node { return n.orNull().target }
 
 // IsKey reports whether n is the key of a mapping's entry.
-func (n *Node) IsKey() bool { return n != nil && n.isKey }
+func (n *Node) IsKey() bool { return n.orNull().isKey }
 
 // IsMerge reports whether n is a merge key.
-func (n *Node) IsMerge() bool { return n != nil && n.isMerge }
+func (n *Node) IsMerge() bool { return n.orNull().id == mergeID }
 
 // Key returns the key that n is the value of, or nil.
-func (n *Node) Key() *Node {
-	if n == nil {
-		return nil
-	}
-	return n.key
-}
+func (n *Node) Key() *Node { return n.orNull().key }
 
 // Parent returns the collection in which n is written, or nil at the top. For a
 // node reached through an alias or a merge key, that is at the anchor.
-func (n *Node) Parent() *Node {
-	if n == nil {
-		return nil
-	}
-	return n.parent
-}
+func (n *Node) Parent() *Node { return n.orNull().parent }
 
 // InFile reports whether n is still in its file: no edit has removed it or
 // replaced a node above it.

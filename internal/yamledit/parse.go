@@ -3,7 +3,6 @@ package yamledit
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -12,8 +11,6 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/safecfg/safecfg"
 )
 
 // MaxSize is the size in bytes of the largest file.
@@ -24,15 +21,14 @@ const MaxSize = 128 << 20
 func Parse(name string, data []byte, dialect Dialect) (*Doc, error) {
 	d := &Doc{name: name, dialect: dialect}
 	if len(data) > MaxSize {
-		return nil, d.problem(safecfg.ErrLimit, fmt.Sprintf("the file is larger than %d MiB", MaxSize>>20), "split it")
+		return nil, d.tooLarge("is")
 	}
 	d.source = string(data)
-	text := DecodeText(d.source)
-	d.text = text
-	if len(text) > MaxValues && countValues(text) > MaxValues {
+	d.text = DecodeText(d.source)
+	if hasTooManyValues(d.text) {
 		return nil, d.tooManyValues()
 	}
-	if dialect.JSON && strings.Trim(text, " \r\n") != "" && !json.Valid([]byte(text)) {
+	if dialect.JSON && strings.Trim(d.text, " \r\n") != "" && !json.Valid([]byte(d.text)) {
 		return nil, d.notJSON()
 	}
 	var err error
@@ -42,9 +38,8 @@ func Parse(name string, data []byte, dialect Dialect) (*Doc, error) {
 	if err := d.checkLimits(); err != nil {
 		return nil, err
 	}
-	d.json = dialect.JSON || d.flowRoot() && json.Valid([]byte(text))
-	d.build()
-	return d, nil
+	d.json = dialect.JSON || d.flowRoot() && json.Valid([]byte(d.text))
+	return d.build(), nil
 }
 
 // DecodeText returns a file's bytes as UTF-8 with no byte order mark. Only a mark

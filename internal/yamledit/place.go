@@ -58,7 +58,7 @@ func (n *Node) Path() string {
 	case n.isKey && n.doc.dialect.HideKey != nil && n.doc.dialect.HideKey(n):
 		return KeyPath(n.parent.Path(), safecfg.Redacted)
 	case n.isKey:
-		return KeyPath(n.parent.Path(), n.keyText())
+		return KeyPath(n.parent.Path(), n.name())
 	case n.key != nil:
 		return n.key.Path()
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/scalar"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -119,7 +120,11 @@ func TestGetIntFindsTheLastOfAnySpelling(t *testing.T) {
 	}
 	for _, text := range []string{"16: old\n16: new\n", "16: old\n0x10: new\n", "<<: {16: new}\n"} {
 		for _, text := range []string{text, text + padding} {
-			if root := parse(t, text).Root(); root.GetInt(16).Text() != "new" || root.GetInt(17) != nil {
+			doc, err := yamledit.Parse("", []byte(text), yamledit.Dialect{Read: scalar.ReadKubernetes})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if root := doc.Root(); root.GetInt(16).Text() != "new" || root.GetInt(17) != nil {
 				t.Errorf("got %q in %q", root.GetInt(16).Text(), text)
 			}
 		}

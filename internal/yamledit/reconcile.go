@@ -3,8 +3,7 @@ package yamledit
 import (
 	"encoding/binary"
 	"hash/maphash"
-
-	"github.com/safecfg/safecfg/internal/scalar"
+	"slices"
 )
 
 // reconcile makes n read as v, and keeps what already does.
@@ -22,23 +21,15 @@ func (n *Node) reconcile(v Value) error {
 }
 
 func (n *Node) reconcileEntries(v Value) error {
-	wanted := make(map[scalar.Value]bool, len(v.entries))
+	wanted := make(map[string]bool, len(v.entries))
 	for _, e := range v.entries {
-		wanted[e.key()] = true
+		wanted[e.id()] = true
 	}
-	unwanted := func(entry *Node) bool {
-		key := entry.key.entry(Value{}).key()
-		return !wanted[key] || key.Type == scalar.String && !entry.key.named()
-	}
+	unwanted := func(entry *Node) bool { return !wanted[entry.key.id] }
 	for entry := range n.children {
-		// A merge key can stay only if all that it brings is wanted.
-		drop := unwanted(entry) && !entry.key.IsMerge()
-		if entry.key.IsMerge() {
-			for source := range entry.mergedFrom {
-				for _, inherited := range source.Entries() {
-					drop = drop || unwanted(inherited)
-				}
-			}
+		drop := unwanted(entry)
+		if entry.key.IsMerge() { // it can stay only if all that it brings is wanted
+			drop = slices.ContainsFunc(entry.merged(), unwanted)
 		}
 		if drop {
 			if err := entry.Remove(); err != nil {

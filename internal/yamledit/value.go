@@ -102,7 +102,7 @@ func (n *Node) Equal(v Value) bool {
 	switch v.kind {
 	case Mapping:
 		for _, e := range v.entries {
-			if value := n.find(e); value == nil || !value.Equal(e.Value) {
+			if value := n.lookup(e.id()); value == nil || !value.Equal(e.Value) {
 				return false
 			}
 		}

@@ -2,13 +2,21 @@ package yamledit
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/safecfg/safecfg"
 )
+
+// A result is the outcome of a Doc's edits. Each part is made once, when it is first needed.
+type result struct {
+	written, parsed sync.Once
+	text            string
+	doc             *Doc
+	err, parseErr   error
+}
 
 // Bytes returns the file with its edits, once the new text has been parsed and
 // found to say what the tree does. If nothing differs, those are the bytes that
@@ -26,14 +34,21 @@ func (d *Doc) Result() (string, error) {
 	if !d.edited {
 		return d.source, nil
 	}
-	if text := d.result.Load(); text != nil {
-		return *text, nil
+	r := &d.result
+	r.written.Do(func() { r.text, r.err = d.write() })
+	return r.text, r.err
+}
+
+// Settled returns the result as a Doc, in which nodes have the lines that they will
+// have in the file. All callers share it, so it must not be edited.
+func (d *Doc) Settled() (*Doc, error) {
+	text, err := d.Result()
+	if err != nil || !d.edited {
+		return d, err
 	}
-	text, err := d.write()
-	if err == nil {
-		d.result.Store(&text)
-	}
-	return text, err
+	r := &d.result
+	r.parsed.Do(func() { r.doc, r.parseErr = Parse(d.name, []byte(text), d.dialect) })
+	return r.doc, r.parseErr
 }
 
 func (d *Doc) write() (string, error) {
@@ -41,8 +56,8 @@ func (d *Doc) write() (string, error) {
 	text, ok := apply(d.text, s.splices, s.out.eol)
 	switch {
 	case len(text) > MaxSize:
-		return "", d.problem(safecfg.ErrLimit, fmt.Sprintf("the file would be larger than %d MiB", MaxSize>>20), "split it")
-	case len(text) > MaxValues && countValues(text) > MaxValues:
+		return "", d.tooLarge("would be")
+	case hasTooManyValues(text):
 		return "", d.tooManyValues()
 	case !ok, d.json && !json.Valid([]byte(text)):
 		return "", d.layoutProblem(nil)
@@ -110,7 +125,7 @@ func (n *Node) differs(y *yaml.Node, skip map[*Node]*Node) *Node {
 		}
 		key, value := entryAt(y, i)
 		if key != nil {
-			if n.doc.dialect.merges(key, value) != child.key.isMerge {
+			if n.doc.dialect.merges(key, value) != child.key.IsMerge() {
 				return child
 			}
 			if at := child.key.differs(key, skip); at != nil {
