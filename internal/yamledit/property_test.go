@@ -10,7 +10,6 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/yamledit"
-	"github.com/safecfg/safecfg/internal/yamledit/edittest"
 )
 
 // A scribe writes random files in the layouts that people use. Each comment on a
@@ -104,7 +103,7 @@ func TestEditsChangeOnlyWhatTheyName(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 4000 {
 		in := scribble(r)
-		s, err := edittest.New([]byte(in))
+		s, err := newSubject([]byte(in))
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, in)
 		}
@@ -114,14 +113,14 @@ func TestEditsChangeOnlyWhatTheyName(t *testing.T) {
 		if out, err := s.Doc.Bytes(); err != nil || string(out) != in {
 			t.Fatalf("with no edit, %q became %q, %v", in, out, err)
 		}
-		var edits []edittest.Edit
+		var edits []step
 		additive := true
 		for range pick(r, 1, 1, 2, 8) {
-			e := edittest.Edit{Place: r.IntN(1000), Verb: edittest.Verb(r.IntN(int(edittest.Verbs))), Value: r.IntN(100)}
+			e := step{Place: r.IntN(1000), Verb: verb(r.IntN(int(verbs))), Value: r.IntN(100)}
 			if err := s.Apply(e); err != nil {
 				t.Fatalf("%v in\n%s", err, in)
 			}
-			edits, additive = append(edits, e), additive && e.Verb == edittest.Insert && e.Place%s.Places() > 0
+			edits, additive = append(edits, e), additive && e.Verb == doInsert && e.Place%s.Places() > 0
 		}
 		out, err := s.Doc.Bytes()
 		if err == nil {
@@ -158,11 +157,11 @@ func TestExcerptAgreesWithWholeOnSpoiltSplices(t *testing.T) {
 	refused := 0
 	for range 4000 {
 		in := scribble(r)
-		s, err := edittest.New([]byte(in))
+		s, err := newSubject([]byte(in))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := s.Apply(edittest.Edit{Place: r.IntN(1000), Verb: edittest.Verb(r.IntN(4)), Value: r.IntN(100)}); err != nil {
+		if err := s.Apply(step{Place: r.IntN(1000), Verb: verb(r.IntN(4)), Value: r.IntN(100)}); err != nil {
 			t.Fatal(err)
 		}
 		junk := pick(r, " ", "\n", "\t", "\"", "'", "#", "[", "]", ",", ": ", "- ", "|\n", "? ", "\n---\n", "&a ")
@@ -197,7 +196,7 @@ func FuzzEdit(f *testing.F) {
 		f.Add([]byte(text), []byte{2, 0, 0}, "'")
 	}
 	f.Fuzz(func(t *testing.T, in, script []byte, junk string) {
-		s, err := edittest.New(in)
+		s, err := newSubject(in)
 		if err != nil {
 			if p := (safecfg.Problem{}); !errors.As(err, &p) || p.Remedy == "" {
 				t.Fatalf("no way out in %v", err)
@@ -212,7 +211,7 @@ func FuzzEdit(f *testing.F) {
 			t.Fatalf("masking nothing gave %q", got)
 		}
 		for script = script[:min(len(script), 24)]; len(script) >= 3; script = script[3:] {
-			err := s.Apply(edittest.Edit{Place: int(script[0]), Verb: edittest.Verb(script[1]), Value: int(script[2])})
+			err := s.Apply(step{Place: int(script[0]), Verb: verb(script[1]), Value: int(script[2])})
 			if err != nil && !errors.As(err, new(safecfg.Problem)) {
 				t.Fatal(err)
 			}

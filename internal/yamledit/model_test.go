@@ -1,7 +1,4 @@
-// Package edittest makes the same edits to a [yamledit.Doc] and to the plain data
-// that the Kubernetes reader decodes from its text, so that tests can hold one
-// against the other.
-package edittest
+package yamledit_test
 
 import (
 	"bytes"
@@ -18,44 +15,45 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// A Verb is a kind of edit.
-type Verb int
+// A verb is a kind of edit.
+type verb int
 
 // The verbs.
 const (
-	Set    Verb = iota // replace the value
-	Add                // add a last entry or item to it
-	Insert             // add an entry or item beside it
-	Remove
-	Verbs // how many there are
+	doSet    verb = iota // replace the value
+	doAdd                // add a last entry or item to it
+	doInsert             // add an entry or item beside it
+	doRemove
+	verbs // how many there are
 )
 
-// Values are the YAML texts of what edits write.
-var Values = []string{
+// values are the YAML texts of what edits write.
+var values = []string{
 	`word`, `"0,20"`, `"two\nlines\n"`, `"it's: #1"`, `""`, `7`, `null`, `{}`, `[]`,
 	`{k: v, j: [1, {x: "y", z: [[]]}]}`, `[a, [b, c], {d: e, f: g}]`,
 }
 
-// An Edit names its place and its value by numbers, which wrap around.
-type Edit struct {
+// A step names its place and its value by numbers, which wrap around.
+type step struct {
 	Place int
-	Verb  Verb
+	Verb  verb
 	Value int
 }
 
-// A Subject is a Doc and the data that it should hold.
-type Subject struct {
+// A subject is a Doc and the plain data that the Kubernetes reader decodes from its
+// text. Both get the same edits, so that one can be held against the other.
+type subject struct {
 	Doc   *yamledit.Doc
 	model []any // one for each document; nil if the reader refuses the text
 }
 
-// New parses text. It returns the engine's error.
-func New(text []byte) (*Subject, error) {
+// newSubject parses text. It returns the engine's error.
+func newSubject(text []byte) (*subject, error) {
 	doc, err := yamledit.Parse("", text, yamledit.Kubernetes())
 	if err != nil {
 		return nil, err
 	}
-	s := &Subject{Doc: doc}
+	s := &subject{Doc: doc}
 	for n := range doc.Walk() {
 		if n.IsKey() && !n.IsMerge() && (!n.IsString() || n.Scalar().Text != n.Text()) || n.Scalar().Type == scalar.Other && n.Kind() == yamledit.Scalar {
 			return s, nil // the model has only string keys
@@ -86,7 +84,7 @@ type place struct {
 	path         []any // the document's index, then keys and indexes
 }
 
-func (s *Subject) places() []place {
+func (s *subject) places() []place {
 	const enough = 2000
 	var places []place
 	var visit func(p place)
@@ -107,38 +105,38 @@ func (s *Subject) places() []place {
 	return places
 }
 
-// Places returns how many places an Edit can name.
-func (s *Subject) Places() int { return len(s.places()) }
+// Places returns how many places a step can name.
+func (s *subject) Places() int { return len(s.places()) }
 
 // Apply makes the edit, and returns the engine's refusal if there is one. A verb
-// that does not fit the place is taken for Set.
-func (s *Subject) Apply(e Edit) error {
+// that does not fit the place is taken for doSet.
+func (s *subject) Apply(e step) error {
 	places := s.places()
 	p := places[e.Place%len(places)]
-	text := []byte(Values[e.Value%len(Values)])
-	source, _ := New(text)
+	text := []byte(values[e.Value%len(values)])
+	source, _ := newSubject(text)
 	value, plain := source.Doc.Root().Value(), source.model[0]
 	key := fmt.Sprint("key", e.Value)
 	up, last := p.path[:len(p.path)-1], p.path[len(p.path)-1]
 
 	var err error
 	path, change := p.path, func(any) any { return plain }
-	switch verb := e.Verb % Verbs; {
-	case verb == Add && p.node.Kind() == yamledit.Mapping:
+	switch verb := e.Verb % verbs; {
+	case verb == doAdd && p.node.Kind() == yamledit.Mapping:
 		err, path = p.node.Put(key, value), append(path, key)
-	case verb == Insert && p.parent.Kind() == yamledit.Mapping:
+	case verb == doInsert && p.parent.Kind() == yamledit.Mapping:
 		key = "A" + key // sorts first
 		err, path = p.parent.Put(key, value), slices.Concat(up, []any{key})
-	case verb == Add && p.node.Kind() == yamledit.Sequence:
+	case verb == doAdd && p.node.Kind() == yamledit.Sequence:
 		_, err = p.node.Append(value)
 		change = func(list any) any { return append(list.([]any), plain) }
-	case verb == Insert && p.parent != nil:
+	case verb == doInsert && p.parent != nil:
 		_, err = p.parent.Insert(value, p.node)
 		path, change = up, func(list any) any { return slices.Insert(list.([]any), last.(int), plain) }
-	case verb == Remove && p.parent.Kind() == yamledit.Mapping:
+	case verb == doRemove && p.parent.Kind() == yamledit.Mapping:
 		err = p.parent.Delete(last.(string))
 		path, change = up, func(m any) any { delete(m.(map[any]any), last); return m }
-	case verb == Remove && p.parent != nil:
+	case verb == doRemove && p.parent != nil:
 		err = p.node.Remove()
 		path, change = up, func(list any) any { return slices.Delete(list.([]any), last.(int), last.(int)+1) }
 	case p.parent.Kind() == yamledit.Mapping:
@@ -166,7 +164,7 @@ func update(data any, path []any, change func(any) any) any {
 }
 
 // Judge returns an error unless the reader finds in result what the edits asked for.
-func (s *Subject) Judge(result []byte) error {
+func (s *subject) Judge(result []byte) error {
 	if s.model == nil {
 		return nil
 	}

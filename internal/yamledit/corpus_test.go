@@ -1,5 +1,4 @@
-// Package engine_test runs the edit engine over files that others wrote.
-package engine_test
+package yamledit_test
 
 import (
 	"bytes"
@@ -10,26 +9,35 @@ import (
 	"testing"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/conformance/internal/rig"
-	"github.com/safecfg/safecfg/internal/yamledit/edittest"
 )
+
+// samples returns the directory of files that others wrote, beside the checkout. They
+// are not ours to distribute, so the test is skipped where they are absent.
+func samples(t *testing.T) string {
+	t.Helper()
+	dir := filepath.Join("..", "..", "..", "shared", "public")
+	if _, err := os.Stat(dir); err != nil {
+		t.Skipf("no third-party samples: %v", err)
+	}
+	return dir
+}
 
 // counts holds the edits by the code that refused them, and the right ones under "".
 type counts map[safecfg.Code]int
 
 // editEverywhere tries each verb at each place of text, with as many values each.
-func (n counts) editEverywhere(t *testing.T, name string, text []byte, values int) {
+func (n counts) editEverywhere(t *testing.T, name string, text []byte, each int) {
 	t.Helper()
-	first, err := edittest.New(text)
+	first, err := newSubject(text)
 	if err != nil {
 		t.Fatalf("%s: %v", name, err)
 	}
 	if out, err := first.Doc.Bytes(); err != nil || !bytes.Equal(out, text) {
 		t.Errorf("%s changed with no edit: %v", name, err)
 	}
-	for i := range first.Places() * int(edittest.Verbs) * values {
-		e := edittest.Edit{Place: i / values / int(edittest.Verbs), Verb: edittest.Verb(i / values), Value: i}
-		s, _ := edittest.New(text)
+	for i := range first.Places() * int(verbs) * each {
+		e := step{Place: i / each / int(verbs), Verb: verb(i / each), Value: i}
+		s, _ := newSubject(text)
 		var out []byte
 		if err = s.Apply(e); err == nil {
 			out, err = s.Doc.Bytes()
@@ -51,7 +59,7 @@ func (n counts) editEverywhere(t *testing.T, name string, text []byte, values in
 }
 
 func TestOrdinaryFilesAreNeverRefused(t *testing.T) {
-	paths, err := filepath.Glob(filepath.Join(rig.Public(t), "*", "*"))
+	paths, err := filepath.Glob(filepath.Join(samples(t), "*", "*"))
 	if err != nil || len(paths) == 0 {
 		t.Fatal("no files", err)
 	}
@@ -69,7 +77,7 @@ func TestOrdinaryFilesAreNeverRefused(t *testing.T) {
 }
 
 func TestYAMLTestSuiteIsEditedRightOrRefused(t *testing.T) {
-	suite, err := os.ReadFile(filepath.Join(rig.Public(t), "yaml-test-suite.jsonl"))
+	suite, err := os.ReadFile(filepath.Join(samples(t), "yaml-test-suite.jsonl"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,9 +87,9 @@ func TestYAMLTestSuiteIsEditedRightOrRefused(t *testing.T) {
 		if err := json.Unmarshal(line, &c); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := edittest.New([]byte(c.YAML)); err == nil {
+		if _, err := newSubject([]byte(c.YAML)); err == nil {
 			cases++
-			n.editEverywhere(t, c.ID, []byte(c.YAML), len(edittest.Values))
+			n.editEverywhere(t, c.ID, []byte(c.YAML), len(values))
 		}
 	}
 	if t.Logf("%d cases: %v", cases, n); n[safecfg.ErrLayout]*50 > n[""] || cases == 0 {
