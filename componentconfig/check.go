@@ -10,6 +10,7 @@ import (
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
+	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/schema/component"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
@@ -21,8 +22,8 @@ func (f *File) SetRelease(name string) error {
 		return err
 	}
 	kind, root := string(f.Kind()), f.file.Doc.Root()
-	if f.isNew && root.Get("apiVersion").Text() == component.APIVersion(kind, f.options.Version) {
-		if err := root.Put("apiVersion", yamledit.String(component.APIVersion(kind, version))); err != nil {
+	if f.isNew && root.Get("apiVersion").Text() == schema.APIVersion(kind, f.options.Version) {
+		if err := root.Put("apiVersion", yamledit.String(schema.APIVersion(kind, version))); err != nil {
 			return err
 		}
 	}

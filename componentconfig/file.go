@@ -12,6 +12,7 @@ import (
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/schema/component"
 	"github.com/safecfg/safecfg/internal/schema/rules"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -95,7 +96,7 @@ func (f *File) hold(file *configfile.File, kind Kind) error {
 	if f.isJSON() {
 		text = "{\n  \"apiVersion\": %q,\n  \"kind\": %q\n}\n"
 	}
-	blank, err := Parse(fmt.Appendf(nil, text, component.APIVersion(string(kind), f.options.Version), kind))
+	blank, err := Parse(fmt.Appendf(nil, text, schema.APIVersion(string(kind), f.options.Version), kind))
 	if err != nil || blank.Kind() != kind {
 		return problem.New(safecfg.ErrInvalidValue, "", strconv.Quote(string(kind))+" is not a kind of configuration", "give one such as "+string(Kubelet))
 	}

@@ -3,6 +3,6 @@
 //
 // The fields are data: conformance/upstream/schemagen writes schemas.txt from each
 // release's API types. A kind with no schema is read and edited all the same, and
-// has no findings. The rules on values are in package component, and package
+// has no findings. The rules on values are in packages rules and component, and package
 // componentconfig describes the paths.
 package schema

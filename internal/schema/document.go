@@ -101,7 +101,7 @@ func (d Document) write(path string, value any, overlay bool) error {
 		}
 		var old problem.List
 		if !t.node.IsNull() {
-			old = t.check(nil)
+			old = t.problems()
 		}
 		v, err := t.encodeAny(value, overlay)
 		if errors.As(err, new(safecfg.Problem)) { // value is a File that cannot be written
@@ -112,7 +112,7 @@ func (d Document) write(path string, value any, overlay bool) error {
 		if err := t.set(v); err != nil {
 			return err
 		}
-		return d.keepsKind(kind, t.resolve(t.node).check(nil).Since(old))
+		return d.keepsKind(kind, t.resolve(t.node).problems().Since(old))
 	})
 }
 

@@ -3,6 +3,7 @@ package schema_test
 import (
 	"errors"
 	"net/netip"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -185,6 +186,20 @@ func TestCheck(t *testing.T) {
 		}
 		if strings.Join(got, ", ") != tt.want {
 			t.Errorf("%s\nfor %q: got %v, want %s", tt.text, tt.release, got, tt.want)
+		}
+	}
+}
+
+// Package manifest runs this after every edit.
+func BenchmarkCheckOfAPod(b *testing.B) {
+	data, err := os.ReadFile("../../manifest/testdata/1.34.3-ipv4/before.yaml")
+	if err != nil {
+		b.Fatal(err)
+	}
+	root := parse(b, string(data)).Root
+	for b.Loop() {
+		if found := schema.CheckAs(root, release.Version{}, "v1", "Pod"); found != nil {
+			b.Fatal(found)
 		}
 	}
 }

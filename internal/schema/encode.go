@@ -98,7 +98,7 @@ func isNil(v reflect.Value) bool {
 // holds reports whether what p has now decodes to v.
 func (p place) holds(v reflect.Value) bool {
 	old := reflect.New(v.Type())
-	return !p.node.IsNull() && p.check(nil) == nil && p.decode(old.Interface()) == nil && reflect.DeepEqual(old.Elem().Interface(), v.Interface())
+	return !p.node.IsNull() && p.problems() == nil && p.decode(old.Interface()) == nil && reflect.DeepEqual(old.Elem().Interface(), v.Interface())
 }
 
 func (e encoder) encodeLeaf(p place, value any) (yamledit.Value, error) {
@@ -122,7 +122,7 @@ func (e encoder) encodeLeaf(p place, value any) (yamledit.Value, error) {
 }
 
 func (e encoder) encodeText(p place, text string) (yamledit.Value, error) {
-	if !p.typ.isScalar() && (strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") || strings.Contains(text, "\n")) {
+	if p.typ.scalars == nil && (strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") || strings.Contains(text, "\n")) {
 		return e.encodeYAML(p, []byte(text))
 	}
 	v := scalar.ReadKubernetes(text, true, "")
@@ -133,7 +133,7 @@ func (e encoder) encodeText(p place, text string) (yamledit.Value, error) {
 }
 
 func (p place) takesText() bool {
-	return p.typ == "string" || p.typ == "duration" || p.typ == "duration|null"
+	return p.typ.name == "string" || strings.TrimSuffix(p.typ.name, "|null") == "duration"
 }
 
 func (e encoder) encodeYAML(p place, data []byte) (yamledit.Value, error) {
@@ -168,7 +168,7 @@ func (e encoder) encodeNode(p place, n *yamledit.Node) (yamledit.Value, error) {
 
 func (e encoder) list(p place, v reflect.Value) (yamledit.Value, error) {
 	items, texts := make([]yamledit.Value, v.Len()), make([]string, v.Len())
-	if p.typ == "string" && v.Type().Elem().PkgPath() == "net/netip" {
+	if p.typ.name == "string" && v.Type().Elem().PkgPath() == "net/netip" {
 		for i := range texts {
 			texts[i] = fmt.Sprint(v.Index(i))
 		}
@@ -205,11 +205,14 @@ func (e encoder) mapping(p place, shape *yamledit.Node, entries []entry) (yamled
 			result = append(result, yamledit.Entry{Key: name, Value: old.Value()})
 		}
 	}
+	typed := p
+	typed.node = shape
 	for _, next := range entries {
 		if e.overlay && isNil(next.value) {
 			continue
 		}
-		c, _ := p.childIn(shape, next.key)
+		c, _ := typed.child(next.key)
+		c.node = p.node.Get(next.key)
 		value, err := e.encode(c, next.value)
 		if err != nil {
 			return yamledit.Value{}, err

@@ -49,15 +49,15 @@ func (s step) index(list *yamledit.Node) (int, bool) {
 
 // isList reports whether the step s from p leads to an item.
 func (p place) isList(s step) bool {
-	if _, typed := p.typ.item(); p.node.IsNull() {
-		return typed || (p.typ == anyType || p.typ == embedded) && s.bracketed && !s.quoted
+	if p.node.IsNull() {
+		return p.typ.item != nil || p.typ.isOpen() && s.bracketed && !s.quoted
 	}
 	return p.node.Kind() == yamledit.Sequence
 }
 
 // joinKey makes one key of the dotted steps that remain, where p is a map of scalars.
 func (p place) joinKey(steps []step) []step {
-	if entry, ok := p.typ.entry(); !ok || !entry.isScalar() {
+	if p.typ.entry == nil || p.typ.entry.scalars == nil {
 		return steps
 	}
 	parts := make([]string, len(steps))

@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"cmp"
+
 	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
@@ -10,7 +12,7 @@ import (
 type place struct {
 	node  *yamledit.Node
 	name  string // of the field or map key
-	typ   fieldType
+	typ   *valueType
 	minor int  // the release whose schema applies
 	exact bool // false if the release is outside the data, and may have other fields
 }
@@ -29,32 +31,28 @@ func (p place) resolve(n *yamledit.Node) place {
 }
 
 func (p place) asKind(name string) place {
-	for _, f := range kinds.fields()[name] {
-		p.typ, p.minor = f.typ, min(max(p.minor, f.first), f.last)
+	for _, f := range kinds()[name] {
+		p.typ, p.minor = f.typ, min(max(p.minor, f.First), f.Last)
 	}
 	return p
 }
 
 // child returns the place of a key, and false if p's type has no such key.
-func (p place) child(key string) (place, bool) { return p.childIn(p.node, key) }
+func (p place) child(key string) (place, bool) { return p.entry(key, p.node.Get(key)) }
 
-// childIn is like child, but takes the type of an embedded value from the mapping shape.
-func (p place) childIn(shape *yamledit.Node, key string) (place, bool) {
+// entry is child for a caller that has the key's value n.
+func (p place) entry(key string, n *yamledit.Node) (place, bool) {
 	c := p
-	c.node, c.name, c.typ = p.node.Get(key), key, anyType
-	if entry, ok := p.typ.entry(); ok {
-		c.typ = entry
-		return c, true
-	}
-	if !p.typ.isStruct() {
-		return c, p.typ == anyType || p.typ == embedded
+	c.node, c.name, c.typ = n, key, cmp.Or(p.typ.entry, anyType)
+	if p.typ.fields == nil {
+		return c, p.typ.entry != nil || p.typ.isOpen()
 	}
 	for _, f := range p.typ.fields()[key] {
-		if f.first <= p.minor && p.minor <= f.last {
+		if f.Covers(p.minor) {
 			if c.typ = f.typ; c.typ == embedded && key == "args" {
-				c = c.asKind("kubescheduler.config.k8s.io/v1/" + shape.Get("name").Text() + "Args")
+				c = c.asKind("kubescheduler.config.k8s.io/v1/" + p.node.Get("name").Text() + "Args")
 			}
-			return c.resolve(shape.Get(key)), true
+			return c.resolve(n), true
 		}
 	}
 	return c, false
@@ -62,10 +60,7 @@ func (p place) childIn(shape *yamledit.Node, key string) (place, bool) {
 
 // item returns the place of the list item n.
 func (p place) item(n *yamledit.Node) place {
-	item, ok := p.typ.item()
-	if p.node, p.typ = n, item; !ok {
-		p.typ = anyType
-	}
+	p.node, p.typ = n, cmp.Or(p.typ.item, anyType)
 	return p
 }
 
@@ -74,9 +69,9 @@ func Describes(n *yamledit.Node) bool {
 	if n.IsKey() {
 		p := placeOf(n.Parent())
 		_, known := p.child(n.Text())
-		return known && p.typ != anyType && p.typ != embedded
+		return known && !p.typ.isOpen()
 	}
-	return placeOf(n).typ.isScalar()
+	return placeOf(n).typ.scalars != nil
 }
 
 func placeOf(n *yamledit.Node) place {
@@ -87,7 +82,6 @@ func placeOf(n *yamledit.Node) place {
 	if n.Key() == nil {
 		return parent.item(n)
 	}
-	p, _ := parent.child(n.Key().Text())
-	p.node = n
+	p, _ := parent.entry(n.Key().Text(), n)
 	return p
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -23,29 +22,30 @@ type scalarType struct {
 
 var hasHugeExponent = grammar.Pattern(`[eE][-+]?0*[1-9]\d{3}`)
 
-// scalarTypes has the scalar types of schemas.txt by name, the integers aside.
-var scalarTypes = sync.OnceValue(func() map[string]scalarType {
+func scalarTypeNamed(name string) scalarType {
 	text := func(description, remedy string, valid func(string) bool) scalarType {
 		return scalarType{description, remedy, scalar.String, func(v scalar.Value) bool { return v.Type == scalar.String && valid(v.Text) }}
 	}
-	return map[string]scalarType{
-		"string":   text("a string", "give one value, in quotes if it has a colon", func(string) bool { return true }),
-		"duration": text("a duration", "write a number and a unit of ms, s, m or h, as in 90s or 24h", grammar.Parses(time.ParseDuration)),
-		"time":     text("a time", "write it as in 2030-01-02T15:04:05Z", grammar.Parses(func(s string) (time.Time, error) { return time.Parse(time.RFC3339, s) })),
-		"base64":   text("base64 text", "encode the bytes", grammar.Parses(base64.StdEncoding.DecodeString)),
-		"token":    text("a bootstrap token", "write 6 and 16 small letters or digits with a dot between", grammar.IsToken),
-		"quantity": {"a quantity", "write it as in 500m, 2 or 1Gi", scalar.String, func(v scalar.Value) bool {
+	switch name {
+	case "string":
+		return text("a string", "give one value, in quotes if it has a colon", func(string) bool { return true })
+	case "duration":
+		return text("a duration", "write a number and a unit of ms, s, m or h, as in 90s or 24h", grammar.Parses(time.ParseDuration))
+	case "time":
+		return text("a time", "write it as in 2030-01-02T15:04:05Z", grammar.Parses(func(s string) (time.Time, error) { return time.Parse(time.RFC3339, s) }))
+	case "base64":
+		return text("base64 text", "encode the bytes", grammar.Parses(base64.StdEncoding.DecodeString))
+	case "token":
+		return text("a bootstrap token", "write 6 and 16 small letters or digits with a dot between", grammar.IsToken)
+	case "quantity":
+		return scalarType{"a quantity", "write it as in 500m, 2 or 1Gi", scalar.String, func(v scalar.Value) bool {
 			_, ok := Quantity(strings.TrimSpace(v.Text))
 			return ok && v.Type != scalar.Other
-		}},
-		"bool":   {"true or false", "write one of them, without quotes", scalar.Bool, func(v scalar.Value) bool { return v.Type == scalar.Bool }},
-		"number": {"a number", "write it without quotes", scalar.Float, func(v scalar.Value) bool { _, ok := Number(v); return ok }},
-	}
-})
-
-func scalarTypeNamed(name string) scalarType {
-	if t, ok := scalarTypes()[name]; ok {
-		return t
+		}}
+	case "bool":
+		return scalarType{"true or false", "write one of them, without quotes", scalar.Bool, func(v scalar.Value) bool { return v.Type == scalar.Bool }}
+	case "number":
+		return scalarType{"a number", "write it without quotes", scalar.Float, func(v scalar.Value) bool { _, ok := Number(v); return ok }}
 	}
 	return integerType(name)
 }

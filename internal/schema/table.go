@@ -2,7 +2,6 @@ package schema
 
 import (
 	_ "embed"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -12,78 +11,82 @@ import (
 //go:embed schemas.txt
 var schemas string
 
-// A fieldType is a type as schemas.txt spells it: a struct's name, []T for a list,
-// {}T for a map, or scalar types between bars.
-type fieldType string
+// A valueType is what a field holds. One of the fields after its name is set, unless
+// it may hold anything.
+type valueType struct {
+	name        string                    // as schemas.txt spells it
+	item, entry *valueType                // of a list []T, and of a map {}T
+	scalars     []scalarType              // which have bars between them
+	fields      func() map[string][]field // of a struct
+}
 
-const (
-	anyType  fieldType = "any"
-	embedded fieldType = "embedded" // a document of its own, or a scheduler plugin's arguments
-	kinds    fieldType = "kinds"    // its fields are each apiVersion/kind
+var (
+	anyType  = &valueType{name: "any"}
+	embedded = &valueType{name: "embedded"} // a document of its own, or a scheduler plugin's arguments
 )
 
-func (t fieldType) isStruct() bool { return table()[t] != nil }
+func (t *valueType) isOpen() bool { return t == anyType || t == embedded }
 
-func (t fieldType) item() (fieldType, bool) {
-	item, ok := strings.CutPrefix(string(t), "[]")
-	return fieldType(item), ok
-}
-
-func (t fieldType) entry() (fieldType, bool) {
-	entry, ok := strings.CutPrefix(string(t), "{}")
-	return fieldType(entry), ok
-}
-
-func (t fieldType) isScalar() bool {
-	return t != anyType && t != embedded && !strings.ContainsAny(string(t), "[{.")
-}
-
-// A field has one type from one minor release to another.
+// A field has one type in a run of releases.
 type field struct {
-	typ         fieldType
-	first, last int
+	typ *valueType
+	release.Span
 }
 
-// table gives each struct's fields by name, and reads them on first use.
-var table = sync.OnceValue(func() map[fieldType]func() map[string][]field {
-	structs := map[fieldType]func() map[string][]field{}
+// types has the types that have a name of their own.
+type types map[string]*valueType
+
+// table reads the names of the structs on first use, and a struct's fields when those are needed.
+var table = sync.OnceValue(func() types {
+	all := types{anyType.name: anyType, embedded.name: embedded}
 	for _, block := range strings.Split(schemas, "\n\n")[1:] {
 		name, lines, _ := strings.Cut(block, "\n")
-		structs[fieldType(name)] = sync.OnceValue(func() map[string][]field { return readFields(lines) })
+		all[name] = &valueType{name: name, fields: sync.OnceValue(func() map[string][]field { return all.readFields(lines) })}
 	}
-	return structs
+	return all
 })
 
-func readFields(lines string) map[string][]field {
+func (all types) readFields(lines string) map[string][]field {
 	fields := map[string][]field{}
 	for line := range strings.Lines(lines) {
 		words := strings.Fields(line)
-		first, _ := strconv.Atoi(words[2])
-		last, _ := strconv.Atoi(words[3])
-		fields[words[0]] = append(fields[words[0]], field{fieldType(words[1]), first, last})
+		fields[words[0]] = append(fields[words[0]], field{all.named(words[1]), release.ParseSpan(words[2])})
 	}
 	return fields
 }
 
-func (t fieldType) fields() map[string][]field { return table()[t]() }
-
-// Releases returns the first and last minor release that is known to read a kind
-// in an API version, or false if it has no schema.
-func Releases(apiVersion, kind string) (first, last int, ok bool) {
-	for _, f := range kinds.fields()[apiVersion+"/"+kind] {
-		return f.first, f.last, true
+func (all types) named(name string) *valueType {
+	switch {
+	case all[name] != nil:
+		return all[name]
+	case strings.HasPrefix(name, "[]"):
+		return &valueType{name: name, item: all.named(name[2:])}
+	case strings.HasPrefix(name, "{}"):
+		return &valueType{name: name, entry: all.named(name[2:])}
+	case strings.Contains(name, "."): // a struct with no fields
+		return &valueType{name: name, fields: func() map[string][]field { return nil }}
 	}
-	return 0, 0, false
+	t := &valueType{name: name}
+	for part := range strings.SplitSeq(strings.TrimSuffix(name, "|null"), "|") {
+		t.scalars = append(t.scalars, scalarTypeNamed(part))
+	}
+	return t
 }
+
+// kinds has the type of each apiVersion/kind.
+func kinds() map[string][]field { return table()["kinds"].fields() }
+
+// Has reports whether a kind has a schema in an API version.
+func Has(apiVersion, kind string) bool { return kinds()[apiVersion+"/"+kind] != nil }
 
 // Minor returns the release whose rules judge v: v itself, or the nearest of those
 // that the schemas cover. For an unknown release that is the newest.
 func Minor(v release.Version) int {
-	oldest, newest, _ := Releases("v1", "Pod")
+	covered := kinds()["v1/Pod"][0]
 	if !v.Known() {
-		return newest
+		return covered.Last
 	}
-	return min(max(v.Minor, oldest), newest)
+	return min(max(v.Minor, covered.First), covered.Last)
 }
 
 // Covers reports whether the schemas are those of v, or v is unknown.
@@ -91,17 +94,16 @@ func Covers(v release.Version) bool { return !v.Known() || v.Minor == Minor(v) }
 
 // Reads reports whether release v reads a kind in an API version.
 func Reads(v release.Version, apiVersion, kind string) bool {
-	first, last, _ := Releases(apiVersion, kind)
-	return first <= Minor(v) && Minor(v) <= last
+	return Has(apiVersion, kind) && kinds()[apiVersion+"/"+kind][0].Covers(Minor(v))
 }
 
-// Versions returns the API versions that have a schema for a kind, in no order.
-func Versions(kind string) []string {
-	var versions []string
-	for name := range kinds.fields() {
-		if apiVersion, ok := strings.CutSuffix(name, "/"+kind); ok {
-			versions = append(versions, apiVersion)
+// APIVersion returns the most stable API version of a kind that release v reads, or "".
+func APIVersion(kind string, v release.Version) (best string) {
+	for name := range kinds() {
+		apiVersion, ok := strings.CutSuffix(name, "/"+kind)
+		if ok && Reads(v, apiVersion, kind) && (best == "" || len(apiVersion) < len(best)) { // v1, then v1beta1, then v1alpha1
+			best = apiVersion
 		}
 	}
-	return versions
+	return best
 }

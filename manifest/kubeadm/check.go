@@ -120,7 +120,7 @@ func (c *checker) checkAPIVersion(root *yamledit.Node) bool {
 	} else {
 		c.expectKnown(apiVersions, f, api, "API version", ErrUnsupported, migrateRemedy)
 	}
-	_, _, hasSchema := schema.Releases(kubeadmGroup+api, clusterKind)
+	hasSchema := schema.Has(kubeadmGroup+api, clusterKind)
 	if hasSchema && isOurs(root) && understood(root) != nil {
 		f.Refuse(ErrUnsupported, api+" has no "+kindOf(root), "use a later version")
 		return false

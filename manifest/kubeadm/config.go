@@ -90,7 +90,7 @@ func (c config) ensure(kind string) (*yamledit.Node, error) {
 			return nil, c.doc.Root().Problem(safecfg.ErrNotFound, "the file has no kubeadm document to take the apiVersion from", "start from a ClusterConfiguration")
 		}
 		api = c.doc.Roots()[i].Get("apiVersion").Text()
-		if _, _, ok := schema.Releases(api, kind); !ok {
+		if !schema.Has(api, kind) {
 			return nil, c.doc.Roots()[i].Get("apiVersion").Problem(ErrUnsupported, "this version has no "+kind, migrateRemedy)
 		}
 	}
@@ -108,7 +108,7 @@ func apiVersion(root *yamledit.Node) string {
 
 // understood returns an error unless we know the fields of a kubeadm document.
 func understood(root *yamledit.Node) error {
-	if _, _, ok := schema.Releases(root.Get("apiVersion").Text(), kindOf(root)); ok {
+	if schema.Has(root.Get("apiVersion").Text(), kindOf(root)) {
 		return nil
 	}
 	return root.Get("apiVersion").Problem(ErrUnsupported, "the fields of "+kindOf(root)+" in this version are not known", migrateRemedy)

@@ -6,7 +6,6 @@
 package component
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg"
@@ -79,15 +78,6 @@ func KindOf(root *yamledit.Node) string {
 	return ""
 }
 
-// APIVersion returns the most stable API version of a kind that release v reads, or "".
-func APIVersion(kind string, v release.Version) string {
-	versions := slices.DeleteFunc(schema.Versions(kind), func(apiVersion string) bool { return !schema.Reads(v, apiVersion, kind) })
-	if len(versions) == 0 {
-		return ""
-	}
-	return slices.MinFunc(versions, func(a, b string) int { return len(a) - len(b) }) // v1, then v1beta1, then v1alpha1
-}
-
 // Check returns what the reader of the document at root would refuse or lose,
 // duplicate keys aside. A nil root is a kubelet that has only flags.
 //
@@ -109,7 +99,7 @@ func Check(root *yamledit.Node, reader rules.Reader) problem.List {
 }
 
 func checkAPIVersion(f field, kind string) {
-	apiVersion, usual := f.At("apiVersion"), APIVersion(kind, f.Version)
+	apiVersion, usual := f.At("apiVersion"), schema.APIVersion(kind, f.Version)
 	switch written := f.At("kind"); {
 	case written.Text() == oldEncryption && kind == Encryption && apiVersion.Text() == "v1":
 	case !written.IsSet():

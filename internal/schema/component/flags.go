@@ -37,7 +37,7 @@ func withFlags(root field) field {
 	if len(root.Flags) == 0 {
 		return root
 	}
-	doc, _ := yamledit.Parse("", []byte("apiVersion: "+APIVersion(Kubelet, root.Version)+"\nkind: "+Kubelet), yamledit.Kubernetes())
+	doc, _ := yamledit.Parse("", []byte("apiVersion: "+schema.APIVersion(Kubelet, root.Version)+"\nkind: "+Kubelet), yamledit.Kubernetes())
 	settings := schema.Document{Doc: doc, Root: doc.Root(), Version: root.Version}
 	for _, flag := range kubeletFlags {
 		n := root.Flags[flag.name]

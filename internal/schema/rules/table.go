@@ -33,16 +33,17 @@ import (
 //	flag=F        the value is written as for the control plane's flag
 //	section=S     it is held to that section
 //	hazard        the reader takes a value that breaks the line's other rules; see [Field.Hazard]
-//	@33.. @..35   first on a line: it holds for those minor releases
+//	@33- @-35     first on a line: it holds for those minor releases
 type Table struct {
 	sections func() map[string][]line
 	grammars map[string]grammar.Grammar
 }
 
 type line struct {
-	path, releases string
-	rules          []string
-	firstKey       string // of the path
+	path     string
+	releases release.Span
+	rules    []string
+	firstKey string // of the path
 }
 
 // common are the grammars that every table may name.
@@ -67,9 +68,9 @@ func readSections(text string) map[string][]line {
 		name, lines, _ := strings.Cut(section, "\n")
 		for text := range strings.Lines(lines) {
 			words := strings.Fields(text)
-			l := line{path: words[0], releases: "..", rules: words[1:], firstKey: text[:strings.IndexAny(text, ".[ ")]}
+			l := line{path: words[0], releases: release.ParseSpan("-"), rules: words[1:], firstKey: text[:strings.IndexAny(text, ".[ ")]}
 			if releases, ok := strings.CutPrefix(words[1], "@"); ok {
-				l.releases, l.rules = releases, words[2:]
+				l.releases, l.rules = release.ParseSpan(releases), words[2:]
 			}
 			sections[name] = append(sections[name], l)
 		}
@@ -81,7 +82,7 @@ func readSections(text string) map[string][]line {
 func (f Field) Apply(section string) {
 	for _, l := range f.table.sections()[section] {
 		mayApply := f.Get(l.firstKey) != nil || len(f.overrides) > 0 || slices.Contains(l.rules, "required")
-		if mayApply && within(float64(schema.Minor(f.Version)), l.releases) {
+		if mayApply && l.releases.Covers(schema.Minor(f.Version)) {
 			f.Each(l.path, func(value Field) { value.Expect(l.rules...) })
 		}
 	}
