@@ -39,6 +39,9 @@ const (
 // Service cannot drop that family, [Mutate] closes it with a range that admits
 // nobody or, if it has no other, fails.
 //
+// A range with host bits, such as 192.0.2.7/24, may be a slip for one address, and is
+// refused. To adopt what a live Service has, give Only what [Ranges] returns.
+//
 // Ranges never cover node ports: see the NoNodePorts field of [LoadBalancer].
 func Only(ranges ...netip.Prefix) Access {
 	return Access{mode: accessOnly, ranges: slices.Clone(ranges)}
@@ -74,9 +77,6 @@ func (a Access) apply(s *spec) (problems problem.List) {
 	if a.mode == accessOnly && len(a.ranges) == 0 {
 		problems.Add(emptyAllowList(rangesField))
 	}
-	if isLoadBalancer(s) {
-		s.LoadBalancerSourceRanges = slices.Grow(s.LoadBalancerSourceRanges, len(a.ranges))
-	}
 	for i, p := range a.ranges {
 		if !isPlainRange(p) {
 			problems.Add(badRange(i, p.String()))
@@ -111,9 +111,10 @@ func (a Access) gaps(s spec, list allowList, cluster Validator) (gaps problem.Li
 	}
 	listClusterIP(&s)
 	cluster.completeFamilies(&s)
+	listed := familiesOf(list)
 	for _, family := range bothFamilies {
 		serves := slices.Contains(s.IPFamilies, family) || s.LoadBalancerIP != "" && familyOf(s.LoadBalancerIP) == family
-		if serves && len(list) > 0 && !hasFamily(list, family) {
+		if serves && len(listed) == 1 && listed[0] != family {
 			gaps.Add(problem.New(ErrFailsOpen, rangesField, fmt.Sprintf("the Service may have an %s address, which has no range and so would be open to everyone", family),
 				fmt.Sprintf("add an %s range, or %s to admit nobody there", family, closedRange(family))))
 		}
@@ -126,7 +127,7 @@ func (a Access) gaps(s spec, list allowList, cluster Validator) (gaps problem.Li
 func (m *merge) gaps(next *corev1.Service) (gaps problem.List) {
 	ours, list := Access{mode: m.wanted.Access, elsewhere: m.wanted.Elsewhere}, allowListOf(next)
 	newGaps := func(a Access) problem.List {
-		return a.gaps(next.Spec, list, m.cluster).Since(a.gaps(*m.current, allowListOf(m.live), m.cluster))
+		return a.gaps(next.Spec, list, m.cluster).Since(a.gaps(m.live.Spec, allowListOf(&m.live), m.cluster))
 	}
 	_, annotated := m.desired.Annotations[rangesAnnotation]
 	statesList := annotated || m.desired.Spec.LoadBalancerSourceRanges != nil
@@ -153,12 +154,4 @@ func (m *merge) gaps(next *corev1.Service) (gaps problem.List) {
 func emptyAllowList(path string) safecfg.Problem {
 	return problem.New(ErrFailsOpen, path, "the allow-list is empty, which Kubernetes takes for everyone",
 		"give at least one range or, to admit everyone, do without a list")
-}
-
-// closedRange returns a range that admits no client: the unspecified address alone.
-func closedRange(family corev1.IPFamily) string {
-	if family == corev1.IPv4Protocol {
-		return "0.0.0.0/32"
-	}
-	return "::/128"
 }

@@ -17,34 +17,23 @@ import (
 // A changeList collects the differences between two Services.
 type changeList []safecfg.Change
 
-// changes returns how next differs from the live Service, defaults aside.
-func (m *merge) changes(next *corev1.Service) []safecfg.Change {
-	var list changeList
-	live := m.live
+// changesBetween returns how next differs from live.
+func changesBetween(live, next *corev1.Service) (list changeList) {
 	list.addText("metadata.name", live.Name, next.Name)
 	list.addText("metadata.generateName", live.GenerateName, next.GenerateName)
-	if !m.exists {
-		list.addText("metadata.namespace", live.Namespace, next.Namespace)
-	}
+	list.addText("metadata.namespace", live.Namespace, next.Namespace)
 	list.addMap("metadata.labels", live.Labels, next.Labels, isHarmlessLabel)
 	list.addMap("metadata.annotations", live.Annotations, next.Annotations, isHarmlessAnnotation)
 	list.addText("metadata.finalizers", strings.Join(live.Finalizers, ","), strings.Join(next.Finalizers, ","))
 	list.addText("metadata.ownerReferences", joinFunc(live.OwnerReferences, ", ", ownerText), joinFunc(next.OwnerReferences, ", ", ownerText))
-	for i := range specFields {
-		if f := &specFields[i]; !f.equal(m.current, &next.Spec) {
-			list.add("spec."+f.name, f.text(m.current), f.text(&next.Spec), f.isSet(m.current), f.isSet(&next.Spec))
+	for _, f := range specFields {
+		if before, after := &live.Spec, &next.Spec; !f.equal(before, after) {
+			list.add("spec."+f.name, f.text(before), f.text(after), f.isSet(before), f.isSet(after))
 		}
 	}
-
 	if len(list) > 1 { // the record is of no interest beside what it records
 		record := annotationPath(RecordAnnotation)
 		list = slices.DeleteFunc(list, func(c safecfg.Change) bool { return c.Path == record })
-	}
-	if m.exists && len(list) > 0 {
-		wider := m.widenings(next)
-		for i := range list {
-			list[i].WidensAccess = wider[list[i].Path]
-		}
 	}
 	return list
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/lazy"
@@ -84,9 +85,8 @@ func (v Validator) check(doc *yamledit.Doc, n *yamledit.Node) problem.List {
 		}
 		return problems // the server would not get as far as validation
 	}
-	texts := textsOf{}
 	add := func(p safecfg.Problem, severity safecfg.Severity, badValue any) {
-		at := texts.find(locate(n, p.Path), badValue).Problem(p.Code, p.Message, p.Remedy)
+		at := locate(n, p.Path, badValue).Problem(p.Code, p.Message, p.Remedy)
 		p.Line, p.Column, p.Severity = at.Line, at.Column, severity
 		problems.Add(p)
 	}
@@ -115,8 +115,8 @@ func (v Validator) check(doc *yamledit.Doc, n *yamledit.Node) problem.List {
 var pathStep = lazy.Regexp(`\[([^\]]*)\]|(\w+)`)
 
 // locate returns where the file has the field at one of the server's paths, or its
-// nearest parent.
-func locate(n *yamledit.Node, path string) *yamledit.Node {
+// nearest parent. Of a label, the path names the map and the bad value is the key.
+func locate(n *yamledit.Node, path string, badValue any) *yamledit.Node {
 	for _, step := range pathStep().FindAllStringSubmatch(path, -1) {
 		next := n.Get(step[1] + step[2])
 		if i, err := strconv.Atoi(step[1]); err == nil && n.Kind() == yamledit.Sequence {
@@ -129,23 +129,10 @@ func locate(n *yamledit.Node, path string) *yamledit.Node {
 		}
 		n = next
 	}
-	return n
-}
-
-// textsOf has the keys and values of each mapping, by their text.
-type textsOf map[*yamledit.Node]map[string]*yamledit.Node
-
-// find returns where to point for an error at n. Of a label, the server names only
-// the map and the bad text.
-func (t textsOf) find(n *yamledit.Node, badValue any) *yamledit.Node {
-	if t[n] == nil {
-		t[n] = map[string]*yamledit.Node{}
-		for key, value := range n.Entries() {
-			t[n][value.Text()], t[n][key.Text()] = value, key
+	if key, ok := badValue.(string); ok && n.Get(key) != nil {
+		if n = n.Get(key); validation.IsQualifiedName(key) != nil {
+			return n.Key()
 		}
-	}
-	if text, _ := badValue.(string); text != "" && t[n][text] != nil {
-		return t[n][text]
 	}
 	if n.Key() != nil && (n.Kind() != yamledit.Scalar || n.IsNull()) {
 		return n.Key() // a block begins on the line after

@@ -32,6 +32,7 @@ var checkTests = []struct{ name, text, want string }{
 	{"an empty ServiceList", "apiVersion: v1\nkind: ServiceList\nitems: []\n", ""},
 	{"a missing field is at its parent", header + "spec:\n  type: NodePort\n", "5:1 error invalid-value spec.ports"},
 	{"a label is at its line", header + "  labels:\n    a: b\n    c: d e\nspec: {clusterIP: None}", "7:8 error invalid-value metadata.labels"},
+	{"a wrong key too", header + "  labels:\n    a: b\n    c d: e\nspec: {clusterIP: None}", "7:5 error invalid-value metadata.labels"},
 	{"clusterIP stands for clusterIPs", balancer + "  clusterIP: None\n", "9:14 error invalid-value spec.clusterIPs[0]"},
 	{"a bare address", balancer + "  loadBalancerSourceRanges: [10.0.0.0/8, 192.0.2.1]\n", "9:42 error invalid-value spec.loadBalancerSourceRanges[1]"},
 	{"an annotation", header + "  annotations:\n    " + rangesAnnotation + ": 10.0.0.0/8\nspec: {clusterIP: None}",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/safecfg/safecfg"
@@ -44,6 +45,9 @@ func problemsOf(code safecfg.Code, errs ...*field.Error) (problems problem.List)
 	for _, err := range errs {
 		detail, remedy, _ := strings.Cut(err.Detail, "; ")
 		cause, fallback := field.Error{Type: err.Type, BadValue: err.BadValue, Detail: detail}, "correct the value"
+		if _, isList := err.BadValue.([]metav1.OwnerReference); isList {
+			cause.BadValue = field.OmitValueType{} // which would be printed as Go, with addresses
+		}
 		if err.Type == field.ErrorTypeDuplicate {
 			fallback = "change or remove one of the two"
 		}

@@ -117,7 +117,7 @@ func (b *Dynamic) draft() *corev1.Service {
 	s := &svc.Spec
 	s.Ports = slices.Grow(s.Ports, len(b.Ports))
 	for _, p := range b.Ports {
-		s.Ports = append(s.Ports, corev1.ServicePort{
+		s.Ports = append(s.Ports, port{
 			Name: p.Name, Port: p.Port, TargetPort: p.TargetPort,
 			Protocol: p.Protocol, AppProtocol: unlessZero(p.AppProtocol), NodePort: p.NodePort,
 		})
@@ -152,7 +152,7 @@ func (b *Dynamic) finish(svc *corev1.Service, warnings problem.List) (*corev1.Se
 	if isLoadBalancer(s) {
 		list = newAllowList(slices.Clone(b.Access.ranges))
 	}
-	wanted := entry{Access: b.Access.mode, Elsewhere: b.Access.elsewhere, Fields: wantedFields(svc, list, b.Access.mode)}
+	wanted := entry{Access: b.Access.mode, Elsewhere: b.Access.elsewhere, Fields: fieldsOf(svc, list, b.Access.mode)}
 	if families := familiesOf(list); len(families) == 1 {
 		wanted.Families = &statedFamilies{s.IPFamilyPolicy, s.IPFamilies}
 		problems.Add(b.Validator.pinFamily(s, families[0])...)

@@ -36,7 +36,7 @@ type accessor struct {
 	isSet func(*spec) bool
 	equal func(a, b *spec) bool
 	copy  func(dst, src *spec) // shallow
-	text  func(*spec) string
+	text  func(*spec) string   // digested in records, and so never changes
 }
 
 // specFields has every field, each after those that its appliesTo reads.
@@ -44,7 +44,7 @@ var specFields = []specField{
 	{"type", defining, always, value(func(s *spec) *corev1.ServiceType { return &s.Type })},
 	{"externalName", defining, isExternalName, value(func(s *spec) *string { return &s.ExternalName })},
 	{"selector", optional, hasIPFamilies, accessorOf(func(s *spec) *map[string]string { return &s.Selector }, maps.Equal, selectorText)},
-	{"ports", defining, always, accessorOf(func(s *spec) *[]corev1.ServicePort { return &s.Ports }, equalPorts, portsText)},
+	{"ports", defining, always, accessorOf(func(s *spec) *[]port { return &s.Ports }, equalPorts, portsText)},
 	{"clusterIP", allocated, hasIPFamilies, value(func(s *spec) *string { return &s.ClusterIP })},
 	{"clusterIPs", allocated, hasIPFamilies, list(func(s *spec) *[]string { return &s.ClusterIPs })},
 	{"ipFamilyPolicy", optional, hasIPFamilies, pointer(func(s *spec) **corev1.IPFamilyPolicy { return &s.IPFamilyPolicy })},
@@ -67,9 +67,6 @@ var specFields = []specField{
 }
 
 func always(*spec) bool { return true }
-
-// isProxied reports whether the Service has an address of its own.
-func isProxied(s *spec) bool { return !isExternalName(s) && !isHeadless(s) }
 
 func accessorOf[T any](at func(*spec) *T, equal func(a, b T) bool, text func(T) string) accessor {
 	var unset T
@@ -105,8 +102,8 @@ func joinFunc[T any](items []T, separator string, text func(T) string) string {
 
 func selectorText(selector map[string]string) string { return labels.Set(selector).String() }
 
-func equalPorts(a, b []corev1.ServicePort) bool {
-	return slices.EqualFunc(a, b, func(p, q corev1.ServicePort) bool {
+func equalPorts(a, b []port) bool {
+	return slices.EqualFunc(a, b, func(p, q port) bool {
 		sameApp := ptr.Equal(p.AppProtocol, q.AppProtocol)
 		p.AppProtocol, q.AppProtocol = nil, nil
 		return sameApp && p == q
@@ -114,8 +111,8 @@ func equalPorts(a, b []corev1.ServicePort) bool {
 }
 
 // portsText writes ports much as kubectl does: "https 443:30443/TCP to 8443".
-func portsText(ports []corev1.ServicePort) string {
-	return joinFunc(ports, ", ", func(p corev1.ServicePort) string {
+func portsText(ports []port) string {
+	return joinFunc(ports, ", ", func(p port) string {
 		p = portWithDefaults(p)
 		text := strings.TrimLeft(fmt.Sprintf("%s %d", p.Name, p.Port), " ")
 		if p.NodePort != 0 {

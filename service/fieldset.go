@@ -49,7 +49,7 @@ func referenceKey(ref metav1.OwnerReference) string {
 	return keyOf(referenceKind, path.Join(path.Dir(ref.APIVersion), ref.Kind, url.PathEscape(ref.Name)))
 }
 
-func portKey(p corev1.ServicePort) string {
+func portKey(p port) string {
 	return "ports[" + strconv.Itoa(int(p.Port)) + "/" + string(socketOf(p).protocol) + "]"
 }
 
@@ -61,8 +61,8 @@ func pathOf(key string) string {
 	return "spec." + key
 }
 
-// fieldsOf returns all that svc sets. list is its allow-list.
-func fieldsOf(svc *corev1.Service, list allowList) fieldSet {
+// fieldsOf returns all that svc asks for. list is its allow-list.
+func fieldsOf(svc *corev1.Service, list allowList, access accessMode) fieldSet {
 	s := &svc.Spec
 	const usualFields = 6 // of the spec, ports aside
 	set := make(fieldSet, 0, len(svc.Labels)+len(svc.Annotations)+len(s.Ports)+usualFields)
@@ -88,13 +88,15 @@ func fieldsOf(svc *corev1.Service, list allowList) fieldSet {
 	if statesType(s) {
 		set.add("type", string(kindOf(s)))
 	}
-	for i := range specFields {
-		if f := &specFields[i]; f.isSet(s) && !slices.Contains([]string{"type", "selector", "ports", rangesKey}, f.name) {
+	for _, f := range specFields {
+		if f.isSet(s) && !slices.Contains([]string{"type", "selector", "ports", rangesKey}, f.name) {
 			set.add(f.name, f.text(s))
 		}
 	}
 	if len(list) > 0 {
 		set.add(rangesKey, list.String())
+	} else if access == accessEveryone && isLoadBalancer(s) {
+		set = append(set, rangesKey+"="+absent)
 	}
 	slices.Sort(set)
 	return set
@@ -109,7 +111,7 @@ func (s *fieldSet) addSelectorAndPorts(of *spec) {
 			p.Name = defaultPortName(p)
 		}
 		key := portKey(p)
-		s.add(key, p.Name+" "+p.TargetPort.String()+" "+ptr.Deref(p.AppProtocol, ""))
+		s.add(key, p.Name, " ", p.TargetPort.String(), " ", ptr.Deref(p.AppProtocol, ""))
 		if p.NodePort != 0 {
 			s.add(key+nodePortSuffix, strconv.Itoa(int(p.NodePort)))
 		}
@@ -125,23 +127,19 @@ func (s *fieldSet) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// add leaves the sorting to its caller.
-func (s *fieldSet) add(key, value string) {
+// add takes the value in pieces, and leaves the sorting to its caller.
+func (s *fieldSet) add(key string, value ...string) {
 	h := fnv.New32a()
-	h.Write([]byte(value))
-	*s = append(*s, key+"="+string(strconv.AppendUint(make([]byte, 0, 8), uint64(h.Sum32()), 36)))
-}
-
-func (s *fieldSet) addAbsent(key string) {
-	if i, found := slices.BinarySearch(*s, key+"="+absent); !found {
-		*s = slices.Insert(*s, i, key+"="+absent)
+	for _, piece := range value {
+		h.Write([]byte(piece))
 	}
+	*s = append(*s, key+"="+string(strconv.AppendUint(make([]byte, 0, 8), uint64(h.Sum32()), 36)))
 }
 
 // digest returns "" for a key that is not in the set.
 func (s fieldSet) digest(key string) string {
 	prefix := key + "="
-	if i := sort.Search(len(s), func(i int) bool { return s[i] >= prefix }); i < len(s) && strings.HasPrefix(s[i], prefix) {
+	if i := sort.SearchStrings(s, prefix); i < len(s) && strings.HasPrefix(s[i], prefix) {
 		return s[i][len(prefix):]
 	}
 	return ""

@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// mergeMeta gives meta maps of its own.
 func (m *merge) mergeMeta(meta *metav1.ObjectMeta, loadBalancer bool) {
 	want := &m.desired.ObjectMeta
 	meta.Name = cmp.Or(meta.Name, want.Name)
@@ -25,14 +24,17 @@ func (m *merge) mergeMeta(meta *metav1.ObjectMeta, loadBalancer bool) {
 		case name != rangesAnnotation || m.access == accessOnly:
 			return m.removes(key)
 		case loadBalancer && m.access == accessUnmanaged: // a list that we hand over stays
-			return m.wanted.Fields.digest(key) == absent
+			return m.wantsAbsent(key)
 		}
 		return true
 	})
 }
 
-// mergeMap returns a new map: live, less what is to go, plus what we want.
+// mergeMap returns live, less what is to go, plus what we want. It writes to neither.
 func mergeMap(live, want map[string]string, removes func(string) bool) map[string]string {
+	if maps.Equal(live, want) {
+		return live
+	}
 	merged := maps.Clone(want)
 	if merged == nil && live != nil {
 		merged = map[string]string{}

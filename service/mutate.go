@@ -62,17 +62,25 @@ type Absent struct {
 	Fields                          []string // of the spec, such as externalIPs
 }
 
-func (a Absent) keys() (keys []string, problems problem.List) {
-	keys = metaKeys(a.Labels, a.Annotations, a.Finalizers)
+func (a Absent) addTo(fields *fieldSet) (problems problem.List) {
+	keys := append(metaKeys(a.Labels, a.Annotations, a.Finalizers), a.Fields...)
 	for _, p := range a.Ports {
-		keys = append(keys, portKey(corev1.ServicePort{Port: p.Port, Protocol: p.Protocol}))
+		keys = append(keys, portKey(port{Port: p.Port, Protocol: p.Protocol}))
 	}
 	for _, name := range a.Fields {
 		if !slices.ContainsFunc(specFields, func(f specField) bool { return f.name == name && f.lifetime == optional }) {
-			problems.Add(problem.New(safecfg.ErrInvalidValue, pathOf(name), "this is not a field that can be absent", "name an optional one, as a manifest spells it; to remove an allow-list, use Everyone()"))
+			problems.Add(problem.New(safecfg.ErrInvalidValue, pathOf(name), "this is not a field that can be absent",
+				"name an optional one, as a manifest spells it; to remove an allow-list, use Everyone()"))
 		}
 	}
-	return append(keys, a.Fields...), problems
+	for _, key := range keys {
+		if fields.sets(key) {
+			problems.Add(problem.New(safecfg.ErrInvalidValue, pathOf(key), "it is both set and stated to be absent", "drop one of the two"))
+		} else if i, found := slices.BinarySearch(*fields, key+"="+absent); !found {
+			*fields = slices.Insert(*fields, i, key+"="+absent)
+		}
+	}
+	return problems
 }
 
 // Allow makes the errors of these codes warnings. With [ErrConflict], it takes the
@@ -94,8 +102,8 @@ func (mu *Mutator) Mutate(live, desired *corev1.Service) ([]safecfg.Change, erro
 	if err := m.problems.Allow(mu.allowed).Err(); err != nil {
 		return nil, err
 	}
-	changes := m.changes(next)
-	if immutable := m.check(next, len(changes) > 0); len(immutable) > 0 {
+	changes := changesBetween(&m.live, next)
+	if immutable := m.check(next, changes); len(immutable) > 0 {
 		m.problems.Add(mu.checkRecreate(m, desired, immutable)...)
 	}
 	problems := m.problems.Allow(mu.allowed)
@@ -107,26 +115,30 @@ func (mu *Mutator) Mutate(live, desired *corev1.Service) ([]safecfg.Change, erro
 	return changes, nil
 }
 
-// check adds the problems of next, unless it has changes that no update can make.
-func (m *merge) check(next *corev1.Service, changed bool) (immutable field.ErrorList) {
-	var errs field.ErrorList
-	switch {
-	case !m.exists:
-		errs = m.cluster.Validate(next)
-	case isHeadless(m.current) && isProxied(&m.desired.Spec):
+// check adds the problems of next and marks the changes that widen access, unless
+// there are some that no update can make.
+func (m *merge) check(next *corev1.Service, changes []safecfg.Change) (immutable field.ErrorList) {
+	if isHeadless(&m.live.Spec) && isProxied(&m.desired.Spec) {
 		// The server would accept this update, and leave the Service headless.
 		return field.ErrorList{field.Invalid(clusterIPsPath.Index(0), corev1.ClusterIPNone, mayNotChange)}
-	case changed:
-		r := m.cluster.review(next, m.live)
+	}
+	var errs field.ErrorList
+	if !m.exists {
+		errs = m.cluster.Validate(next)
+	} else if len(changes) > 0 {
+		r := m.cluster.review(next, &m.live)
 		if errs, immutable = r.verdict(), immutableChanges(&next.Spec, r.oldSpec); len(errs) > 0 && len(immutable) > 0 {
 			return immutable
 		}
 	}
 	m.problems.Add(m.gaps(next)...)
-	if changed {
-		m.problems.Add(problemsOf(safecfg.ErrInvalidValue, errs...)...)
-		m.problems.Add(checkUTF8(m.desired.Annotations)...)
-		m.problems.Add(m.unaskedWidenings(next)...)
+	m.problems.Add(problemsOf(safecfg.ErrInvalidValue, errs...)...)
+	if len(changes) > 0 {
+		wider, unasked := m.widenings(next)
+		m.problems.Add(slices.Concat(checkUTF8(m.desired.Annotations), unasked)...)
+		for i, c := range changes {
+			changes[i].WidensAccess = m.exists && wider[c.Path]
+		}
 	}
 	return nil
 }
@@ -135,13 +147,14 @@ func (m *merge) check(next *corev1.Service, changed bool) (immutable field.Error
 // left with no Service, or with an open one.
 func (mu *Mutator) checkRecreate(m *merge, desired *corev1.Service, immutable field.ErrorList) problem.List {
 	var errs problem.List
-	for _, families := range possibleFamilies(m.current) {
+	for _, families := range possibleFamilies(&m.live.Spec) {
 		cluster := m.cluster
 		cluster.IPFamilies = cluster.familiesOr(families)
 		fresh := mu.newMerge(cluster, &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: m.live.Name}}, desired)
 		created := fresh.result()
-		fresh.check(created, true)
-		errs.Add(slices.Concat(fresh.problems, m.unaskedWidenings(created)).Allow(mu.allowed).Only(safecfg.Error).Since(errs)...)
+		fresh.check(created, changesBetween(&fresh.live, created))
+		_, unasked := m.widenings(created)
+		errs.Add(slices.Concat(fresh.problems, unasked).Allow(mu.allowed).Only(safecfg.Error).Since(errs)...)
 	}
 	code, remedy := ErrNeedsRecreate, "keep the value, or try the new Service under another name with a server-side dry run, then save the old one and delete it"
 	if len(errs) > 0 {

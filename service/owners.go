@@ -56,8 +56,10 @@ func hasOtherWriter(svc *corev1.Service) bool {
 // removes reports whether a part that desired does not set is to go: we want it
 // absent, or we set it earlier and no other owner wants it.
 func (m *merge) removes(key string) bool {
-	return m.wanted.Fields.digest(key) == absent || m.owned.sets(key) && !m.othersSet(key)
+	return m.wantsAbsent(key) || m.owned.sets(key) && !m.othersSet(key)
 }
+
+func (m *merge) wantsAbsent(key string) bool { return m.wanted.Fields.digest(key) == absent }
 
 func (m *merge) otherOwners() []string { return slices.Sorted(maps.Keys(m.others)) }
 
@@ -77,16 +79,20 @@ func (m *merge) takeFromOthers(next *corev1.Service) (conflicts problem.List) {
 	if len(m.others) == 0 {
 		return nil
 	}
-	before, after := fieldsOf(m.stored(), allowListOf(m.live)), fieldsOf(next, allowListOf(next))
+	before, after := fieldsOf(&m.live, allowListOf(&m.live), ""), fieldsOf(next, allowListOf(next), "")
+	shutsOut := before.digest(rangesKey) == after.digest(rangesKey) && admitsAnyone(&m.live) && !admitsAnyone(next)
 	for _, owner := range m.otherOwners() {
 		e := m.others[owner]
 		e.Fields = slices.DeleteFunc(slices.Clone(e.Fields), func(field string) bool {
 			key := field[:max(0, strings.LastIndexByte(field, '='))]
 			theirs, ours := e.Fields.digest(key), m.wanted.Fields.digest(key)
-			if ours == theirs || ours == "" && (before.digest(key) != theirs || after.digest(key) == theirs) {
+			cause, path := "a different value", pathOf(key)
+			if key == rangesKey && theirs != absent && shutsOut {
+				cause, path = "dual-stack, as all its ranges are of the IP family that would be dropped", familyPolicyPath.String()
+			} else if ours == theirs || ours == "" && (before.digest(key) != theirs || after.digest(key) == theirs) {
 				return false
 			}
-			conflicts.Add(problem.New(ErrConflict, pathOf(key), fmt.Sprintf("another owner, %q, asks for a different value", owner),
+			conflicts.Add(problem.New(ErrConflict, path, fmt.Sprintf("another owner, %q, asks for %s", owner, cause),
 				"ask for the same or leave it to that owner; to take it over, allow "+string(ErrConflict)+" once"))
 			return true
 		})

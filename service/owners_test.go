@@ -159,6 +159,22 @@ func TestNoOwnerGoesAroundTheAllowListOfAnother(t *testing.T) {
 	}
 }
 
+func TestNoOwnerDropsTheOnlyFamilyInTheRangesOfAnother(t *testing.T) {
+	a, b := &service.Mutator{Owner: "a"}, &service.Mutator{Owner: "b"}
+	single := svc(t, spec(wantLB+"ipFamilyPolicy: SingleStack"))
+	for ranges, want := range map[string]safecfg.Code{"'2001:db8::/32'": service.ErrConflict, "'2001:db8::/32', 10.0.0.0/8": ""} {
+		live, list := svc(t, spec(wantLB+dualStack)), svc(t, spec(wantLB+"loadBalancerSourceRanges: ["+ranges+"]"))
+		if _, err := mutateWith(t, a, live, list); err != nil {
+			t.Fatal(err)
+		}
+		var p safecfg.Problem
+		if _, err := mutateWith(t, b, live, single); errors.As(err, &p) && p.Path != "spec.ipFamilyPolicy" || p.Code != want {
+			t.Errorf("%s: got %v", ranges, err)
+		}
+		expectChanges(t, a, live, list, "")
+	}
+}
+
 func TestPortsOfAServiceWithNoRecord(t *testing.T) {
 	const added = "~ spec.ports: web 80/TCP to 80 -> web 80/TCP to 80, metrics 9090/TCP to 9090"
 	for metadata, want := range map[string]string{

@@ -44,10 +44,10 @@ func (v Validator) pinFamily(s *spec, family corev1.IPFamily) (warnings problem.
 // pinDesired is pinFamily for a live Service, whose primary family cannot change.
 // The pin is not recorded as ours, as it follows from the ranges.
 func (m *merge) pinDesired() {
-	want, current := &m.desired.Spec, m.current
+	want, current := &m.desired.Spec, &m.live.Spec
 	list := m.list
 	if m.access == accessUnmanaged && isSingleStack(current) {
-		list = allowListOf(m.live) // someone else's, to which we must not add a gap
+		list = allowListOf(&m.live) // someone else's, to which we must not add a gap
 	}
 	families := familiesOf(list)
 	if !isLoadBalancer(want) || len(families) != 1 || !list.restricts(families[0]) && m.wanted.Access != accessOnly {
@@ -69,11 +69,43 @@ func (m *merge) pinDesired() {
 // closeFamily closes a family that the Service has to keep.
 func (m *merge) closeFamily(family corev1.IPFamily) {
 	want := &m.desired.Spec
-	want.IPFamilyPolicy = m.current.IPFamilyPolicy
-	want.LoadBalancerSourceRanges = append(slices.Clone(sourceRanges(&m.desired)), closedRange(family))
+	want.IPFamilyPolicy = m.live.Spec.IPFamilyPolicy
+	want.LoadBalancerSourceRanges = append(slices.Clone(sourceRanges(&m.desired)), closedRange(family).String())
 	m.problems.Warn(problem.New(ErrSingleStack, rangesField,
 		fmt.Sprintf("%s has no range and cannot be dropped, so it is closed with %s", family, closedRange(family)),
 		fmt.Sprintf("add an %s range to serve both families", family)))
+}
+
+// mergeFamilies makes the cluster IPs, the families and their policy agree, as
+// some came from each Service.
+func (m *merge) mergeFamilies(s *spec) {
+	want, current := &m.desired.Spec, &m.live.Spec
+	if isExternalName(s) || isExternalName(current) {
+		return
+	}
+	if want.ClusterIP != "" && len(want.ClusterIPs) == 0 && want.ClusterIP != current.ClusterIP {
+		s.ClusterIPs = []string{want.ClusterIP}
+	}
+	if want.IPFamilyPolicy == nil && current.IPFamilyPolicy != nil {
+		// The server would keep the old policy. That is right only if someone else
+		// chose it, and desired does not ask for one family.
+		theirs := s.IPFamilyPolicy != nil && *s.IPFamilyPolicy != defaultFamilyPolicy(current)
+		if !theirs || len(want.IPFamilies) == 1 {
+			s.IPFamilyPolicy = ptr.To(defaultFamilyPolicy(s))
+		}
+	}
+
+	if isSingleStack(s) {
+		s.ClusterIPs = s.ClusterIPs[:min(len(s.ClusterIPs), max(len(want.ClusterIPs), 1))]
+		s.IPFamilies = s.IPFamilies[:min(len(s.IPFamilies), max(len(want.IPFamilies), 1))]
+		return
+	}
+	if len(s.ClusterIPs) == 1 && len(current.ClusterIPs) == 2 && eitherIsPrefix(s.ClusterIPs, current.ClusterIPs) {
+		s.ClusterIPs = current.ClusterIPs
+	}
+	if len(s.IPFamilies) == 1 && len(current.IPFamilies) == 2 {
+		s.IPFamilies = []corev1.IPFamily{s.IPFamilies[0], otherFamily(s.IPFamilies[0])}
+	}
 }
 
 // primaryFamily returns "" if the server has yet to choose.

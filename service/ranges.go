@@ -20,7 +20,8 @@ const rangesAnnotation = corev1.AnnotationLoadBalancerSourceRangesKey
 
 // ParseRanges parses users' CIDR ranges, one to a string, ignoring the space
 // around each. It guesses at nothing: for a bare address, host bits, leading
-// zeros or an IPv4-mapped address, the error gives the right spelling.
+// zeros or an IPv4-mapped address, the error gives the right spelling. For the
+// ranges of a live Service, which are no guess, use [Ranges].
 func ParseRanges(texts ...string) ([]netip.Prefix, error) {
 	ranges := make([]netip.Prefix, len(texts))
 	var problems problem.List
@@ -153,44 +154,41 @@ func (l allowList) String() string {
 
 func parent(p netip.Prefix) netip.Prefix { return netip.PrefixFrom(p.Addr(), p.Bits()-1).Masked() }
 
-func (l allowList) covers(p netip.Prefix) bool {
-	i, found := slices.BinarySearchFunc(l, p.Addr(), func(q netip.Prefix, a netip.Addr) int { return q.Addr().Compare(a) })
-	if !found {
-		i--
-	}
-	return i >= 0 && l[i].Bits() <= p.Bits() && l[i].Contains(p.Addr())
+// with returns the addresses that are in l or among the ranges.
+func (l allowList) with(ranges ...netip.Prefix) allowList {
+	return newAllowList(slices.Concat(l, ranges))
 }
 
-// hasFamily reports whether any of the ranges is of the family. To kube-proxy, a
-// family with none is open to everyone.
-func hasFamily(ranges []netip.Prefix, family corev1.IPFamily) bool {
-	return slices.ContainsFunc(ranges, func(p netip.Prefix) bool { return rangeFamily(p) == family })
-}
-
-// familiesOf returns the families of the ranges, in the order in which they come.
+// familiesOf returns the families of the ranges, in the order in which they come. To
+// kube-proxy, a family with none is open to everyone.
 func familiesOf(ranges []netip.Prefix) (families []corev1.IPFamily) {
 	for _, p := range ranges {
-		if !slices.Contains(families, rangeFamily(p)) {
-			families = append(families, rangeFamily(p))
+		if family := ipFamily(p.Addr().Is6()); !slices.Contains(families, family) {
+			families = append(families, family)
 		}
 	}
 	return families
-}
-
-func rangeFamily(p netip.Prefix) corev1.IPFamily {
-	if p.Addr().Is4() {
-		return corev1.IPv4Protocol
-	}
-	return corev1.IPv6Protocol
 }
 
 func (l allowList) restrictsAny() bool { return slices.ContainsFunc(bothFamilies, l.restricts) }
 
 // restricts reports whether the list keeps out any client of the family.
 func (l allowList) restricts(family corev1.IPFamily) bool {
-	all := netip.IPv6Unspecified()
+	return slices.ContainsFunc(l, func(p netip.Prefix) bool { return ipFamily(p.Addr().Is6()) == family && p.Bits() > 0 })
+}
+
+// closedRange returns a range that admits no client: the unspecified address alone.
+func closedRange(family corev1.IPFamily) netip.Prefix {
 	if family == corev1.IPv4Protocol {
-		all = netip.IPv4Unspecified()
+		return netip.PrefixFrom(netip.IPv4Unspecified(), 32)
 	}
-	return hasFamily(l, family) && !l.covers(netip.PrefixFrom(all, 0))
+	return netip.PrefixFrom(netip.IPv6Unspecified(), 128)
+}
+
+// admitsAnyone reports whether svc has a range that admits a client of an IP family that it serves.
+func admitsAnyone(svc *corev1.Service) bool {
+	return slices.ContainsFunc(Ranges(svc), func(p netip.Prefix) bool {
+		family := ipFamily(p.Addr().Is6())
+		return p != closedRange(family) && slices.Contains(svc.Spec.IPFamilies, family)
+	})
 }

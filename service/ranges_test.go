@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,7 +66,7 @@ func TestAllowListCoversWhatItsAddressesDo(t *testing.T) {
 		for a := p.Addr(); p.Contains(a); a = a.Next() {
 			want = want && admitted[a]
 		}
-		if got := allowListOf(&svc).covers(p); got != want {
+		if got := slices.Equal(allowListOf(&svc).with(p), allowListOf(&svc)); got != want {
 			t.Fatalf("%v covers %v: got %v", svc.Spec.LoadBalancerSourceRanges, p, got)
 		}
 	}

@@ -10,7 +10,10 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-type spec = corev1.ServiceSpec
+type (
+	spec = corev1.ServiceSpec
+	port = corev1.ServicePort
+)
 
 // The kinds of Service that the server's rules tell apart. Each expects a spec
 // whose type is set.
@@ -18,6 +21,9 @@ type spec = corev1.ServiceSpec
 func isLoadBalancer(s *spec) bool { return s.Type == corev1.ServiceTypeLoadBalancer }
 func isExternalName(s *spec) bool { return s.Type == corev1.ServiceTypeExternalName }
 func hasIPFamilies(s *spec) bool  { return !isExternalName(s) }
+
+// isProxied reports whether the Service has an address of its own.
+func isProxied(s *spec) bool { return !isExternalName(s) && !isHeadless(s) }
 
 // statesType is false of a spec that could not stand alone as any type, such as that
 // of an owner who only adds an annotation.
@@ -73,19 +79,15 @@ func defaultFamilyPolicy(s *spec) corev1.IPFamilyPolicy {
 
 var bothFamilies = []corev1.IPFamily{corev1.IPv4Protocol, corev1.IPv6Protocol}
 
-func familyOf(ip string) corev1.IPFamily {
-	if netutils.IsIPv6String(ip) {
+func ipFamily(isIPv6 bool) corev1.IPFamily {
+	if isIPv6 {
 		return corev1.IPv6Protocol
 	}
 	return corev1.IPv4Protocol
 }
 
-func otherFamily(f corev1.IPFamily) corev1.IPFamily {
-	if f == corev1.IPv4Protocol {
-		return corev1.IPv6Protocol
-	}
-	return corev1.IPv4Protocol
-}
+func familyOf(ip string) corev1.IPFamily            { return ipFamily(netutils.IsIPv6String(ip)) }
+func otherFamily(f corev1.IPFamily) corev1.IPFamily { return ipFamily(f == corev1.IPv4Protocol) }
 
 // eitherIsPrefix reports whether one list begins with the other.
 func eitherIsPrefix[T comparable](a, b []T) bool {
@@ -93,15 +95,8 @@ func eitherIsPrefix[T comparable](a, b []T) bool {
 	return slices.Equal(a[:n], b[:n])
 }
 
-// withDefaults returns s as the server fills it in on receipt. The result has
-// ports of its own. It shares all else with s, so replace a field of it and
-// never write through one.
-func withDefaults(s spec) *spec {
-	setDefaults(&s)
-	return &s
-}
-
-// setDefaults is withDefaults for a shallow copy that the caller has made.
+// setDefaults fills in a shallow copy of a spec as the server does on receipt. s gets
+// ports of its own, but shares all else: replace a field, and never write through one.
 func setDefaults(s *spec) {
 	s.Type = cmp.Or(s.Type, corev1.ServiceTypeClusterIP)
 	s.Ports = slices.Clone(s.Ports)
@@ -127,7 +122,7 @@ func setDefaults(s *spec) {
 	}
 }
 
-func portWithDefaults(p corev1.ServicePort) corev1.ServicePort {
+func portWithDefaults(p port) port {
 	p.Protocol = cmp.Or(p.Protocol, corev1.ProtocolTCP)
 	if p.TargetPort.IntVal == 0 && p.TargetPort.StrVal == "" {
 		p.TargetPort = intstr.FromInt32(p.Port)
@@ -136,7 +131,7 @@ func portWithDefaults(p corev1.ServicePort) corev1.ServicePort {
 }
 
 // setTargets states each target port that is left out, which encoders would write as 0.
-func setTargets(ports []corev1.ServicePort) {
+func setTargets(ports []port) {
 	for i, p := range ports {
 		ports[i].TargetPort = portWithDefaults(p).TargetPort
 	}

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/safecfg/safecfg/internal/release"
 )
@@ -90,7 +91,8 @@ func (v Validator) review(svc, old *corev1.Service) *review {
 		r.add(field.Required(specPath, "the Service is nil; pass a Service"))
 		return r
 	}
-	r.spec = withDefaults(svc.Spec)
+	r.spec = ptr.To(svc.Spec)
+	setDefaults(r.spec)
 	if v.Release != "" && release.ParseVersion(v.Release).Major != 1 {
 		r.add(field.Invalid(field.NewPath("Validator", "Release"), v.Release, "is not a release of Kubernetes; give one such as 1.37"))
 	}
@@ -116,6 +118,18 @@ func (v Validator) review(svc, old *corev1.Service) *review {
 }
 
 func (r *review) add(errs ...*field.Error) { r.errs = append(r.errs, errs...) }
+
+// addVarying adds an error that only the releases before 1.36 give, or only the others.
+func (r *review) addVarying(before36 bool, err *field.Error) {
+	switch {
+	case r.Release == "" && before36:
+		r.olderOnly = append(r.olderOnly, err)
+	case r.Release == "":
+		r.newerOnly = append(r.newerOnly, err)
+	case r.isBefore(36) == before36:
+		r.add(err)
+	}
+}
 
 // addSorted adds errors that were found in the random order of a map.
 func (r *review) addSorted(errs field.ErrorList) {

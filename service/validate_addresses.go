@@ -33,7 +33,7 @@ func (r *review) checkClusterIPs() {
 	}
 
 	before := len(r.errs)
-	stored := r.stored(func(old *corev1.Service) []string { return old.Spec.ClusterIPs })
+	stored := sets.New(r.ratchet().ClusterIPs...)
 	for i, ip := range ips {
 		if i > 0 || ip != corev1.ClusterIPNone {
 			r.checkIP(clusterIPsPath.Index(i), ip, stored)
@@ -60,7 +60,7 @@ func (r *review) checkClusterIPs() {
 }
 
 func (r *review) checkExternalIPs() {
-	stored := r.stored(func(old *corev1.Service) []string { return old.Spec.ExternalIPs })
+	stored := sets.New(r.ratchet().ExternalIPs...)
 	for i, text := range r.spec.ExternalIPs {
 		path := specPath.Child("externalIPs").Index(i)
 		if !r.checkIP(path, text, stored) {
@@ -82,7 +82,7 @@ func (r *review) checkSourceRanges() {
 	if (inField || annotated) && !isLoadBalancer(r.spec) {
 		r.add(field.Forbidden(path, onlyLoadBalancer))
 	}
-	stored := r.stored(func(old *corev1.Service) []string { return old.Spec.LoadBalancerSourceRanges })
+	stored := sets.New(strings.Fields(strings.Join(r.ratchet().LoadBalancerSourceRanges, " "))...) // less their padding
 	for i, text := range sourceRanges(r.svc) {
 		text = strings.TrimSpace(text)
 		switch _, plain := plainRange(text); {
@@ -95,16 +95,12 @@ func (r *review) checkSourceRanges() {
 	}
 }
 
-// stored returns the values that an update may keep, however they are spelled.
-func (r *review) stored(values func(old *corev1.Service) []string) sets.Set[string] {
+// ratchet returns the spec whose addresses an update may keep, however they are spelled.
+func (r *review) ratchet() spec {
 	if r.old == nil || r.isBefore(33) {
-		return nil
+		return spec{}
 	}
-	set := sets.New[string]()
-	for _, v := range values(r.old) {
-		set.Insert(strings.TrimSpace(v))
-	}
-	return set
+	return r.old.Spec
 }
 
 // checkIP reports whether some server reads text as an address.
@@ -118,24 +114,15 @@ func (r *review) checkIP(path *field.Path, text string, stored sets.Set[string])
 		r.add(strict...)
 		return false
 	}
-	r.addStrict(field.Invalid(path, text, strict[0].Detail+", as of Kubernetes 1.36; write "+ip.String()))
+	r.addVarying(false, field.Invalid(path, text, strict[0].Detail+", as of Kubernetes 1.36; write "+ip.String()))
 	return r.Release == "" || r.isBefore(36)
-}
-
-// addStrict adds an error that only releases from 1.36 give.
-func (r *review) addStrict(err *field.Error) {
-	if r.Release == "" {
-		r.newerOnly = append(r.newerOnly, err)
-	} else if !r.isBefore(36) {
-		r.add(err)
-	}
 }
 
 // addBadRange adds the error for a range that is not plain.
 func (r *review) addBadRange(path *field.Path, text string) {
 	cause, remedy := explainRange(text)
 	if len(validation.IsValidCIDRForLegacyField(path, text, false, nil)) == 0 {
-		r.addStrict(field.Invalid(path, text, cause+", which is refused as of Kubernetes 1.36; "+remedy))
+		r.addVarying(false, field.Invalid(path, text, cause+", which is refused as of Kubernetes 1.36; "+remedy))
 	} else {
 		r.add(field.Invalid(path, text, cause+"; "+remedy))
 	}

@@ -92,7 +92,7 @@ func (r *review) allocateClusterIPs() bool {
 	for _, text := range s.ClusterIPs[min(held, len(s.ClusterIPs)):] {
 		ip, _ := netip.AddrFromSlice(netutils.ParseIPSloppy(text))
 		switch ip = ip.Unmap(); {
-		case !ip.IsValid() || !hasFamily(r.ServiceRanges, familyOf(text)):
+		case !ip.IsValid() || !slices.Contains(familiesOf(r.ServiceRanges), familyOf(text)):
 		case !slices.ContainsFunc(r.ServiceRanges, func(p netip.Prefix) bool { return canAllocate(p, ip) }):
 			r.add(field.Invalid(clusterIPsPath, s.ClusterIPs,
 				fmt.Sprintf("%s is not an address that the cluster gives out; use one inside %v, or leave the choice to the server", text, r.ServiceRanges)))

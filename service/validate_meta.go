@@ -3,16 +3,20 @@ package service
 import (
 	"cmp"
 	"strings"
+	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
 func (r *review) checkMeta() {
 	meta := r.svc.ObjectMeta
+	r.checkLabels(meta.Labels, metaPath.Child("labels"))
+	meta.Labels = nil
 	meta.ManagedFields = nil // the server rewrites them
 	if r.old == nil {
 		r.checkNewMeta(&meta)
@@ -41,27 +45,12 @@ func (r *review) checkNewMeta(meta *metav1.ObjectMeta) {
 		meta.Name = meta.GenerateName[:min(len(meta.GenerateName), validation.DNS1035LabelMaxLength-len(suffix))] + suffix
 	}
 	// An object without a namespace gets that of the request.
-	r.addSorted(apivalidation.ValidateObjectMeta(meta, meta.Namespace != "", r.checkName, metaPath))
-}
-
-// checkName is an [apivalidation.ValidateNameFunc].
-func (r *review) checkName(name string, isPrefix bool) []string {
-	messages := apivalidation.NameIsDNS1035Label(name, isPrefix)
-	if len(messages) == 0 || len(apivalidation.NameIsDNSLabel(name, isPrefix)) > 0 {
-		return messages
+	r.addSorted(apivalidation.ValidateObjectMeta(meta, meta.Namespace != "", apivalidation.NameIsDNSLabel, metaPath))
+	for _, name := range [][2]string{{"generateName", meta.GenerateName}, {"name", meta.Name}} {
+		if strings.IndexFunc(name[1], unicode.IsDigit) == 0 {
+			r.addVarying(true, field.Invalid(metaPath.Child(name[0]), name[1], "begins with a digit, which Kubernetes before 1.36 refuses; begin it with a letter"))
+		}
 	}
-	path := metaPath.Child("name")
-	if isPrefix {
-		path = metaPath.Child("generateName")
-	}
-	const detail = "begins with a digit, which Kubernetes before 1.36 refuses; begin it with a letter"
-	if r.isBefore(36) {
-		return []string{detail}
-	}
-	if r.Release == "" {
-		r.olderOnly = append(r.olderOnly, field.Invalid(path, name, detail))
-	}
-	return nil
 }
 
 func (r *review) checkUpdatedMeta(meta *metav1.ObjectMeta, old metav1.ObjectMeta) {
@@ -77,4 +66,16 @@ func (r *review) checkUpdatedMeta(meta *metav1.ObjectMeta, old metav1.ObjectMeta
 
 	r.addSorted(apivalidation.ValidateObjectMetaUpdate(meta, &old, metaPath))
 	r.add(apivalidation.ValidateFinalizers(meta.Finalizers, metaPath.Child("finalizers"))...)
+}
+
+// checkLabels is apimachinery's, but names a wrong value by its key: it may be a secret.
+func (r *review) checkLabels(labels map[string]string, path *field.Path) {
+	var errs field.ErrorList
+	for key, value := range labels {
+		errs = append(errs, metavalidation.ValidateLabelName(key, path)...)
+		for _, message := range validation.IsValidLabelValue(value) {
+			errs = append(errs, field.Invalid(path, key, "the value of this label is wrong: "+message))
+		}
+	}
+	r.addSorted(errs)
 }

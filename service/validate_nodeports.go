@@ -9,105 +9,63 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// A nodePortPool is the server's allocator, as far as one Service can tell.
-type nodePortPool struct {
-	first, last int32
-	taken       map[int32]bool
-	outside     field.ErrorList // ports outside the range
-}
-
-// allocate takes a port, or returns an error if it is taken.
-func (p *nodePortPool) allocate(port int32, path *field.Path) *field.Error {
-	if seenBefore(p.taken, port) {
-		return field.Invalid(path, port, "is already allocated to this Service; use another, or leave the choice to the server")
-	}
-	if port < p.first || port > p.last {
-		p.outside = append(p.outside, field.Invalid(path, port,
-			fmt.Sprintf("is outside the cluster's node ports; use one in %d-%d, or leave the choice to the server", p.first, p.last)))
-	}
-	return nil
-}
-
 // allocateNodePorts reports whether the server would get past allocating the
-// node ports that the request names.
+// node ports that the request names, as far as one Service can tell.
 func (r *review) allocateNodePorts() bool {
-	s, old := r.spec, r.oldSpec
+	s, old := r.spec, cmp.Or(r.oldSpec, &spec{})
 	if !hasNodePorts(s) {
 		return true
 	}
-	pool := nodePortPool{first: cmp.Or(r.MinNodePort, 30000), last: cmp.Or(r.MaxNodePort, 32767), taken: map[int32]bool{}}
+	first, last := cmp.Or(r.MinNodePort, 30000), cmp.Or(r.MaxNodePort, 32767)
+	held, taken, outside := nodePortsOf(old), map[int32]bool{}, field.ErrorList(nil)
+	allocate := func(number int32, path *field.Path) {
+		switch {
+		case len(r.errs) > 0: // the server has stopped
+		case seenBefore(taken, number) || hasNodePorts(old) && held.Has(number) || hasHealthCheck(old) && number == old.HealthCheckNodePort:
+			r.add(field.Invalid(path, number, "is already allocated to this Service; use another, or leave the choice to the server"))
+		case number < first || number > last:
+			outside = append(outside, field.Invalid(path, number,
+				fmt.Sprintf("is outside the cluster's node ports; use one in %d-%d, or leave the choice to the server", first, last)))
+		}
+	}
 
-	var err *field.Error
-	if old == nil {
-		err = pool.allocateForCreate(s)
+	if r.old == nil {
+		allocateForCreate(s, allocate)
 	} else {
-		err = pool.allocateForUpdate(s, old)
+		for i, p := range s.Ports { // any ports may share a node port, if their protocols differ
+			if p.NodePort != 0 && !held.Has(p.NodePort) && !taken[p.NodePort] {
+				allocate(p.NodePort, portsPath.Index(i).Child("nodePort"))
+			}
+		}
 	}
-	if err == nil && hasHealthCheck(s) && s.HealthCheckNodePort != 0 && (old == nil || !hasHealthCheck(old)) {
-		err = pool.allocate(s.HealthCheckNodePort, healthCheckPath)
-	}
-	if err != nil {
-		r.add(err)
+	if hasHealthCheck(s) && s.HealthCheckNodePort != 0 && !hasHealthCheck(old) {
+		allocate(s.HealthCheckNodePort, healthCheckPath)
 	}
 	if len(r.afterDryRun) == 0 {
-		r.afterDryRun = pool.outside
+		r.afterDryRun = outside
 	}
-	return err == nil
+	return len(r.errs) == 0
 }
 
 // allocateForCreate lets ports with the same number, such as 53/TCP and 53/UDP,
 // share a node port: the first that any of them names.
-func (p *nodePortPool) allocateForCreate(s *spec) *field.Error {
-	shared := make(map[int32]int32, len(s.Ports))
-	for _, port := range s.Ports {
-		if port.NodePort != 0 && shared[port.Port] == 0 {
-			shared[port.Port] = port.NodePort
-		}
+func allocateForCreate(s *spec, allocate func(int32, *field.Path)) {
+	shared, allocated := make(map[int32]int32, len(s.Ports)), make(map[int32]bool, len(s.Ports))
+	for _, p := range s.Ports {
+		shared[p.Port] = cmp.Or(shared[p.Port], p.NodePort)
 	}
-	allocated := make(map[int32]bool, len(s.Ports))
 	for i := range s.Ports {
-		port := &s.Ports[i]
-		if port.NodePort == 0 && !allocatesNodePorts(s) {
-			continue
-		}
-		if shared[port.Port] == 0 {
-			// Stands for the server's choice, and equals no port that can be named.
-			shared[port.Port], allocated[port.Port] = math.MinInt32+int32(i), true
-		}
-		if port.NodePort == 0 {
-			port.NodePort = shared[port.Port]
-		}
-		if port.NodePort == shared[port.Port] && seenBefore(allocated, port.Port) {
-			continue
-		}
-		if err := p.allocate(port.NodePort, portsPath.Index(i).Child("nodePort")); err != nil {
-			return err
+		switch p := &s.Ports[i]; {
+		case p.NodePort == 0 && !allocatesNodePorts(s):
+		case shared[p.Port] == 0:
+			p.NodePort = math.MinInt32 + p.Port // stands for the server's choice, and equals no port that can be named
+		default:
+			p.NodePort = cmp.Or(p.NodePort, shared[p.Port])
+			if p.NodePort != shared[p.Port] || !seenBefore(allocated, p.Port) {
+				allocate(p.NodePort, portsPath.Index(i).Child("nodePort"))
+			}
 		}
 	}
-	return nil
-}
-
-// allocateForUpdate lets any ports share a node port if their protocols differ.
-func (p *nodePortPool) allocateForUpdate(s, old *spec) *field.Error {
-	held := nodePortsOf(old)
-	if hasNodePorts(old) {
-		for port := range held {
-			p.taken[port] = true
-		}
-	}
-	if hasHealthCheck(old) {
-		p.taken[old.HealthCheckNodePort] = true
-	}
-	for i, port := range s.Ports {
-		if port.NodePort == 0 || held.Has(port.NodePort) {
-			continue
-		}
-		if err := p.allocate(port.NodePort, portsPath.Index(i).Child("nodePort")); err != nil {
-			return err
-		}
-		held.Insert(port.NodePort)
-	}
-	return nil
 }
 
 func nodePortsOf(s *spec) sets.Set[int32] {

@@ -17,7 +17,7 @@ type socket struct {
 	protocol corev1.Protocol
 }
 
-func socketOf(p corev1.ServicePort) socket {
+func socketOf(p port) socket {
 	return socket{p.Port, cmp.Or(p.Protocol, corev1.ProtocolTCP)}
 }
 
@@ -54,7 +54,7 @@ func seenBefore[T comparable](set map[T]bool, v T) bool {
 }
 
 // checkPort makes a path only for an error, as that costs more than the checks.
-func (r *review) checkPort(p corev1.ServicePort, at func(name string) *field.Path) {
+func (r *review) checkPort(p port, at func(name string) *field.Path) {
 	text := func(name, value string, validate func(string) []string) {
 		if messages := validate(value); messages != nil {
 			r.addMessages(at(name), value, messages)

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
@@ -30,7 +29,7 @@ func (r *review) checkSpec() {
 		r.add(field.Invalid(clusterIPsPath.Index(0), s.ClusterIP, "a "+string(s.Type)+" Service cannot be headless; remove `clusterIP`, or use type ClusterIP"))
 	}
 	r.checkPorts()
-	r.addSorted(metavalidation.ValidateLabels(s.Selector, specPath.Child("selector")))
+	r.checkLabels(s.Selector, specPath.Child("selector"))
 	r.checkExternalIPs()
 	r.checkSourceRanges()
 	r.checkLoadBalancer()

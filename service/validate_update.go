@@ -11,7 +11,8 @@ import (
 // asStored returns old as the server would hold it. If old was never stored, the
 // server's choices for it are unknown, and are taken to be those that suit next.
 func (v Validator) asStored(old spec, next *spec) *spec {
-	s := withDefaults(old)
+	s := &old
+	setDefaults(s)
 	if isExternalName(s) {
 		listClusterIP(s)
 		return s

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -50,40 +49,13 @@ func mayRestrict(svc *corev1.Service, row []restriction) bool {
 	return slices.ContainsFunc(row, func(r restriction) bool { return svc.Annotations[r.key] != "" && !saysPublic(svc.Annotations[r.key]) })
 }
 
-// droppedRestrictions returns the annotations by which next opens the live load
-// balancer, and for each whether the caller said so.
-func (m *merge) droppedRestrictions(next *corev1.Service) map[string]bool {
-	dropped := map[string]bool{}
-	for _, row := range restrictions {
-		if !isLoadBalancer(m.current) || !isLoadBalancer(&next.Spec) || !mayRestrict(m.live, row) {
-			continue
-		}
-		var changed []string
-		var holds, public, removed bool
-		for _, r := range row {
-			old, value := m.live.Annotations[r.key], next.Annotations[r.key]
-			holds = holds || value != "" && !saysPublic(value) && (value == old || value == r.value || r.value == "")
-			if value != old {
-				changed = append(changed, r.key)
-				public = public || saysPublic(value)
-				removed = removed || m.wanted.Fields.digest(keyOf(annotationKind, r.key)) == absent
-			}
-		}
-		for _, key := range changed {
-			if public || !holds {
-				dropped[key] = public || removed
-			}
-		}
-	}
-	return dropped
-}
-
-// widenings tells, by the path of a change, whether it lets in more clients.
-func (m *merge) widenings(next *corev1.Service) map[string]bool {
-	old, s := m.current, &next.Spec
+// widenings tells, by the path of a change, whether it lets in more clients. It also
+// returns the ways in which that happens only because desired is silent.
+func (m *merge) widenings(next *corev1.Service) (wider map[string]bool, unasked problem.List) {
+	old, s := &m.live.Spec, &next.Spec
 	looser := m.loosensList(next)
 	opensNodes := hasNodePorts(s) && !allocatesNodePorts(old) && openOnNodes(s) > openOnNodes(old)
-	wider := map[string]bool{
+	wider = map[string]bool{
 		"spec.type":                          looser || opensNodes || isLoadBalancer(s) || isExternal(s) && !isExternal(old),
 		"spec.ports":                         opensNodes && s.Type == old.Type && !allocatesNodePorts(s),
 		"spec.allocateLoadBalancerNodePorts": opensNodes && isLoadBalancer(old),
@@ -92,44 +64,57 @@ func (m *merge) widenings(next *corev1.Service) map[string]bool {
 		rangesField:                          looser,
 		annotationPath(rangesAnnotation):     looser,
 	}
-	for key := range m.droppedRestrictions(next) {
-		wider[annotationPath(key)] = true
+	refuse := func(path, cause, remedy string) {
+		unasked.Add(problem.New(ErrWidensAccess, path, cause, remedy+"; to let them in, allow "+string(ErrWidensAccess)))
 	}
-	return wider
-}
+	unstated := m.access == accessUnmanaged && m.wanted.Access != accessOnly && !m.wantsAbsent(keyOf(annotationKind, rangesAnnotation))
+	if looser && unstated && (isLoadBalancer(s) || !m.owned.sets(rangesKey)) {
+		refuse(rangesField, "the allow-list would be lost, and clients outside it would get in", "keep a LoadBalancer with these ranges")
+	}
+	if !isLoadBalancer(old) || !isLoadBalancer(s) {
+		return wider, unasked
+	}
 
-// unaskedWidenings returns the ways in which next lets in more clients than the
-// live Service only because desired is silent.
-func (m *merge) unaskedWidenings(next *corev1.Service) (problems problem.List) {
-	s := &next.Spec
-	add := func(path, cause, remedy string) {
-		problems.Add(problem.New(ErrWidensAccess, path, cause, remedy+"; to let them in, allow "+string(ErrWidensAccess)))
-	}
-	dropped := m.droppedRestrictions(next)
-	for _, key := range sets.List(sets.KeySet(dropped)) {
-		if !dropped[key] {
-			add(annotationPath(key), "the cloud would let in clients that it keeps out now", "keep the annotation as it is")
+	restricted := allowListOf(next).restrictsAny()
+	for _, row := range restrictions {
+		restricted = restricted || mayRestrict(next, row)
+		keys, asked := m.lifts(next, row)
+		for _, key := range keys {
+			if wider[annotationPath(key)] = true; !asked {
+				refuse(annotationPath(key), "the cloud would let in clients that it keeps out now", "keep the annotation as it is")
+			}
 		}
 	}
-
-	unstated := m.access == accessUnmanaged && m.wanted.Access != accessOnly && m.wanted.Fields.digest(keyOf(annotationKind, rangesAnnotation)) != absent
-	if unstated && (isLoadBalancer(s) || !m.owned.sets(rangesKey)) && m.loosensList(next) {
-		add(rangesField, "the allow-list would be lost, and clients outside it would get in", "keep a LoadBalancer with these ranges")
+	if restricted && !allocatesNodePorts(old) && allocatesNodePorts(s) && m.wanted.Fields.digest("allocateLoadBalancerNodePorts") == "" {
+		refuse("spec.allocateLoadBalancerNodePorts", "node ports would open, through which clients can go around the load balancer", "keep them closed with NoNodePorts")
 	}
+	return wider, unasked
+}
 
-	restricted := allowListOf(next).restrictsAny() || slices.ContainsFunc(restrictions, func(row []restriction) bool { return mayRestrict(next, row) })
-	if restricted && isLoadBalancer(m.current) && !allocatesNodePorts(m.current) && isLoadBalancer(s) && allocatesNodePorts(s) &&
-		m.wanted.Fields.digest("allocateLoadBalancerNodePorts") == "" {
-		add("spec.allocateLoadBalancerNodePorts", "node ports would open, through which clients can go around the load balancer", "keep them closed with NoNodePorts")
+// lifts returns the annotations by which next ends a restriction, and whether the
+// caller said so.
+func (m *merge) lifts(next *corev1.Service, row []restriction) (changed []string, asked bool) {
+	var holds, public bool
+	for _, r := range row {
+		old, value := m.live.Annotations[r.key], next.Annotations[r.key]
+		holds = holds || value != "" && !saysPublic(value) && (value == old || value == r.value || r.value == "")
+		if value != old && !slices.Contains(changed, r.key) {
+			changed = append(changed, r.key)
+			public = public || saysPublic(value)
+			asked = asked || public || m.wantsAbsent(keyOf(annotationKind, r.key))
+		}
 	}
-	return problems
+	if holds && !public || !mayRestrict(&m.live, row) {
+		return nil, false
+	}
+	return changed, asked
 }
 
 // loosensList reports whether a client that the live allow-list keeps out can
 // reach next.
 func (m *merge) loosensList(next *corev1.Service) bool {
-	old, list, families := allowListOf(m.live), allowListOf(next), m.current.IPFamilies
-	if len(old) == 0 || !isLoadBalancer(m.current) || !isExternal(&next.Spec) {
+	old, list, families := allowListOf(&m.live), allowListOf(next), m.live.Spec.IPFamilies
+	if len(old) == 0 || !isLoadBalancer(&m.live.Spec) || !isExternal(&next.Spec) {
 		return false
 	}
 	if isSingleStack(&next.Spec) && len(next.Spec.IPFamilies) == 1 {
@@ -137,11 +122,10 @@ func (m *merge) loosensList(next *corev1.Service) bool {
 	} else if len(families) == 0 {
 		families = bothFamilies
 	}
-	return slices.ContainsFunc(list, func(p netip.Prefix) bool { return !old.covers(p) && !isClosedRange(p) }) ||
+	known := old.with(closedRange(corev1.IPv4Protocol), closedRange(corev1.IPv6Protocol))
+	return !slices.Equal(known.with(list...), known) ||
 		slices.ContainsFunc(families, func(f corev1.IPFamily) bool { return old.restricts(f) && !list.restricts(f) })
 }
-
-func isClosedRange(p netip.Prefix) bool { return p.IsSingleIP() && p.Addr().IsUnspecified() }
 
 // openOnNodes counts the ports that have a node port, or will get one.
 func openOnNodes(s *spec) int {

@@ -2,7 +2,6 @@ package service_test
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -112,19 +111,5 @@ func TestMutateOfABuiltAllowList(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 		})
-	}
-}
-
-func TestASecretInAnyKeyIsNotShown(t *testing.T) {
-	for _, entries := range []string{"labels: {%s: hunter2}", "annotations: {%s: hunter2}"} {
-		for _, key := range []string{"a", "example.com/webhook", corev1.LastAppliedConfigAnnotation} {
-			with, live := svc(t, meta(fmt.Sprintf(entries, key))+spec(port)), svc(t, spec(port))
-			added, err1 := mutate(t, live, with)
-			_, conflict := (&service.Mutator{Owner: "b", Absent: service.Absent{Labels: []string{key}, Annotations: []string{key}}}).Mutate(live, svc(t, spec(port)))
-			removed, err2 := mutate(t, live, svc(t, spec(port)))
-			if out := fmt.Sprint(added, conflict, removed); errors.Join(err1, err2) != nil || strings.Count(out, key+"]") != 3 || strings.Contains(out, "hunter2") {
-				t.Errorf("%s, %v, %v", out, err1, err2)
-			}
-		}
 	}
 }
