@@ -94,7 +94,7 @@ func (ch change) allowsEveryPath(flag string) bool {
 
 func (ch change) movesObjects(flag string) bool {
 	prefix := func(p *process) string {
-		if !p.has(flag) {
+		if !p.flags.has(flag) {
 			return "/registry"
 		}
 		return path.Join("/", p.setting(flag).Value)
@@ -105,8 +105,7 @@ func (ch change) movesObjects(flag string) bool {
 // movesData is for an etcd whose data may have outlived its container.
 func (ch change) movesData(flag string) bool {
 	p, dir := ch.before, ch.before.setting("data-dir")
-	m, _ := p.view.through(resolve(p.base.WorkingDir, dir.Value))
-	return p.isSet("data-dir") && (m != nil || p.partial || dir.Unknown) && p.source(flag) != ch.after.source(flag)
+	return p.isSet("data-dir") && (p.find(dir.Value).Mount != Mount{} || p.partial || dir.Unknown) && p.source(flag) != ch.after.source(flag)
 }
 
 func (ch change) listensInClear(flag string) bool {

@@ -17,6 +17,7 @@ func TestDoors(t *testing.T) {
 		more, edit, want string
 	}{
 		{"no authorization", api, "", "remove authorization-mode", open},
+		{"nor any mode left", api, "", "no-item authorization-mode=Node|RBAC", open},
 		{"an empty list of modes", api, "", "set authorization-mode=", open},
 		{"a mode that allows all", api, "", "item authorization-mode=AlwaysAllow", open},
 		{"through a variable", api, "", "env M=AlwaysAllow; from-env authorization-mode=M", open},

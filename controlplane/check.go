@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/cmdline"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/reference"
 	"github.com/safecfg/safecfg/internal/release"
@@ -38,40 +39,47 @@ func (c *Command) Check() []safecfg.Problem {
 
 // isOpenShift reports whether the program is that fork, which has flags of its own and
 // takes most of the others from a file.
-func (c *Command) isOpenShift() bool { return c.has("openshift-config") }
+func (c *Command) isOpenShift() bool { return c.flags.has("openshift-config") }
 
 // checkWords finds the words that are neither flags nor values.
 func (c *Command) checkWords() (found problem.List) {
-	for a := range c.line.all {
+	ended := false
+	for a := range c.flags.all {
 		cause, remedy := "this word is neither a flag nor a flag's value", "write each flag as one word, --name=value"
 		switch {
-		case a.unended:
+		case a.Unended:
 			cause = "the flag lacks its value"
-		case a.name != "", a == c.line.end, a.text == "" && c.usesPflag(), strings.HasPrefix(a.text, "$("):
+		case a.Text == "--" && !ended:
+			ended = true
+			continue
+		case a.Name != "", a.Text == "" && cmdline.UsesPflag(c.program()), strings.HasPrefix(a.Text, "$("):
 			continue // the last is not known until it is expanded
-		case a.text == "true" || a.text == "false":
+		case a.Text == "true" || a.Text == "false":
 			remedy = "join it to the flag before it, as in --profiling=false"
 		}
-		found.Add(c.problem(a.name, a.word, ErrFatalFlag, cause+", so "+string(c.base.Program)+" would exit", remedy))
+		found.Add(c.problem(a, ErrFatalFlag, cause+", so "+string(c.base.Program)+" would exit", remedy))
 	}
 	return found
 }
 
 func (p *process) checkFlags() (found problem.List) {
-	args := slices.AppendSeq(make([]*arg, 0, p.line.words), p.line.withValues)
+	args := slices.AppendSeq(make([]cmdline.Arg, 0, len(p.flags.slots)), p.withValues)
 	started := release.Command{Program: p.program(), Version: p.version, InCluster: !p.base.Static, Args: make([]release.Arg, len(args))}
+	if !p.partial {
+		started.Lacks = func(file string) bool { return p.find(file).Mount == Mount{} }
+	}
 	for i, a := range args {
-		started.Args[i] = p.expand(a.name, a.value)
+		started.Args[i] = p.expand(a.Name, a.Value)
 		if !p.heeds(a) {
-			found.Warn(p.problem(a.name, a.word, ErrRepeatedFlag, "--"+a.name+" is given again further on, and the last one wins", "remove one of them"))
+			found.Warn(p.problem(a, ErrRepeatedFlag, "--"+a.Name+" is given again further on, and the last one wins", "remove one of them"))
 		}
-		if started.Args[i].Unknown && slices.ContainsFunc(reference.Names(a.value), func(name string) bool { return !p.mayDefine(name, p.defines) }) {
-			found.Add(p.problem(a.name, a.word, ErrUndefinedVariable,
-				"--"+a.name+" refers to a variable that the container does not define, so the kubelet would not expand it",
+		if started.Args[i].Unknown && slices.ContainsFunc(reference.Names(a.Value), func(name string) bool { return !p.mayDefine(name) }) {
+			found.Add(p.problem(a, ErrUndefinedVariable,
+				"--"+a.Name+" refers to a variable that the container does not define, so the kubelet would not expand it",
 				"define the variable, or write $$( for the text $("))
 		}
 	}
-	for _, v := range p.env.all {
+	for v := range p.env.all {
 		if p.program() == release.Etcd && v.Name != "" { // no other takes its flags from there
 			started.Env = append(started.Env, p.variables()[v.Name])
 		}
@@ -80,11 +88,11 @@ func (p *process) checkFlags() (found problem.List) {
 		if p.isOpenShift() && (f.Arg < 0 || f.Flag == "openshift-config") {
 			continue
 		}
-		word := -1
+		at := cmdline.Arg{Name: f.Flag}
 		if f.Arg >= 0 {
-			word = args[f.Arg].word
+			at.Word = args[f.Arg].Word
 		}
-		placed := p.problem(f.Flag, word, f.Code, f.Message, f.Remedy)
+		placed := p.problem(at, f.Code, f.Message, f.Remedy)
 		if f.Severity == safecfg.Warning || p.isOpenShift() {
 			placed.Severity = safecfg.Warning
 		}
@@ -127,22 +135,22 @@ func (p *process) checkFiles() (faults, hazards problem.List) {
 
 // hazards finds what no edit may bring in, though a command that has it may work.
 func (p *process) hazards() (found problem.List) {
-	for a := range p.line.withValues {
-		if a.swallows() && p.program() != "" {
+	for a := range p.withValues {
+		if a.Swallows() && p.program() != "" {
 			found.Add(p.swallowProblem(a))
 		}
 	}
 	if p.program() == release.Etcd && !p.partial && !p.isSet("data-dir") && !p.isSet("config-file") && p.base.WorkingDir == "" {
 		found.Add(p.problemAt("data-dir", ErrNotMounted, "etcd has no --data-dir, so it would start empty and lose its data when it restarts", mountRemedy))
 	}
-	if p.has("audit-log-path") || !p.base.Static { // no other file is a hazard
+	if p.flags.has("audit-log-path") || !p.base.Static { // no other file is a hazard
 		_, files := p.checkFiles()
 		found.Add(files...)
 	}
 	return found
 }
 
-func (c *Command) swallowProblem(a *arg) safecfg.Problem {
-	return c.problem(a.name, a.word, ErrAmbiguousCommand, "--"+a.name+" has no value of its own, so the program takes the next flag for that",
-		"write it as --"+a.name+"=VALUE")
+func (c *Command) swallowProblem(a cmdline.Arg) safecfg.Problem {
+	return c.problem(a, ErrAmbiguousCommand, "--"+a.Name+" has no value of its own, so the program takes the next flag for that",
+		"write it as --"+a.Name+"=VALUE")
 }

@@ -1,10 +1,12 @@
 package controlplane
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/cmdline"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
 )
@@ -36,21 +38,29 @@ func (p Program) version(name string) release.Version {
 // Get one from [New], [FromContainer] or [FromLayers]. On the zero Command every
 // call fails.
 type Command struct {
-	base    Container // as it was given
+	state
+	original *state
+
+	base    Container // as it was given; its slices are the caller's
 	partial bool      // the container may have mounts and variables that base lacks
 	version release.Version
-
-	line   *line
-	mounts mountList
-	env    variableList
-	uses   fileUses // built for the first mount that may go, which keeps many edits linear
+	users   fileUsers
 
 	user, managed *Command // the layers, if it is from those: then no error is an old one
 
 	faults  problem.List // in what it was made from
 	allowed []safecfg.Code
 	pending *transaction
-	next    *Container // from a Reset during that
+}
+
+// A state is what edits change.
+type state struct {
+	flags list[cmdline.Arg] // and under "" the other words
+	words int               // how many have been numbered
+	env   list[Variable]
+
+	mounts                  list[Mount]
+	byMountPath, byHostPath list[Mount] // the same, by their clean paths
 }
 
 // A Container is all that a program is started with.
@@ -100,28 +110,36 @@ func New(program Program, release string, args []string) *Command {
 // FromContainer returns the command that a container runs. A file that no mount
 // covers, and a reference to a variable that is not in Env, are errors in it.
 func FromContainer(container Container) *Command {
-	container.Args, container.Env, container.Mounts = slices.Clone(container.Args), slices.Clone(container.Env), slices.Clone(container.Mounts)
-	return read(container)
-}
-
-func read(container Container) *Command {
 	c := &Command{base: container, version: container.Program.version(container.Release)}
-	c.line, c.mounts, c.env = c.readLine(container.Args), mountList{all: pointers(container.Mounts)}, variableList{all: pointers(container.Env)}
+	mounts := slices.Clone(container.Mounts)
+	c.original = &state{
+		flags:       newList(cmdline.Parse(c.program(), c.version, container.Args), func(a cmdline.Arg) string { return a.Name }),
+		words:       len(container.Args),
+		env:         newList(slices.Clone(container.Env), func(v Variable) string { return v.Name }),
+		mounts:      newList(mounts, func(m Mount) string { return m.Name }),
+		byMountPath: newList(mounts, Mount.cleanMountPath),
+		byHostPath:  newList(mounts, Mount.cleanHostPath),
+	}
+	c.state = *c.original
 	return c
 }
 
-// Original returns the command as it was before the edits.
+// Original returns a copy of the command as it was before the edits. Its own edits
+// reach no file.
 func (c *Command) Original() *Command {
 	if c.ready() != nil {
 		return nil
 	}
-	original := read(c.base)
-	original.partial = c.partial
+	original := &Command{state: *c.original, original: c.original, base: c.base, partial: c.partial, version: c.version}
+	if c.base.Origin != nil {
+		origin := *c.base.Origin
+		origin.Write, original.base.Origin = func(Difference) error { return nil }, &origin
+	}
 	return original
 }
 
 func (c *Command) ready() error {
-	if c == nil || c.line == nil {
+	if c == nil || c.original == nil {
 		return notMade()
 	}
 	return nil
@@ -177,10 +195,24 @@ func (c *Command) Args() ([]string, error) {
 	if err := c.flagsReady(); err != nil {
 		return nil, err
 	}
-	if err := c.broughtIn().Err(); err != nil {
+	if err := c.broughtIn(safecfg.Error).Err(); err != nil {
 		return nil, err
 	}
-	return c.line.args(), nil
+	return c.args(), nil
+}
+
+func (c *Command) args() []string {
+	place := func(a cmdline.Arg) int {
+		if a.Trailing {
+			return c.words + a.Word
+		}
+		return a.Word
+	}
+	words := []string{}
+	for _, a := range slices.SortedStableFunc(c.flags.all, func(a, b cmdline.Arg) int { return cmp.Compare(place(a), place(b)) }) {
+		words = append(words, a.Words()...)
+	}
+	return words
 }
 
 // Warnings returns the warnings that the edits brought in, and as warnings the
@@ -189,29 +221,29 @@ func (c *Command) Warnings() []safecfg.Problem {
 	if c.flagsReady() != nil {
 		return nil
 	}
-	return c.broughtIn().Only(safecfg.Warning)
+	return c.broughtIn(safecfg.Warning)
 }
 
-func (c *Command) broughtIn() problem.List {
-	original, found := c.Original(), problem.List(c.Check())
+func (c *Command) broughtIn(severity safecfg.Severity) problem.List {
+	original := c.Original()
+	edit := problem.Edit{After: c.Check(), Guard: c.CheckChange(original), Allowed: c.allowed}
 	if c.user == nil {
-		found = found.Since(original.Check())
+		edit.Before = func() problem.List { return original.Check() }
 	}
-	return found.Allow(c.allowed).With(problem.List(c.CheckChange(original)).Allow(c.allowed))
+	if c.base.Origin != nil {
+		edit.Allowed = c.base.Origin.Codes.Allowed()
+	}
+	return edit.BroughtIn(severity)
 }
 
 // Allow makes errors with these codes warnings, for the edits made to c and to the
 // file that it is part of.
 func (c *Command) Allow(codes ...safecfg.Code) {
-	if c == nil {
-		return
+	switch {
+	case c == nil:
+	case c.base.Origin != nil:
+		c.base.Origin.Codes.Allow(codes...)
+	default:
+		c.allowed = append(slices.Clip(c.allowed), codes...)
 	}
-	c.allowed = append(slices.Clip(c.allowed), codes...)
-	if origin := c.base.Origin; origin != nil {
-		origin.File.Allow(codes...)
-	}
-}
-
-func (c *Command) allows(code safecfg.Code) bool {
-	return slices.Contains(c.allowed, code) || c.base.Origin != nil && c.base.Origin.File.Allows(code)
 }

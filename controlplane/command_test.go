@@ -193,9 +193,6 @@ func TestTheZeroCommandFailsWithoutPanicking(t *testing.T) {
 			if method.Type().IsVariadic() {
 				call = method.CallSlice
 			}
-			if value.Type().Method(i).Name == "Reset" { // which makes a zero Command usable
-				continue
-			}
 			for _, result := range call(args) {
 				if result.Type() == reflect.TypeFor[error]() {
 					err, _ := result.Interface().(error)

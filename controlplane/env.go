@@ -1,7 +1,6 @@
 package controlplane
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg/internal/names"
@@ -18,33 +17,6 @@ type Variable struct {
 	Indirect bool
 }
 
-// A variableList holds the variables in order. One that was removed is zero.
-type variableList struct {
-	all   []*Variable
-	index map[string][]*Variable // built for the first edit
-}
-
-func (l *variableList) named(name string) []*Variable {
-	if l.index == nil {
-		l.index = make(map[string][]*Variable, len(l.all))
-		for _, v := range l.all {
-			if *v != (Variable{}) {
-				l.index[v.Name] = append(l.index[v.Name], v)
-			}
-		}
-	}
-	return l.index[name]
-}
-
-// pointers returns a pointer to a copy of each value.
-func pointers[T any](values []T) []*T {
-	copies, all := slices.Clone(values), make([]*T, len(values))
-	for i := range copies {
-		all[i] = &copies[i]
-	}
-	return all
-}
-
 // Env returns the container's variables in order. A reference to another variable
 // reads $(NAME).
 func (c *Command) Env() []Variable {
@@ -52,7 +24,7 @@ func (c *Command) Env() []Variable {
 		return nil
 	}
 	var variables []Variable
-	for _, v := range c.env.all {
+	for v := range c.env.all {
 		if v.Name != "" {
 			variables = append(variables, Variable{v.Name, reference.Text(v.Value), v.Indirect})
 		}
@@ -65,23 +37,14 @@ func (c *Command) Env() []Variable {
 // an indirect variable empty, remove it first.
 func (c *Command) SetEnv(name, value string) error {
 	return c.Apply(func(*Command) error {
-		same := c.env.named(name)
-		if len(same) > 0 && reference.Text(same[len(same)-1].Value) == value {
+		if c.env.has(name) && reference.Text(c.env.last(name).Value) == value {
 			return nil
 		}
 		if !names.IsVariable(name) || !isText(value) {
 			return c.invalid("the variable's name is not one that the kubelet takes, or its value is not plain text",
 				"use letters, digits and - _ . for the name, and give the value apart")
 		}
-		if len(same) == 0 {
-			same = []*Variable{{}}
-			save(c, &c.env.all)
-			c.env.all, c.env.index[name] = append(c.env.all, same[0]), same
-		}
-		v := same[len(same)-1]
-		save(c, v)
-		*v = Variable{Name: name, Value: reference.Escape(value)}
-		c.pending.Env = append(c.pending.Env, VariableChange{Variable: *v})
+		c.writeEnv(name, c.env.withLast(name, Variable{Name: name, Value: reference.Escape(value)}))
 		return nil
 	})
 }
@@ -89,21 +52,20 @@ func (c *Command) SetEnv(name, value string) error {
 // RemoveEnv removes an environment variable, if the container has it.
 func (c *Command) RemoveEnv(name string) error {
 	return c.Apply(func(*Command) error {
-		if name == "" || c.env.named(name) == nil {
-			return nil
+		if name != "" && c.env.has(name) {
+			c.writeEnv(name, nil)
 		}
-		for _, v := range c.env.named(name) {
-			save(c, v)
-			*v = Variable{}
-		}
-		delete(c.env.index, name)
-		c.pending.Env = append(c.pending.Env, VariableChange{Variable{Name: name}, true})
 		return nil
 	})
 }
 
-// mayDefine reports whether the container may have a variable, if has says which it
-// lists. The kubelet defines some for Services by itself.
-func (c *Command) mayDefine(name string, has func(name string) bool) bool {
-	return c.partial || has(name) || has("") || strings.Contains(name, "_SERVICE_")
+func (c *Command) writeEnv(name string, variables []Variable) {
+	c.pending.Env = append(c.pending.Env, Change[Variable]{name, c.env.named(name), variables})
+	c.env.set(c.pending, name, variables)
+}
+
+// mayDefine reports whether the container may have a variable. The kubelet defines
+// some for Services by itself.
+func (c *Command) mayDefine(name string) bool {
+	return c.partial || c.env.has(name) || c.env.has("") || strings.Contains(name, "_SERVICE_")
 }

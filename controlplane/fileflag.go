@@ -72,12 +72,11 @@ func (c *Command) mountFile(name, hostPath string) error {
 	if err := c.repoint(name, hostPath); err != nil {
 		return err
 	}
-	mounts := c.mounts.indexed()
-	if m, seen := mounts.onHost(want.MountPath); m != nil && (seen != want.HostPath || path.Clean(m.MountPath) == want.MountPath) {
-		return c.invalid("the path for --"+name+" lies in the mount "+m.Name+", which is read-only or shows something else",
-			"choose a path outside "+m.MountPath)
+	if f := c.find(want.MountPath); f.Mount != (Mount{}) && (f.HostPath != want.HostPath || f.Mount.cleanMountPath() == want.MountPath) {
+		return c.invalid("the path for --"+name+" lies in the mount "+f.Mount.Name+", which is read-only or shows something else",
+			"choose a path outside "+f.Mount.MountPath)
 	}
-	for base, n := want.Name, 2; len(mounts.byName[want.Name]) > 0; n++ {
+	for base, n := want.Name, 2; c.mounts.has(want.Name); n++ {
 		want.Name = base + "-" + strconv.Itoa(n)
 	}
 	return c.SetMount(want)
@@ -86,14 +85,14 @@ func (c *Command) mountFile(name, hostPath string) error {
 // locate returns the path at which the container already has hostPath, as well as
 // it would through want, or "". The flag's present value comes first.
 func (c *Command) locate(name, hostPath string, want Mount) string {
-	mounts, candidates := c.mounts.indexed(), []string{c.text(name), hostPath}
+	candidates := []string{c.text(name), hostPath}
 	for top, rest := range ancestors(hostPath) {
-		for _, m := range mounts.byHostPath[top] {
+		for _, m := range c.byHostPath.named(top) {
 			candidates = append(candidates, path.Join(m.MountPath, rest))
 		}
 	}
 	for _, inside := range candidates {
-		if m, seen := mounts.onHost(inside); path.IsAbs(inside) && seen == hostPath && (want.ReadOnly || !m.ReadOnly) {
+		if f := c.find(inside); path.IsAbs(inside) && f.HostPath == hostPath && (want.ReadOnly || !f.Mount.ReadOnly) {
 			return inside
 		}
 	}
@@ -107,18 +106,57 @@ func (c *Command) repoint(name string, file ...string) error {
 	if err := c.write(name, convert(file, reference.Escape)); err != nil || !path.IsAbs(old) || old == c.text(name) {
 		return err
 	}
-	mounts, made := c.mounts.indexed(), c.mountFor(name, path.Clean(old))
-	m, _ := mounts.through(made.MountPath)
-	if m == nil || m.Name != made.Name && strings.TrimRight(m.Name, "-0123456789") != made.Name {
-		return nil
+	made := c.mountFor(name, path.Clean(old))
+	m := c.find(made.MountPath).Mount
+	if strings.TrimRight(m.Name, "-0123456789") == made.Name {
+		made.Name = m.Name
 	}
-	if made.Name = m.Name; made != *m {
+	if m != made || c.needs(m) {
 		return nil
-	}
-	for file := range c.fileUses()[made.MountPath] {
-		if user, _ := mounts.through(file); user == m {
-			return nil
-		}
 	}
 	return c.RemoveMount(m.Name)
+}
+
+// needs reports whether the path in any flag lies in m.
+func (c *Command) needs(m Mount) bool {
+	if c.users == nil {
+		c.users = fileUsers{}
+		for a := range c.withValues {
+			c.users.add(a.Name, a.Value)
+		}
+		c.pending.undo = append(c.pending.undo, func() { c.users = nil })
+	}
+	for name := range c.users[m.MountPath] {
+		if slices.ContainsFunc(pathsIn(name, c.raw(name)), func(file string) bool { return c.find(file).Mount == m }) {
+			return true
+		}
+	}
+	return false
+}
+
+// fileUsers gives for a path the flags that point to it or below it, or once did. It is
+// built for the first mount that may go, and keeps many such edits linear.
+type fileUsers map[string]map[string]bool
+
+// add notes the values of a flag, unless u is nil.
+func (u fileUsers) add(name string, values ...string) {
+	if u == nil {
+		return
+	}
+	for _, file := range pathsIn(name, values) {
+		for top := range ancestors(path.Clean(file)) {
+			if u[top] == nil {
+				u[top] = map[string]bool{}
+			}
+			u[top][name] = true
+		}
+	}
+}
+
+// pathsIn returns the absolute paths in the written values of any flag.
+func pathsIn(name string, values []string) (files []string) {
+	for _, value := range values {
+		files = slices.AppendSeq(files, filesIn(name, reference.Text(value)))
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return !path.IsAbs(file) })
 }

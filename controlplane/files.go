@@ -2,6 +2,7 @@ package controlplane
 
 import (
 	"iter"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,17 +28,17 @@ func (c *Command) Files() []FileFlag {
 }
 
 func (p *process) files(yield func(FileFlag) bool) {
-	for a := range p.line.withValues {
-		if p.access(a.name) != notAPath && p.heeds(a) && !p.filesOf(p.expand(a.name, a.value), yield) {
+	for a := range p.withValues {
+		if p.access(a.Name) != notAPath && p.heeds(a) && !p.filesOf(p.expand(a.Name, a.Value), yield) {
 			return
 		}
 	}
 	if p.program() != release.Etcd {
 		return
 	}
-	for _, v := range p.env.all {
+	for v := range p.env.all {
 		flag := strings.ToLower(release.Etcd.Canonical(strings.TrimPrefix(v.Name, "ETCD_")))
-		if !p.has(flag) && release.Etcd.Variable(flag) == v.Name && !p.filesOf(p.setting(flag), yield) {
+		if !p.flags.has(flag) && release.Etcd.Variable(flag) == v.Name && !p.filesOf(p.setting(flag), yield) {
 			return
 		}
 	}
@@ -49,11 +50,8 @@ func (p *process) filesOf(a release.Arg, yield func(FileFlag) bool) bool {
 		return true
 	}
 	for file := range filesIn(a.Name, a.Value) {
-		f := FileFlag{Flag: a.Name, Path: resolve(p.base.WorkingDir, file), Read: access == readsFile}
-		if m, rest := p.view.through(f.Path); m != nil {
-			f.Mount, f.HostPath = *m, m.onHost(f.Path, rest)
-		}
-		if !yield(f) {
+		f := p.find(file)
+		if f.Flag, f.Read = a.Name, access == readsFile; !yield(f) {
 			return false
 		}
 	}
@@ -66,8 +64,26 @@ func (c *Command) HostPath(file string) string {
 	if c == nil {
 		return ""
 	}
-	_, hostPath := newView(c.mounts.all).onHost(resolve(c.base.WorkingDir, file))
-	return hostPath
+	return c.find(file).HostPath
+}
+
+// find returns a path in the container, with its mount and its place on the host.
+func (c *Command) find(file string) FileFlag {
+	f := FileFlag{Path: resolve(c.base.WorkingDir, file)}
+	for top, rest := range ancestors(f.Path) {
+		switch m := c.byMountPath.last(top); {
+		case m.MountPath == "":
+			continue
+		case m.HostPath == top:
+			f.Mount, f.HostPath = m, f.Path
+		case m.HostPath == "":
+			f.Mount = m
+		default:
+			f.Mount, f.HostPath = m, path.Join(m.HostPath, rest)
+		}
+		break
+	}
+	return f
 }
 
 // filesIn yields the paths that a flag's value may hold.

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/cmdline"
 	"github.com/safecfg/safecfg/internal/names"
 	"github.com/safecfg/safecfg/internal/reference"
 )
@@ -35,9 +36,9 @@ func (c *Command) Flags() (map[string][]string, error) {
 		return nil, err
 	}
 	flags := map[string][]string{}
-	for a := range c.line.withValues {
-		if flags[a.name] == nil {
-			flags[a.name] = convert(c.raw(a.name), reference.Text)
+	for a := range c.withValues {
+		if flags[a.Name] == nil {
+			flags[a.Name] = convert(c.raw(a.Name), reference.Text)
 		}
 	}
 	return flags, nil
@@ -72,7 +73,7 @@ func (c *Command) SetFlagRaw(name string, values ...string) error {
 // SetFlagIfAbsent is like [Command.SetFlag], but leaves a flag that is there alone.
 func (c *Command) SetFlagIfAbsent(name string, values ...string) error {
 	return c.editFlag(name, func(name string) error {
-		if c.has(name) {
+		if c.flags.has(name) {
 			return nil
 		}
 		return c.SetFlag(name, values...)
@@ -83,7 +84,7 @@ func (c *Command) SetFlagIfAbsent(name string, values ...string) error {
 // container must define the variable.
 func (c *Command) SetFlagFromEnv(name, variable string) error {
 	return c.editFlag(name, func(name string) error {
-		if !names.IsVariable(variable) || !c.mayDefine(variable, func(name string) bool { return c.env.named(name) != nil }) {
+		if !names.IsVariable(variable) || !c.mayDefine(variable) {
 			return c.problemAt(name, safecfg.ErrNotFound,
 				"the container does not define the variable for --"+name+", so the kubelet would not expand it", "set the variable first")
 		}
@@ -117,14 +118,6 @@ func (c *Command) RemoveFlag(name string) error {
 	return c.editFlag(name, func(name string) error { return c.write(name, nil) })
 }
 
-func convert(values []string, f func(string) string) []string {
-	var converted []string
-	for _, value := range values {
-		converted = append(converted, f(value))
-	}
-	return converted
-}
-
 func (c *Command) flagsReady() error {
 	if err := c.ready(); err != nil || c.base.Origin == nil {
 		return err
@@ -153,36 +146,34 @@ func (c *Command) editFlag(name string, edit func(canonical string) error) error
 	return c.Apply(func(*Command) error { return edit(name) })
 }
 
-func (c *Command) has(name string) bool { return c.line.flags.Last(name) != nil }
+// withValues yields the occurrences of all flags that have a value.
+func (c *Command) withValues(yield func(cmdline.Arg) bool) {
+	for _, a := range c.flags.slots {
+		if a.Name != "" && !a.Unended && !yield(a) {
+			return
+		}
+	}
+}
 
 // inEffect returns the occurrences of a flag that the program heeds.
-func (c *Command) inEffect(name string) []*arg {
-	args := c.line.flags.Named(name)
+func (c *Command) inEffect(name string) []cmdline.Arg {
+	args := c.flags.named(name)
 	if len(args) > 1 && !c.kind(name).Repeats() {
 		return args[len(args)-1:]
 	}
 	return args
 }
 
-func (c *Command) heeds(a *arg) bool {
-	return a == c.line.flags.Last(a.name) || c.kind(a.name).Repeats()
+func (c *Command) heeds(a cmdline.Arg) bool {
+	return a == c.flags.last(a.Name) || c.kind(a.Name).Repeats()
 }
 
 func (c *Command) raw(name string) []string {
-	var values []string
-	for _, a := range c.inEffect(name) {
-		values = append(values, a.value)
-	}
-	return values
+	return convert(c.inEffect(name), func(a cmdline.Arg) string { return a.Value })
 }
 
 // text returns the text of a flag's last occurrence, or "".
-func (c *Command) text(name string) string {
-	if a := c.line.flags.Last(name); a != nil {
-		return reference.Text(a.value)
-	}
-	return ""
-}
+func (c *Command) text(name string) string { return reference.Text(c.flags.last(name).Value) }
 
 // isText reports whether s can pass through a pod to a program.
 func isText(s string) bool { return strings.IndexByte(s, 0) < 0 && utf8.ValidString(s) }
@@ -190,30 +181,21 @@ func isText(s string) bool { return strings.IndexByte(s, 0) < 0 && utf8.ValidStr
 // write gives a flag the written values. Occurrences keep their places, and those
 // that are right stay untouched.
 func (c *Command) write(name string, values []string) error {
-	old, have := c.raw(name), c.line.flags.Named(name)
-	if slices.EqualFunc(old, values, reference.Same) {
-		have = c.inEffect(name)
-	} else if err := c.refusal(name, values); err != nil {
+	old, last := c.raw(name), c.flags.last(name)
+	c.pending.Flags = append(c.pending.Flags, Change[string]{Name: name, Old: old}) // also if it stays, as a file may mend its quoting
+	if slices.EqualFunc(old, values, reference.Same) && !last.Unended {
+		return nil
+	}
+	if err := c.refusal(name, values); err != nil {
 		return err
 	}
-	c.pending.Flags = append(c.pending.Flags, FlagChange{Name: name, Old: old})
-	c.uses.count(name, old, -1)
-	c.uses.count(name, values, 1)
-	for i, a := range have {
-		switch {
-		case len(values) > 0 && reference.Same(a.value, values[0]) && !a.unended:
-			c.keepArg(a)
-			values = values[1:]
-		case len(have)-i > len(values):
-			c.removeArg(a)
-		default:
-			c.setArg(a, values[0])
-			values = values[1:]
-		}
+	if old == nil {
+		c.words++
+		last.Word = c.words
 	}
-	for _, value := range values {
-		c.addArg(name, value)
-	}
+	args := cmdline.Rewrite(c.flags.named(name), name, values, last.Word)
+	c.flags.set(c.pending, name, slices.DeleteFunc(args, func(a cmdline.Arg) bool { return a.Name == "" }))
+	c.users.add(name, values...)
 	return nil
 }
 
@@ -225,12 +207,12 @@ func (c *Command) refusal(name string, values []string) error {
 	if slices.ContainsFunc(values, func(value string) bool { return !isText(value) }) {
 		return c.invalid("the value for --"+name+" holds a NUL or is not UTF-8, so no pod can carry it", "give plain text")
 	}
-	for _, a := range c.line.flags.Named(name) {
-		if a.swallows() {
+	for _, a := range c.flags.named(name) {
+		if a.Swallows() {
 			return c.swallowProblem(a)
 		}
-		if a.split && c.program() == "" {
-			return c.problem(name, a.word, ErrAmbiguousCommand, "the word after --"+name+" may be its value or an argument of its own",
+		if a.Split && c.program() == "" {
+			return c.problem(a, ErrAmbiguousCommand, "the word after --"+name+" may be its value or an argument of its own",
 				"write the flag as --"+name+"=VALUE")
 		}
 	}

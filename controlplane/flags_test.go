@@ -92,7 +92,6 @@ func TestRefusedEditsChangeNothing(t *testing.T) {
 		{"an item of a single value", "", "item event-ttl=2h", safecfg.ErrInvalidValue},
 		{"two items in one", "", "item enable-admission-plugins=A,B", safecfg.ErrInvalidValue},
 		{"an empty item", "", "item enable-admission-plugins=", safecfg.ErrInvalidValue},
-		{"the last authorization mode", "", "no-item authorization-mode=Node|RBAC", controlplane.ErrOpenAccess},
 		{"items in a variable", "--api-audiences=$(A)", "item api-audiences=b", safecfg.ErrInvalidValue},
 		{"an undefined variable", "", "from-env v=LEVEL", safecfg.ErrNotFound},
 		{"a flag that took the next for its value", "--external-hostname --v=2", "remove external-hostname", controlplane.ErrAmbiguousCommand},

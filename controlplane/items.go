@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/cmdline"
 	"github.com/safecfg/safecfg/internal/reference"
 	"github.com/safecfg/safecfg/internal/release"
 )
@@ -105,32 +106,22 @@ func (c *Command) editItems(name string, items []string, change func(g grammar, 
 		for _, items := range change(g, occurrences, byKey) {
 			after = append(after, strings.Join(items, ","))
 		}
-		switch {
-		case slices.Equal(before, after):
+		if slices.Equal(before, after) {
 			return nil
-		case after != nil:
-		case name == "authorization-mode" && !c.allows(ErrOpenAccess):
-			return lastModeError{c.problemAt(name, ErrOpenAccess, allowsEverything, "add another mode first")}
-		case implied != "" || c.base.Origin != nil && slices.Contains(c.base.Origin.Permanent, name):
+		}
+		if after == nil && (implied != "" || c.base.Origin != nil && slices.Contains(c.base.Origin.Permanent, name)) {
 			after = []string{""} // were the flag absent, its default items would be back
 		}
 		return c.write(name, after)
 	})
 }
 
-// A lastModeError refuses to remove the last authorization mode. That opens a door,
-// and is an argument that the call cannot take, so it has both codes.
-type lastModeError struct{ error }
-
-func (e lastModeError) Unwrap() error    { return e.error }
-func (lastModeError) Is(code error) bool { return code == safecfg.ErrInvalidValue }
-
 // impliedItems returns what a list flag holds when it is absent.
 func (c *Command) impliedItems(name string) string {
 	switch {
 	case name == "api-audiences":
 		return strings.Join(c.raw("service-account-issuer"), ",")
-	case c.usesPflag(): // etcd's defaults, such as a listener in clear, are not worth keeping
+	case cmdline.UsesPflag(c.program()): // etcd's defaults, such as a listener in clear, are not worth keeping
 		return c.program().Default(name, c.version)
 	}
 	return ""

@@ -35,7 +35,7 @@ type Layers struct {
 func FromLayers(program Program, release string, layers Layers) *Command {
 	defaults, managed := New(program, release, layers.Defaults), New(program, release, layers.Managed)
 	defaults.overlay(managed, nil)
-	c := New(program, release, defaults.line.args())
+	c := New(program, release, defaults.args())
 	c.user, c.faults = New(program, release, convert(layers.User, layers.escape)), defaults.faults
 	c.overlay(c.user, managed)
 	c.managed = managed
@@ -53,15 +53,15 @@ func (l Layers) escape(word string) string {
 
 // overlay gives c the flags of a layer, but for those that managed has. That may be nil.
 func (c *Command) overlay(layer, managed *Command) {
-	for a := range layer.line.all {
+	for a := range layer.flags.all {
 		var err error
 		switch {
-		case a.name == "" || a.unended:
-			err = layer.problem(a.name, a.word, ErrFatalFlag, "this word is not a flag with its value", "write each flag as one word, --name=value")
-		case a.swallows():
+		case a.Name == "" || a.Unended:
+			err = layer.problem(a, ErrFatalFlag, "this word is not a flag with its value", "write each flag as one word, --name=value")
+		case a.Swallows():
 			err = layer.swallowProblem(a)
-		case a == layer.line.flags.Last(a.name) && (managed == nil || !managed.has(a.name)):
-			err = c.SetFlagRaw(a.name, layer.raw(a.name)...)
+		case a == layer.flags.last(a.Name) && (managed == nil || !managed.flags.has(a.Name)):
+			err = c.SetFlagRaw(a.Name, layer.raw(a.Name)...)
 		}
 		if p := (safecfg.Problem{}); errors.As(err, &p) {
 			c.faults.Add(p)
@@ -75,17 +75,17 @@ func (c *Command) checkUser() (found problem.List) {
 	if c.user == nil {
 		return nil
 	}
-	for a := range c.user.line.withValues {
-		if a != c.user.line.flags.Last(a.name) {
+	for a := range c.user.withValues {
+		if a != c.user.flags.last(a.Name) {
 			continue
 		}
 		has := map[string]bool{}
-		for _, item := range c.textItems(a.name) {
+		for _, item := range c.textItems(a.Name) {
 			has[item] = true
 		}
-		wanted, exactly := c.user.textItems(a.name), c.managed.has(a.name)
-		if slices.ContainsFunc(wanted, func(item string) bool { return !has[item] }) || (exactly || wanted == nil) && !slices.Equal(wanted, c.textItems(a.name)) {
-			found.Add(c.problemAt(a.name, ErrManagedFlag, "the flag is managed, so the user's value would be overridden", "leave it out"))
+		wanted, exactly := c.user.textItems(a.Name), c.managed.flags.has(a.Name)
+		if slices.ContainsFunc(wanted, func(item string) bool { return !has[item] }) || (exactly || wanted == nil) && !slices.Equal(wanted, c.textItems(a.Name)) {
+			found.Add(c.problemAt(a.Name, ErrManagedFlag, "the flag is managed, so the user's value would be overridden", "leave it out"))
 		}
 	}
 	return found

@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/names"
@@ -54,24 +53,22 @@ func (m Mount) Check() []safecfg.Problem {
 	return found
 }
 
-func hasBackstep(p string) bool {
-	return strings.Contains(p, "..") && strings.Contains("/"+p+"/", "/../")
-}
+func (m Mount) cleanMountPath() string { return resolve("", m.MountPath) }
 
-func isWholePath(p string) bool { return path.IsAbs(p) && !hasBackstep(p) && isText(p) }
+// cleanHostPath gives a volume of another kind a key of its own, which is no path.
+func (m Mount) cleanHostPath() string {
+	if m.HostPath == "" {
+		return m.Name
+	}
+	return resolve("", m.HostPath)
+}
 
 // Mounts returns the container's mounts: those that it had in order, then those added.
 func (c *Command) Mounts() []Mount {
 	if c == nil {
 		return nil
 	}
-	var mounts []Mount
-	for _, m := range c.mounts.all {
-		if *m != (Mount{}) {
-			mounts = append(mounts, *m)
-		}
-	}
-	return mounts
+	return slices.Collect(c.mounts.all)
 }
 
 // SetMount adds a volume and its mount, or changes the ones that have its name.
@@ -79,23 +76,13 @@ func (c *Command) Mounts() []Mount {
 func (c *Command) SetMount(m Mount) error {
 	return c.Apply(func(*Command) error {
 		m.MountPath = cmp.Or(m.MountPath, m.HostPath)
-		same := c.mounts.indexed().byName[m.Name]
-		if slices.ContainsFunc(same, func(old *Mount) bool { return *old == m }) {
+		if slices.Contains(c.mounts.named(m.Name), m) {
 			return nil
 		}
 		if err := c.mountRefusal(m); err != nil {
 			return err
 		}
-		var target *Mount
-		if len(same) > 0 {
-			target = same[len(same)-1]
-		} else {
-			target = new(Mount)
-			save(c, &c.mounts.all)
-			c.mounts.all = append(c.mounts.all, target)
-		}
-		c.changeMount(target, m)
-		c.pending.Mounts = append(c.pending.Mounts, MountChange{Mount: m})
+		c.writeMounts(m.Name, c.mounts.withLast(m.Name, m))
 		return nil
 	})
 }
@@ -117,18 +104,23 @@ func (c *Command) mountRefusal(m Mount) error {
 // mounts that too.
 func (c *Command) RemoveMount(name string) error {
 	return c.Apply(func(*Command) error {
-		for _, m := range slices.Clone(c.mounts.indexed().byName[name]) {
-			c.changeMount(m, Mount{})
-		}
-		c.pending.Mounts = append(c.pending.Mounts, MountChange{Mount{Name: name}, true})
+		c.writeMounts(name, nil)
 		return nil
 	})
 }
 
-func (c *Command) changeMount(m *Mount, to Mount) {
-	save(c, m)
-	index := c.mounts.indexed()
-	index.remove(m)
-	*m = to
-	index.add(m)
+func (c *Command) writeMounts(name string, mounts []Mount) {
+	old := c.mounts.named(name)
+	index := func(l *list[Mount], key func(Mount) string) {
+		for _, m := range old {
+			l.set(c.pending, key(m), slices.DeleteFunc(l.named(key(m)), func(other Mount) bool { return other == m }))
+		}
+		for _, m := range mounts {
+			l.set(c.pending, key(m), append(l.named(key(m)), m))
+		}
+	}
+	index(&c.byMountPath, Mount.cleanMountPath)
+	index(&c.byHostPath, Mount.cleanHostPath)
+	c.mounts.set(c.pending, name, mounts)
+	c.pending.Mounts = append(c.pending.Mounts, Change[Mount]{name, old, mounts})
 }

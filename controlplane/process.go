@@ -3,44 +3,37 @@ package controlplane
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/safecfg/safecfg/internal/reference"
 	"github.com/safecfg/safecfg/internal/release"
 )
 
 // A process is a command as the program meets it: with the variables whose values
-// are known expanded, and the mounts laid over each other.
+// are known expanded.
 type process struct {
 	*Command
 	values   map[string]release.Arg // of the variables, once one is needed
-	view     view
-	expanded int // how many bytes the references have stood for
+	expanded int                    // how many bytes the references have stood for
 }
 
 // mostExpanded bounds the work on variables that double each other. Past it, a value
 // counts as unknown.
 const mostExpanded = 1 << 20
 
-func (c *Command) process() *process { return &process{Command: c, view: newView(c.mounts.all)} }
+func (c *Command) process() *process { return &process{Command: c} }
 
 func (p *process) variables() map[string]release.Arg {
 	if p.values != nil {
 		return p.values
 	}
-	p.values = make(map[string]release.Arg, len(p.env.all))
-	for _, v := range p.env.all { // each can refer only to earlier ones
-		if *v != (Variable{}) {
-			value := p.expand(v.Name, v.Value)
-			value.Unknown = value.Unknown || v.Indirect
-			p.values[v.Name] = value
-		}
+	p.values = make(map[string]release.Arg, len(p.env.slots))
+	for v := range p.env.all { // each can refer only to earlier ones
+		value := p.expand(v.Name, v.Value)
+		value.Unknown = value.Unknown || v.Indirect
+		p.values[v.Name] = value
 	}
 	return p.values
-}
-
-func (p *process) defines(name string) bool {
-	_, defined := p.variables()[name]
-	return defined
 }
 
 func (p *process) expand(name, written string) release.Arg {
@@ -59,8 +52,8 @@ func (p *process) expand(name, written string) release.Arg {
 // setting returns what the program takes for a flag: its last occurrence, or the
 // variable that etcd reads in its place. It is zero if there is neither.
 func (p *process) setting(name string) release.Arg {
-	if a := p.line.flags.Last(name); a != nil {
-		return p.expand(name, a.value)
+	if a := p.flags.last(name); a.Name != "" {
+		return p.expand(name, a.Value)
 	}
 	if p.program() != release.Etcd {
 		return release.Arg{}
@@ -104,10 +97,9 @@ func (p *process) source(flag string) string {
 	if a.Unknown || a.Value == "" {
 		return a.Value
 	}
-	file := resolve(p.base.WorkingDir, a.Value)
-	m, rest := p.view.through(file)
-	if m == nil || p.partial && m.HostPath == "" {
-		return file
+	f := p.find(a.Value)
+	if f.HostPath != "" || f.Mount == (Mount{}) || p.partial {
+		return cmp.Or(f.HostPath, f.Path)
 	}
-	return cmp.Or(m.onHost(file, rest), m.Name+":"+rest)
+	return f.Mount.Name + ":" + strings.TrimPrefix(f.Path, f.Mount.cleanMountPath())
 }

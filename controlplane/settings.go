@@ -27,7 +27,7 @@ func (c *Command) needAPIServer() error {
 	if err := c.flagsReady(); err != nil || c.base.Program == APIServer {
 		return err
 	}
-	return c.problem("", -1, safecfg.ErrWrongType, "OIDC and audit are settings of kube-apiserver, and this is another program", "edit the API server")
+	return c.problemAt("", safecfg.ErrWrongType, "OIDC and audit are settings of kube-apiserver, and this is another program", "edit the API server")
 }
 
 // needLiteral refuses to read settings with a reference in them, as no field can say

@@ -9,20 +9,20 @@ import (
 
 // newlyExposing returns the mounts that let the container write to keys or devices
 // that it could not write to before.
-func (ch change) newlyExposing() []*Mount {
+func (ch change) newlyExposing() []Mount {
 	now, had := ch.after.exposingMounts(), map[string]bool{}
 	if len(now) == 0 {
 		return nil
 	}
 	for _, m := range ch.before.exposingMounts() {
-		had[resolve("", m.HostPath)] = true
+		had[m.cleanHostPath()] = true
 	}
-	return slices.DeleteFunc(now, func(m *Mount) bool { return hasAncestor(had, resolve("", m.HostPath)) })
+	return slices.DeleteFunc(now, func(m Mount) bool { return hasAncestor(had, m.cleanHostPath()) })
 }
 
 // exposingMounts returns the writable mounts that hold keys or devices of the host.
-func (p *process) exposingMounts() []*Mount {
-	writable := slices.DeleteFunc(slices.Clone(p.mounts.all), func(m *Mount) bool { return m.HostPath == "" || m.ReadOnly })
+func (p *process) exposingMounts() []Mount {
+	writable := slices.DeleteFunc(p.Mounts(), func(m Mount) bool { return m.HostPath == "" || m.ReadOnly })
 	if len(writable) == 0 {
 		return nil
 	}
@@ -40,8 +40,8 @@ func (p *process) exposingMounts() []*Mount {
 			above[top] = true
 		}
 	}
-	return slices.DeleteFunc(writable, func(m *Mount) bool {
-		top := resolve("", m.HostPath)
+	return slices.DeleteFunc(writable, func(m Mount) bool {
+		top := m.cleanHostPath()
 		return !above[top] && !hasAncestor(trees, top)
 	})
 }

@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"slices"
-
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
@@ -32,7 +30,7 @@ func (f *File) podsOf(file *configfile.File) []*pod {
 }
 
 func (f *File) check(file *configfile.File) []safecfg.Problem {
-	found := f.inspect(file, safecfg.Warning, true)
+	found := f.inspect(file, safecfg.Warning)
 	found.Add(file.Doc.Duplicates(safecfg.Warning)...) // the last wins
 	if isStatic(file.Doc) {
 		found.Add(file.Doc.ExtraDocuments("the kubelet reads only the first document of a manifest", "give each pod a file of its own")...)
@@ -40,19 +38,13 @@ func (f *File) check(file *configfile.File) []safecfg.Problem {
 	return found
 }
 
-// verify leaves out the rules for the pod while the tree shows that nothing was edited
-// but the words of commands, on which they have no bearing.
-func (f *File) verify(file *configfile.File) []safecfg.Problem {
-	isWords := func(n *yamledit.Node) bool { return n.Key().Text() == "command" || n.Key().Text() == "args" }
-	edited := func(root *yamledit.Node) bool { return root.EditedOutside(isWords) }
-	return f.inspect(file, safecfg.Error, file.Doc != f.original || slices.ContainsFunc(file.Doc.Roots(), edited))
-}
+func (f *File) verify(file *configfile.File) []safecfg.Problem { return f.inspect(file, safecfg.Error) }
 
-func (f *File) inspect(file *configfile.File, hazard safecfg.Severity, wholePod bool) (found problem.List) {
+func (f *File) inspect(file *configfile.File, hazard safecfg.Severity) (found problem.List) {
 	var checked *yamledit.Node
 	for _, p := range f.podsOf(file) {
 		r := report{pod: p, hazard: hazard}
-		if wholePod && p.root != checked { // the containers of one pod follow each other
+		if p.root != checked { // the containers of one pod follow each other
 			checked = p.root
 			r.checkPod()
 		}

@@ -20,12 +20,18 @@ const maxSize = 10 << 20
 // A call that fails leaves it as it was. Many goroutines may read a File, or one may
 // edit it.
 //
+// It has the verbs of the container's [controlplane.Command], such as SetFlag, SetMount,
+// SetOIDC and Apply. A flag that is there keeps its place, and a new flag or mount goes
+// where kubeadm would put it. A call fails with [ErrIdentity] if it would change the node's
+// identity, and one that concerns a flag with [ErrShellScript] if that is inside a script.
+//
 // Get one from [Parse], [Load] or [Edit]. On the zero File every call fails.
 type File struct {
+	*controlplane.Command
+
 	file     *configfile.File
-	original *yamledit.Doc // file holds this one until it is replaced
-	release  string        // as the caller stated it
-	selected Container     // likewise
+	release  string    // as the caller stated it
+	selected Container // likewise
 
 	pods   []*pod // one for each container that can be edited
 	pod    *pod   // the one that calls go to
@@ -78,7 +84,7 @@ func (f *File) hold(file *configfile.File, err error) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.file, f.original = file, file.Doc
+	f.file = file
 	f.read()
 	f.before = f.pods
 	return f, nil
@@ -86,11 +92,9 @@ func (f *File) hold(file *configfile.File, err error) (*File, error) {
 
 // read makes f's pods anew from its document.
 func (f *File) read() {
-	for _, p := range f.pods {
-		p.stale = true
-	}
 	f.pods = f.readPods(f.file.Doc)
 	f.pod = f.choose()
+	f.Command = f.pod.command
 }
 
 func (f *File) readPods(doc *yamledit.Doc) []*pod {

@@ -154,21 +154,24 @@ func TestParseRefuses(t *testing.T) {
 }
 
 func TestTheZeroFileFailsWithoutPanicking(t *testing.T) {
-	for _, zero := range []*manifest.File{nil, {}} {
-		f := parse(t, sample(t, apiServer))
+	f, zero := parse(t, sample(t, apiServer)), new(manifest.File)
+	_, flagErr := zero.Flag("v")
+	_, oidcErr := zero.OIDC()
+	_, editErr := manifest.Edit(t.Context(), filepath.Join(t.TempDir(), "a"), nil)
+	errs := []error{flagErr, oidcErr, editErr, zero.SetFlag("v", "1"), zero.SetEnv("A", ""), zero.Apply(nil)}
+	if zero.Program() != "" {
+		t.Error("the zero File has a program")
+	}
+	for _, zero := range []*manifest.File{nil, zero} { // a nil one has no Command to ask
 		_, bytesErr := zero.Bytes()
-		_, editErr := manifest.Edit(t.Context(), filepath.Join(t.TempDir(), "a"), nil)
-		_, flagErr := zero.Flag("v")
-		_, oidcErr := zero.OIDC()
-		for _, err := range []error{
-			bytesErr, editErr, flagErr, oidcErr, zero.Check()[0], zero.SetFlag("v", "1"), zero.SetEnv("A", ""), zero.SetAnnotation("a", ""), zero.RemoveAnnotation("a"),
-			zero.SetIdentity(manifest.Identity{}), zero.SetRelease("1.34"), zero.Select(manifest.Container{}), zero.Apply(nil), zero.Replace(f), zero.KeepIdentity(f), f.Replace(zero), f.KeepIdentity(zero),
-		} {
-			wantCode(t, err, safecfg.ErrInvalidValue)
-		}
-		if zero.Changes() != nil || zero.Diff() != "" || zero.Mounts() != nil || zero.Program() != "" ||
+		errs = append(errs, bytesErr, zero.Check()[0], zero.SetAnnotation("a", ""), zero.RemoveAnnotation("a"), zero.SetIdentity(manifest.Identity{}),
+			zero.SetRelease("1.34"), zero.Select(manifest.Container{}), zero.Replace(f), zero.KeepIdentity(f), f.Replace(zero), f.KeepIdentity(zero))
+		if zero.Changes() != nil || zero.Diff() != "" || zero.Mounts() != nil ||
 			zero.Warnings() != nil || zero.Containers() != nil || zero.Probes() != nil || len(zero.Annotations()) > 0 {
 			t.Error("the zero File has content")
 		}
+	}
+	for _, err := range errs {
+		wantCode(t, err, safecfg.ErrInvalidValue)
 	}
 }

@@ -130,7 +130,6 @@ func TestRefusedFlagEditsChangeNothing(t *testing.T) {
 		{"dashes in the name", stock, set("--v", "1"), safecfg.ErrInvalidValue},
 		{"a second value that is not text", stock, set("service-account-issuer", "a", "\xff"), safecfg.ErrInvalidValue},
 		{"a second issuer before 1.22", sample(t, "1.21.2-ipv6/before.yaml"), appendFlag("service-account-issuer", "b"), manifest.ErrRepeatedFlag},
-		{"the last authorization mode", running("kube-apiserver --authorization-mode=RBAC"), removeItem("authorization-mode", "RBAC"), safecfg.ErrInvalidValue},
 		{"an undefined variable", stock, func(f *manifest.File) error { return f.SetFlagFromEnv("v", "LEVEL") }, safecfg.ErrNotFound},
 		{"a script", podOf("name: c, image: x, command: [/bin/bash, -ec], args: [exec kube-apiserver --v=2]"), set("v", "1"), manifest.ErrShellScript},
 		{"a script behind a wrapper", running("timeout 9 sh -e -c kube-apiserver"), remove("v"), manifest.ErrShellScript},
@@ -193,12 +192,13 @@ func TestAToolNamedAfterEtcdIsNotEtcd(t *testing.T) {
 	}
 }
 
-func TestCommandIsACopy(t *testing.T) {
+func TestTheOriginalIsACopy(t *testing.T) {
 	f := parse(t, sample(t, apiServer))
 	must(t, f.SetFlag("v", "1"))
-	c, err := f.Command()
-	must(t, errors.Join(err, c.RemoveFlag("event-ttl")))
-	if v, _ := c.Flag("v"); len(v) != 1 || len(f.Changes()) != 1 || c.Release() != "v1.34.3" || !cmp.Equal(c.Mounts(), f.Mounts()) {
+	c := f.Original()
+	must(t, c.RemoveFlag("event-ttl"))
+	v, _ := c.Flag("v")
+	if ttl, _ := f.Flag("event-ttl"); v != nil || ttl == nil || len(f.Changes()) != 1 || c.Release() != "v1.34.3" || !cmp.Equal(c.Mounts(), f.Mounts()) {
 		t.Errorf("the copy has --v %q and the release %q; the file has the changes %v", v, c.Release(), f.Changes())
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/reference"
@@ -13,6 +12,14 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 )
+
+// guardedFlags returns the flags through which an edit could change a program's identity.
+func guardedFlags(p Program) []string {
+	if p == "" || p == Etcd {
+		return podyaml.IdentityFlags(p)
+	}
+	return append(podyaml.IdentityFlags(p), "bind-address")
+}
 
 // identityFlags returns the flags that hold the program's identity.
 func (v flagValues) identityFlags() []string {
@@ -27,7 +34,7 @@ func (v flagValues) identityFlags() []string {
 func (p *pod) refuseIdentity(at *yamledit.Node, what string) error {
 	refusal := at.Problem(ErrIdentity, what+" is part of the node's identity, which no ordinary edit may change",
 		"use SetIdentity or safecfg manifest set-identity, which move every place together")
-	if !p.Allows(ErrIdentity) {
+	if !p.owner.file.Allows(ErrIdentity) {
 		return refusal
 	}
 	p.owner.notes.Warn(refusal)
@@ -36,21 +43,17 @@ func (p *pod) refuseIdentity(at *yamledit.Node, what string) error {
 
 // guardIdentity refuses a difference that would change a static pod's identity.
 func (p *pod) guardIdentity(d controlplane.Difference, before flagValues) error {
-	if p.moving || p.program == "" || !p.isStatic() {
+	if p.moving || !p.isStatic() {
 		return nil
 	}
-	flags := podyaml.IdentityFlags(p.program)
-	if changes(d, "bind-address") && !p.mayBind(before) {
-		flags = append(flags, "bind-address")
-	}
 	var errs []error
+	flags := guardedFlags(p.program)
 	for _, name := range flags {
-		if changes(d, name) && (name != "secure-port" || !p.keepsPort(before)) {
+		if before.changed(name) && !p.keepsIdentity(name, before) {
 			errs = append(errs, p.refuseIdentity(p.wordOf(name), "--"+name))
 		}
 	}
 	if len(d.Env) > 0 {
-		flags = append(flags, "bind-address")
 		guarded := p.variablesOf(flags)
 		for _, v := range d.Env {
 			if guarded[v.Name] || slices.ContainsFunc(flags, func(flag string) bool { return p.variable(flag) == v.Name }) {
@@ -61,11 +64,40 @@ func (p *pod) guardIdentity(d controlplane.Difference, before flagValues) error 
 	return errors.Join(errs...)
 }
 
-// keepsPort reports whether the program is known to listen on the port that it had, as
-// when a flag goes that gave the default.
-func (p *pod) keepsPort(before flagValues) bool {
-	port := p.flagValues.identity().Port
-	return port != 0 && port == before.identity().Port && !strings.Contains(strings.Join(p.raw("secure-port"), ""), "$(")
+// keepsIdentity reports whether the program is known to be who it was, and to be reached
+// where it was, though one of the guarded flags has changed.
+func (p *pod) keepsIdentity(flag string, before flagValues) bool {
+	switch flag {
+	case "secure-port": // as when a flag goes that gave the default
+		return p.identity().Port != 0 && p.identity().Port == before.identity().Port
+	case "bind-address":
+		return p.mayBind(before)
+	case "advertise-client-urls":
+		return p.advertised(flag) == before.advertised(flag)
+	case "listen-client-urls", "listen-peer-urls":
+		return mayListen(p.endpoints(flag), before.endpoints(flag), p.identity().Address)
+	}
+	return false
+}
+
+// mayListen reports whether etcd, whose address is own, can listen at the URLs now on any
+// node where it could at the old ones, and then still answers all who reached it.
+func mayListen(now, old []endpoint, own netip.Addr) bool {
+	answers := func(was endpoint, address netip.Addr) bool {
+		return slices.ContainsFunc(now, func(e endpoint) bool {
+			return e.scheme == was.scheme && e.port == was.port && (e.address.IsUnspecified() || e.address.IsValid() && e.address == address)
+		})
+	}
+	isLost := func(e endpoint) bool {
+		if e.address.IsUnspecified() { // the API server is on loopback, and the other nodes use own
+			return !answers(e, own) || !answers(e, netip.IPv6Loopback()) && !answers(e, parseAddr("127.0.0.1"))
+		}
+		return !slices.Contains(now, e) && !answers(e, e.address)
+	}
+	mayBeForeign := func(e endpoint) bool {
+		return !slices.Contains(old, e) && (!e.address.IsValid() || isExternal(e.address) && e.address != own)
+	}
+	return len(old) > 0 && !slices.ContainsFunc(old, isLost) && !slices.ContainsFunc(now, mayBeForeign)
 }
 
 // mayBind reports whether the program keeps its identity, and can be reached, at the
@@ -81,17 +113,6 @@ func (p *pod) mayBind(before flagValues) bool {
 	default:
 		return now.IsValid() && now == before.identity().Address
 	}
-}
-
-// wordOf returns the last word that names a flag, or else the container.
-func (p *pod) wordOf(flag string) *yamledit.Node {
-	for _, word := range slices.Backward(p.words) {
-		name, _, _ := strings.Cut(word.Text(), "=")
-		if strings.ReplaceAll(strings.TrimLeft(name, "-"), "_", "-") == flag && name != flag && word.InFile() {
-			return word
-		}
-	}
-	return p.container
 }
 
 // variable returns the variable that the program reads in the place of a flag, or "".

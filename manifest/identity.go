@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/netip"
+	"slices"
 	"strconv"
 
 	"github.com/safecfg/safecfg"
@@ -129,7 +130,7 @@ func isExternal(a netip.Addr) bool { return isSpecific(a) && !a.IsLoopback() }
 // flagValues reads a command's flags, as they are or as they were before a call.
 type flagValues struct {
 	command *controlplane.Command
-	undone  []controlplane.FlagChange
+	undone  []controlplane.Change[string]
 }
 
 func (v flagValues) raw(name string) []string {
@@ -140,6 +141,13 @@ func (v flagValues) raw(name string) []string {
 	}
 	values, _ := v.command.RawFlag(name) // flags that are out of reach read as absent
 	return values
+}
+
+// changed reports whether the call has given a flag other values.
+func (v flagValues) changed(name string) bool {
+	return slices.ContainsFunc(v.undone, func(change controlplane.Change[string]) bool {
+		return change.Name == name && !slices.EqualFunc(change.Old, change.New, reference.Same)
+	})
 }
 
 // value returns the text of a flag's last occurrence, or "".

@@ -6,13 +6,11 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
-	"github.com/safecfg/safecfg/internal/reference"
-	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 )
 
-// A pod is one container with the pod around it, as the [controlplane.File] of its
+// A pod is one container with the pod around it, as the [controlplane.Origin] of its
 // command.
 type pod struct {
 	process
@@ -20,16 +18,16 @@ type pod struct {
 	owner    *File
 	root     *yamledit.Node // the Pod, or the workload's template
 	workload *yamledit.Node // nil for a static pod
-	release  string
 
 	// Why the container's fields, or just its flags, are out of reach.
 	noContainer, noFlags error
 
-	words  []*yamledit.Node // by the numbers that the command gives them
-	stale  bool             // the file has read its pods anew
+	words  []*yamledit.Node // the command's arguments, as they were read
 	moving bool             // the identity is being changed on purpose
 
-	variables, volumes, volumeMounts *podyaml.NamedList // indexed for the first such edit
+	// These are read for the first such edit.
+	flags                            *flagList
+	variables, volumes, volumeMounts *podyaml.NamedList
 }
 
 func staticPod(root *yamledit.Node) *pod {
@@ -44,9 +42,7 @@ func (p *pod) isStatic() bool { return p.workload == nil }
 
 // bind reads the pod's command, whose edits will go to f.
 func (p *pod) bind(f *File) {
-	_, tag := splitImage(p.container.Get("image").Text())
-	p.owner, p.release = f, cmp.Or(f.release, tag)
-	p.words = words(p.container)[p.start:]
+	p.owner, p.words = f, words(p.container)[p.start:]
 	terminator := slices.IndexFunc(p.words, func(word *yamledit.Node) bool { return word.Text() == "--" })
 	switch {
 	case p.script != nil:
@@ -55,80 +51,84 @@ func (p *pod) bind(f *File) {
 	case terminator >= 0 && p.evidence&runsProgram == 0:
 		p.noFlags = p.words[terminator].Problem(ErrAmbiguousCommand, "the flags may belong before this -- or to a program after it", "edit the command by hand")
 	}
-	container := p.describe(p.words)
-	container.Origin = &controlplane.Origin{File: p, Unreadable: p.noFlags, Sorted: p.program != "" && podyaml.SortsFlags(release.ParseVersion(tag))}
-	p.command = controlplane.FromContainer(container)
-}
-
-// describe returns what the container gives its program, whose arguments are words.
-func (p *pod) describe(words []*yamledit.Node) controlplane.Container {
 	c := controlplane.Container{
-		Program: p.program, Release: p.release, Args: make([]string, len(words)), Env: podyaml.ReadEnv(p.container.Get("env")),
+		Program: p.program, Release: cmp.Or(f.release, p.tag()), Args: wordTexts(p.words), Env: podyaml.ReadEnv(p.container.Get("env")),
 		Mounts: p.readMounts(), WorkingDir: p.container.Get("workingDir").Text(), Static: p.isStatic(),
-	}
-	for i, word := range words {
-		c.Args[i] = wordText(word)
+		Origin: &controlplane.Origin{Write: p.write, Locate: p.locate, Codes: f.file, Unreadable: p.noFlags},
 	}
 	if p.container.Get("envFrom").Len() > 0 {
 		c.Env = append(c.Env, controlplane.Variable{Indirect: true})
 	}
-	return c
+	p.command = controlplane.FromContainer(c)
 }
 
-// Allow implements [controlplane.File], as do the exported methods below.
-func (p *pod) Allow(codes ...safecfg.Code) { p.owner.file.Allow(codes...) }
-
-func (p *pod) Allows(code safecfg.Code) bool { return p.owner.file.Allows(code) }
-
-func (p *pod) Locate(flag string, word int) safecfg.Problem {
-	if 0 <= word && word < len(p.words) {
+func (p *pod) locate(flag string, word int) safecfg.Problem {
+	if 0 <= word && word < len(p.words) && p.words[word].InFile() {
 		return p.words[word].Problem("", "", "")
 	}
-	place := cmp.Or(p.container, p.root, p.workload).Problem("", "", "")
-	if flag != "" {
+	at := cmp.Or(p.wordOf(flag), p.root, p.workload)
+	place := at.Problem("", "", "")
+	if flag != "" && at == p.container {
 		place.Path = yamledit.ItemPath(place.Path, "--"+flag)
 	}
 	return place
 }
 
-func (p *pod) Write(d controlplane.Difference) error {
+// wordOf returns the last word that names a flag, or else the container.
+func (p *pod) wordOf(flag string) *yamledit.Node {
+	flags := p.flags
+	if flags == nil {
+		flags = p.readFlags()
+	}
+	return cmp.Or(flags.last(flag), p.container)
+}
+
+// write makes the difference of a call in the manifest.
+func (p *pod) write(d controlplane.Difference) error {
 	if p.noContainer != nil {
 		return p.noContainer
 	}
-	if p.stale {
+	if p != p.owner.pod {
 		return p.container.Problem(safecfg.ErrInvalidValue, "the manifest was read anew after this Command was taken from it",
-			"use the Command only inside Apply, and the File only outside")
+			"keep no Command of a File across another call")
 	}
-	words, notes := len(p.words), len(p.owner.notes)
-	err := p.owner.file.Doc.Atomically(func() error { return p.write(d) })
+	before, notes := flagValues{p.command, d.Flags}, len(p.owner.notes)
+	err := p.owner.file.Doc.Atomically(func() error {
+		if err := p.guardIdentity(d, before); err != nil {
+			return err
+		}
+		if err := cmp.Or(each(d.Flags, p.writeFlag), each(d.Mounts, p.writeMount), each(d.Env, p.writeVariable)); err != nil {
+			return err
+		}
+		return p.follow(before)
+	})
 	if err != nil {
-		p.words, p.owner.notes = p.words[:words], p.owner.notes[:notes]
-		p.dropIndexes()
+		p.owner.notes = p.owner.notes[:notes]
+		p.flags, p.variables, p.volumes = p.readFlags(), nil, nil
 	}
 	return err
 }
 
-func (p *pod) dropIndexes() { p.variables, p.volumes, p.volumeMounts = nil, nil, nil }
-
-func (p *pod) write(d controlplane.Difference) error {
-	before := flagValues{p.command, d.Flags}
-	err := p.guardIdentity(d, before)
-	for i := 0; err == nil && i < len(d.Words); i++ {
-		err = p.writeWord(d.Words[i])
-	}
-	for i := 0; err == nil && i < len(d.Mounts); i++ {
-		err = p.writeMount(d.Mounts[i])
-	}
-	for i := 0; err == nil && i < len(d.Env); i++ {
-		if p.variables == nil {
-			p.variables = p.env()
+// each calls do for each item, until one fails.
+func each[T any](items []T, do func(T) error) error {
+	for _, item := range items {
+		if err := do(item); err != nil {
+			return err
 		}
-		err = p.variables.WriteVariable(d.Env[i])
 	}
-	if err != nil {
-		return err
+	return nil
+}
+
+func (p *pod) writeFlag(change controlplane.Change[string]) error {
+	if p.flags == nil {
+		p.flags = p.readFlags()
 	}
-	return p.follow(d, before)
+	return p.flags.write(change)
+}
+
+func (p *pod) writeVariable(change controlplane.Change[controlplane.Variable]) error {
+	p.variables = p.env()
+	return p.variables.WriteVariable(change)
 }
 
 // env indexes the variables, unsorted as one can refer only to earlier ones.
@@ -139,50 +139,20 @@ func (p *pod) env() *podyaml.NamedList {
 	return podyaml.NewNamedList(false, p.container, "env")
 }
 
-func (p *pod) writeWord(w controlplane.WordChange) (err error) {
-	var added *yamledit.Node
-	switch text := yamledit.String(w.Text); {
-	case w.Op == safecfg.Modified:
-		return p.words[w.Word].Set(text)
-	case w.Op == safecfg.Removed:
-		return podyaml.RemoveTidily(p.words[w.Word])
-	case w.After >= 0:
-		added, err = p.words[w.After].Parent().Insert(text, p.words[w.After].Next())
-	case w.Before >= 0:
-		added, err = p.words[w.Before].Parent().Insert(text, p.words[w.Before])
-	case p.container.Get("args").Len() == 0 && p.container.Get("command").Len() > 0:
-		added, err = p.container.Get("command").Append(text)
-	default:
-		added, err = podyaml.InsertItem(p.container, []string{"args"}, text, nil)
-	}
-	p.words = append(p.words, added)
-	return err
-}
-
-// follow moves the probes, ports and annotation that depend on the flags in d.
-func (p *pod) follow(d controlplane.Difference, before flagValues) error {
-	if p.program == "" {
-		return nil
-	}
-	if p.program == Etcd && changes(d, "listen-metrics-urls") {
+// follow moves the probes, ports and annotation that depend on flags that have changed.
+func (p *pod) follow(before flagValues) error {
+	if p.program == Etcd && before.changed("listen-metrics-urls") {
 		if err := p.followMetrics(before.metricsURL()); err != nil {
 			return err
 		}
 	}
-	if p.moving || p.program == Etcd && !p.isStatic() || !changes(d, append(podyaml.IdentityFlags(p.program), "bind-address")...) {
+	if p.moving || p.program == Etcd && !p.isStatic() || !slices.ContainsFunc(guardedFlags(p.program), before.changed) {
 		return nil
 	}
 	if old := before.identity(); old != p.identity() {
 		return p.align(old)
 	}
 	return nil
-}
-
-// changes reports whether d gives one of the flags other values.
-func changes(d controlplane.Difference, flags ...string) bool {
-	return slices.ContainsFunc(d.Flags, func(f controlplane.FlagChange) bool {
-		return slices.Contains(flags, f.Name) && !slices.EqualFunc(f.Old, f.New, reference.Same)
-	})
 }
 
 // containers yields the pod's init containers and containers.

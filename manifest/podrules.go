@@ -75,7 +75,7 @@ func (r *report) checkPod() {
 			r.drops(field(alias, "ip"), "this is not an IP address", "give one such as 192.0.2.1")
 		}
 	}
-	volumes, containers := r.claims(), map[string]bool{}
+	volumes, containers := r.claimedVolumes(), map[string]bool{}
 	for volume := range spec.Get("volumes").Items() {
 		r.checkName(volume, volumes)
 		r.checkVolume(volume)

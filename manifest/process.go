@@ -61,6 +61,14 @@ func words(container *yamledit.Node) []*yamledit.Node {
 
 func programNamed(name string) Program { return Program(release.ProgramNamed(name)) }
 
+func wordTexts(words []*yamledit.Node) []string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = wordText(word)
+	}
+	return texts
+}
+
 // wordText returns what a word was meant to say. Left unquoted, --prefix=oidc: is
 // a mapping; finding the flag all the same lets SetFlag repair it.
 func wordText(word *yamledit.Node) string {
@@ -145,6 +153,11 @@ func scriptOption(executable string, rest []*yamledit.Node) *yamledit.Node {
 		}
 	}
 	return nil
+}
+
+func (p process) tag() string {
+	_, tag := splitImage(p.container.Get("image").Text())
+	return tag
 }
 
 func splitImage(image string) (repository, tag string) {

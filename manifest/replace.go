@@ -44,7 +44,7 @@ func (f *File) Replace(other *File) error {
 // describeIdentity returns the parts of the pod's identity, as they may be shown.
 func (p *pod) describeIdentity() map[string]string {
 	parts := map[string]string{}
-	for _, name := range append(podyaml.IdentityFlags(p.program), "bind-address") {
+	for _, name := range guardedFlags(p.program) {
 		parts["--"+name] = podyaml.RedactFlag(name, p.value(name))
 	}
 	parts["the data directory"] = p.file("data-dir").HostPath

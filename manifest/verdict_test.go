@@ -52,9 +52,9 @@ func TestEveryRouteToAStateGetsOneVerdict(t *testing.T) {
 		}
 
 		pod, hosted, replaced, kept := parse(t, text), parse(t, asDeployment(t, text)), parse(t, text), parse(t, text)
-		command, err := pod.Command()
-		config, configErr := kubeadm.Parse([]byte(sample(t, "1.34.3-ipv4/kubeadm.yaml")))
-		must(t, errors.Join(err, configErr))
+		command := pod.Original()
+		config, err := kubeadm.Parse([]byte(sample(t, "1.34.3-ipv4/kubeadm.yaml")))
+		must(t, err)
 		must(t, errors.Join(command.Apply(change), pod.Apply(change), hosted.Apply(change), config.Component(pod.Program()).Apply(change)))
 		must(t, errors.Join(replaced.Replace(pod), kept.Apply(change), kept.KeepIdentity(parse(t, text))))
 

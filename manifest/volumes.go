@@ -11,6 +11,9 @@ import (
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 )
 
+// Mounts returns the container's mounts, in the order of the manifest.
+func (f *File) Mounts() []Mount { return f.current().readMounts() }
+
 func (p *pod) readMounts() []Mount {
 	volumes := map[string]*yamledit.Node{}
 	for volume := range p.root.Get("spec", "volumes").Items() {
@@ -34,18 +37,19 @@ func (p *pod) readMounts() []Mount {
 	return mounts
 }
 
-func (p *pod) writeMount(m controlplane.MountChange) error {
+func (p *pod) writeMount(change controlplane.Change[Mount]) error {
 	if p.volumes == nil {
 		p.volumes = podyaml.NewNamedList(true, p.root, "spec", "volumes")
 		p.volumeMounts = podyaml.NewNamedList(true, p.container, "volumeMounts")
 	}
-	if m.Removed {
-		if err := p.volumeMounts.Delete(m.Name); err != nil || p.sidecarMounts(m.Name) {
+	if change.New == nil {
+		if err := p.volumeMounts.Delete(change.Name); err != nil || p.sidecarMounts(change.Name) {
 			return err
 		}
-		return p.volumes.Delete(m.Name)
+		return p.volumes.Delete(change.Name)
 	}
-	if err := p.writeVolume(m.Mount); err != nil {
+	m := change.New[len(change.New)-1]
+	if err := p.writeVolume(m); err != nil {
 		return err
 	}
 	mount := p.volumeMounts.Last(m.Name)
@@ -54,7 +58,7 @@ func (p *pod) writeMount(m controlplane.MountChange) error {
 		if m.ReadOnly {
 			entries = append(entries, yamledit.Entry{Key: "readOnly", Value: yamledit.Bool(true)})
 		}
-		return p.volumeMounts.Insert(m.Name, yamledit.Map(entries...))
+		return p.volumeMounts.Put(m.Name, yamledit.Map(entries...))
 	}
 	// Field by field, so that others, such as mountPropagation, stay.
 	err := errors.Join(mount.Put("mountPath", yamledit.String(m.MountPath)), podyaml.PutBool(mount, "readOnly", m.ReadOnly))
@@ -67,7 +71,7 @@ func (p *pod) writeMount(m controlplane.MountChange) error {
 func (p *pod) writeVolume(m Mount) error {
 	volume := p.volumes.Last(m.Name)
 	if m.HostPath == "" {
-		if volume.Get("hostPath") != nil || volume == nil && !p.claims()[m.Name] {
+		if volume.Get("hostPath") != nil || volume == nil && !p.claimedVolumes()[m.Name] {
 			return p.container.Problem(safecfg.ErrNotFound, "the pod has no volume "+m.Name+" that needs no host path", "add the volume first, or give a host path")
 		}
 		return nil
@@ -83,13 +87,13 @@ func (p *pod) writeVolume(m Mount) error {
 	return p.volumes.Put(m.Name, want)
 }
 
-// claims returns the names of the volumes that a StatefulSet adds to its pods.
-func (p *pod) claims() map[string]bool {
-	claims := map[string]bool{}
+// claimedVolumes returns the names of those that a StatefulSet adds to its pods.
+func (p *pod) claimedVolumes() map[string]bool {
+	claimedVolumes := map[string]bool{}
 	for template := range p.workload.Get("spec", "volumeClaimTemplates").Items() {
-		claims[template.Get("metadata", "name").Text()] = true
+		claimedVolumes[template.Get("metadata", "name").Text()] = true
 	}
-	return claims
+	return claimedVolumes
 }
 
 func (p *pod) sidecarMounts(volume string) bool {

@@ -43,8 +43,8 @@ func (f *File) Select(c Container) error {
 	}
 	p, err := f.find(c)
 	if err == nil {
-		p.dropIndexes() // the containers of one pod share its volumes
-		f.selected, f.pod = c, p
+		p.volumes = nil // which the containers of one pod share
+		f.selected, f.pod, f.Command = c, p, p.command
 	}
 	return err
 }

@@ -107,9 +107,7 @@ func (c *Change) replace(file string, mode fs.FileMode, edit func([]byte) []byte
 func (c *Change) checkReplacement(file string, old, data []byte) {
 	var problems problem.List
 	if before, after, ok := parseBoth(manifest.Parse, old, data); ok {
-		was, _ := before.Command() // one that is out of reach has no rules
-		now, _ := after.Command()
-		problems = append(problem.List(after.Check()).Since(before.Check()), now.CheckChange(was)...)
+		problems = append(problem.List(after.Check()).Since(before.Check()), after.CheckChange(before.Command)...)
 	} else if before, after, ok := parseBoth(kubeadm.Parse, old, data); ok {
 		problems = replacing(before, after)
 	} else if before, after, ok := parseBoth(componentconfig.Parse, old, data); ok {

@@ -76,7 +76,11 @@ func (s *state) load(program controlplane.Program) pod {
 	}
 	// What cannot be read is the manifest's own check to report.
 	p.file = parse(s, p.path, manifest.Parse)
-	p.Command, _ = p.file.Command()
+	if p.file != nil {
+		if _, err := p.file.Flags(); err == nil {
+			p.Command = p.file.Command
+		}
+	}
 	p.identity, _ = p.file.Identity()
 	p.files = p.Files()
 	return p

@@ -65,7 +65,7 @@ func (c Component) ResetFlag(name string) error {
 // reload reads anew the commands that have been handed out.
 func (f *File) reload() {
 	for program, command := range f.commands {
-		command.Reset(f.container(program))
+		controlplane.Reset(command, f.container(program))
 	}
 }
 
@@ -86,7 +86,7 @@ func (f *File) section(program controlplane.Program) (*section, error) {
 func (f *File) container(program controlplane.Program) controlplane.Container {
 	s, err := f.section(program)
 	if err != nil {
-		return controlplane.Container{Program: program, Origin: &controlplane.Origin{File: s, Unreadable: err}}
+		return controlplane.Container{Program: program, Origin: s.origin()}
 	}
 	s.words = slices.DeleteFunc(s.words, func(a arg) bool { return a.node == nil && strings.Contains(a.value, unknown) })
 	return s.container()

@@ -18,7 +18,7 @@ import (
 )
 
 // A section is one program's part of the ClusterConfiguration, as the
-// [controlplane.File] that keeps its command.
+// [controlplane.Origin] of its command.
 type section struct {
 	pod
 	file       *File // nil if it is only judged
@@ -46,20 +46,19 @@ func newSection(p pod) *section {
 
 func (s *section) container() controlplane.Container {
 	c := s.pod.container(s.words, s.mounts())
-	c.Origin = &controlplane.Origin{File: s, Unreadable: s.unreadable, Permanent: convert(s.own, arg.flag)}
+	c.Origin = s.origin()
 	return c
+}
+
+func (s *section) origin() *controlplane.Origin {
+	return &controlplane.Origin{Write: s.write, Locate: s.locate, Codes: s.file.inner(), Unreadable: s.unreadable, Permanent: convert(s.own, arg.flag)}
 }
 
 func (s *section) isOwn(flag string) bool {
 	return slices.ContainsFunc(s.own, func(a arg) bool { return a.name == flag })
 }
 
-// Allow implements [controlplane.File], as do the exported methods below.
-func (s *section) Allow(codes ...safecfg.Code) { s.file.Allow(codes...) }
-
-func (s *section) Allows(code safecfg.Code) bool { return s.file.inner().Allows(code) }
-
-func (s *section) Locate(flag string, word int) safecfg.Problem {
+func (s *section) locate(flag string, word int) safecfg.Problem {
 	if s.cluster == nil {
 		return safecfg.Problem{}
 	}
@@ -76,7 +75,7 @@ func (s *section) Locate(flag string, word int) safecfg.Problem {
 	return p
 }
 
-func (s *section) Write(d controlplane.Difference) error {
+func (s *section) write(d controlplane.Difference) error {
 	if s.unreadable != nil {
 		return s.unreadable
 	}
@@ -101,19 +100,19 @@ func (s *section) Write(d controlplane.Difference) error {
 
 // changesDefaults reports whether kubeadm adds other flags or mounts after d than before.
 func (s *section) changesDefaults(d controlplane.Difference) bool {
-	return slices.ContainsFunc(d.Flags, func(f controlplane.FlagChange) bool {
+	return slices.ContainsFunc(d.Flags, func(f controlplane.Change[string]) bool {
 		return f.Name == authorizationConfig || f.Name == etcdClientURLs || f.Name == pluginDirectory || f.New == nil && s.isOwn(f.Name)
-	}) || slices.ContainsFunc(d.Mounts, func(m controlplane.MountChange) bool { return m.Removed && s.isOwnMount(m.Name) })
+	}) || slices.ContainsFunc(d.Mounts, func(m mountChange) bool { return m.New == nil && s.isOwnMount(m.Name) })
 }
 
 // refuse returns a problem with a flag, unless the caller has allowed its code.
 func (s *section) refuse(flag string, code safecfg.Code, message, remedy string) error {
-	p := s.Locate(flag, -1)
+	p := s.locate(flag, -1)
 	p.Code, p.Message, p.Remedy = code, message, remedy
 	return problem.List{p}.Allow(s.file.file.Allowed()).Err()
 }
 
-func (s *section) writeFlag(change controlplane.FlagChange) error {
+func (s *section) writeFlag(change controlplane.Change[string]) error {
 	name, extra := change.Name, s.extraArgs.byFlag[change.Name]
 	perNode := func(value string) bool { return s.isPerNode(name, value) }
 	var err error
@@ -185,14 +184,17 @@ func (s *section) isOwnMount(name string) bool {
 	return slices.ContainsFunc(s.ownMounts(), func(m mount) bool { return m.Name == name })
 }
 
-func (s *section) writeMount(m controlplane.MountChange) error {
-	old := s.extraVolumes.Last(m.Name)
+type mountChange = controlplane.Change[controlplane.Mount]
+
+func (s *section) writeMount(change mountChange) error {
+	old := s.extraVolumes.Last(change.Name)
+	m := cmp.Or(change.New...) // kubeadm keeps one mount of a name
 	switch {
-	case m.Removed && old == nil && s.isOwnMount(m.Name):
-		return s.place().Problem(ErrDefault, "kubeadm mounts "+m.Name+" by itself", "give another mount that name, or use a kubeadm patch")
-	case m.Removed:
-		return s.extraVolumes.Delete(m.Name)
-	case old == nil && slices.ContainsFunc(s.ownMounts(), func(own mount) bool { return own.Mount == m.Mount }):
+	case change.New == nil && old == nil && s.isOwnMount(change.Name):
+		return s.place().Problem(ErrDefault, "kubeadm mounts "+change.Name+" by itself", "give another mount that name, or use a kubeadm patch")
+	case change.New == nil:
+		return s.extraVolumes.Delete(change.Name)
+	case old == nil && slices.ContainsFunc(s.ownMounts(), func(own mount) bool { return own.Mount == m }):
 		return nil
 	case s.program == controlplane.Etcd:
 		return s.place().Problem(ErrUnsupported, "kubeadm has no extraVolumes for etcd", "keep the file beside etcd's certificates, or use a kubeadm patch")
@@ -207,8 +209,8 @@ func (s *section) writeMount(m controlplane.MountChange) error {
 	return s.extraVolumes.Put(m.Name, yamledit.Map(entries...))
 }
 
-func (s *section) writeVariable(v controlplane.VariableChange) error {
-	switch isNew := !v.Removed && s.extraEnvs.Last(v.Name) == nil; {
+func (s *section) writeVariable(v controlplane.Change[controlplane.Variable]) error {
+	switch isNew := v.New != nil && s.extraEnvs.Last(v.Name) == nil; {
 	case isNew && !listsArgs(s.cluster):
 		return s.place().Problem(ErrUnsupported, "extraEnvs came with v1beta4", migrateRemedy)
 	case isNew && s.isPerNodeVariable(v.Name):

@@ -60,10 +60,7 @@ func (f *File) rewrite(running *manifest.File) (rewrite, error) {
 	if err != nil {
 		return rewrite{}, err
 	}
-	command, err := running.Command()
-	if err != nil {
-		return rewrite{}, err
-	}
+	command := running.Command
 	s, err := f.section(command.Program())
 	if err != nil {
 		return rewrite{}, err

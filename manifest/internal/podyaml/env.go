@@ -17,12 +17,13 @@ func ReadEnv(list *yamledit.Node) []controlplane.Variable {
 }
 
 // WriteVariable makes one change in a list such as env.
-func (l *NamedList) WriteVariable(v controlplane.VariableChange) error {
-	switch {
-	case v.Removed:
-		return l.Delete(v.Name)
-	case v.Value == "": // as kubeadm writes it
-		return l.Put(v.Name, yamledit.Map(Text("name", v.Name)))
+func (l *NamedList) WriteVariable(change controlplane.Change[controlplane.Variable]) error {
+	if change.New == nil {
+		return l.Delete(change.Name)
 	}
-	return l.Put(v.Name, yamledit.Map(Text("name", v.Name), Text("value", v.Value)))
+	entries := []yamledit.Entry{Text("name", change.Name)}
+	if value := change.New[len(change.New)-1].Value; value != "" { // as kubeadm writes it
+		entries = append(entries, Text("value", value))
+	}
+	return l.Put(change.Name, yamledit.Map(entries...))
 }

@@ -3,33 +3,42 @@
 package podyaml
 
 import (
-	"slices"
-
-	"github.com/safecfg/safecfg/internal/ordered"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 // A NamedList edits a list whose items go by their name field, such as volumes.
 // The list comes with its first item and goes with its last.
 type NamedList struct {
-	*ordered.Index[*yamledit.Node]
-	owner *yamledit.Node
-	keys  []string
+	byName map[string][]*yamledit.Node
+	order  Order
+	owner  *yamledit.Node
+	keys   []string
 }
 
-// NewNamedList returns the list that keys lead to from owner. See [ordered.NewIndex] for sorts.
+// NewNamedList returns the list that keys lead to from owner. If sorts is set, new items
+// keep to its [Order].
 func NewNamedList(sorts bool, owner *yamledit.Node, keys ...string) *NamedList {
-	items := slices.Collect(owner.Get(keys...).Items())
-	return &NamedList{ordered.NewIndex(items, func(n *yamledit.Node) string { return n.Get("name").Text() }, sorts), owner, keys}
+	l := &NamedList{byName: map[string][]*yamledit.Node{}, owner: owner, keys: keys}
+	var names []string
+	for item := range owner.Get(keys...).Items() {
+		name := item.Get("name").Text()
+		l.byName[name], names = append(l.byName[name], item), append(names, name)
+	}
+	if sorts {
+		l.order = OrderOf(names)
+	}
+	return l
 }
 
-// Insert adds an item.
-func (l *NamedList) Insert(name string, v yamledit.Value) error {
-	item, err := InsertItem(l.owner, l.keys, v, l.Successor(name))
-	if err == nil {
-		l.Add(name, item)
+// Named returns the items with a name, in order.
+func (l *NamedList) Named(name string) []*yamledit.Node { return l.byName[name] }
+
+// Last returns the last item with a name, or nil.
+func (l *NamedList) Last(name string) *yamledit.Node {
+	if items := l.byName[name]; len(items) > 0 {
+		return items[len(items)-1]
 	}
-	return err
+	return nil
 }
 
 // Put makes the last item with a name read as v, or adds v.
@@ -37,7 +46,15 @@ func (l *NamedList) Put(name string, v yamledit.Value) error {
 	if item := l.Last(name); item != nil {
 		return item.Set(v)
 	}
-	return l.Insert(name, v)
+	var before *yamledit.Node
+	if successor, ok := l.order.Insert(name, func(name string) bool { return l.byName[name] != nil }); ok {
+		before = l.byName[successor][0]
+	}
+	item, err := InsertItem(l.owner, l.keys, v, before)
+	if err == nil {
+		l.byName[name] = []*yamledit.Node{item}
+	}
+	return err
 }
 
 // Delete removes every item with a name.
@@ -46,8 +63,8 @@ func (l *NamedList) Delete(name string) error {
 		if err := RemoveTidily(item); err != nil {
 			return err
 		}
-		l.Remove(name, item)
 	}
+	delete(l.byName, name)
 	return nil
 }
 

@@ -1,0 +1,126 @@
+package manifest
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/cmdline"
+	"github.com/safecfg/safecfg/internal/reference"
+	"github.com/safecfg/safecfg/internal/release"
+	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/manifest/internal/podyaml"
+)
+
+// A flagList edits the flags in a container's command and args.
+type flagList struct {
+	container *yamledit.Node
+	words     []*yamledit.Node // by their numbers, of which 0 is none
+	byName    map[string][]cmdline.Arg
+	order     podyaml.Order
+	end       cmdline.Arg // the first that is trailing
+}
+
+func (p *pod) readFlags() *flagList {
+	line := words(p.container)[p.start:]
+	l := &flagList{container: p.container, words: append([]*yamledit.Node{nil}, line...), byName: make(map[string][]cmdline.Arg, len(line))}
+	args := cmdline.Parse(release.Program(p.program), release.ParseVersion(p.command.Release()), wordTexts(line))
+	names := make([]string, 0, len(args))
+	for i, a := range args {
+		if a.Trailing && !l.end.Trailing {
+			l.end = a
+		}
+		if l.byName[a.Name] != nil {
+			l.byName[a.Name] = append(l.byName[a.Name], a)
+		} else if a.Name != "" {
+			l.byName[a.Name], names = args[i:i+1:i+1], append(names, a.Name)
+		}
+	}
+	if p.program != "" && podyaml.SortsFlags(release.ParseVersion(p.tag())) {
+		l.order = podyaml.OrderOf(names)
+	}
+	return l
+}
+
+// last returns the first word of a flag's last occurrence, or nil.
+func (l *flagList) last(name string) *yamledit.Node {
+	if args := l.byName[name]; len(args) > 0 {
+		return l.words[args[len(args)-1].Word]
+	}
+	return nil
+}
+
+// write makes one change. It sets the words that stay too, which mends their quoting.
+func (l *flagList) write(change controlplane.Change[string]) error {
+	name, old, overridden := change.Name, l.byName[change.Name], 0
+	if slices.EqualFunc(change.Old, change.New, reference.Same) {
+		overridden = len(old) - len(change.New) // and those stay as they are
+	}
+	l.byName[name], old = slices.Clip(old[:overridden]), old[overridden:]
+	if l.end.Name == name {
+		l.end = cmdline.Arg{}
+	}
+	for i, a := range cmdline.Rewrite(old, name, change.New, 0) {
+		var err error
+		if i < len(old) {
+			err = l.replace(old[i], a)
+		} else {
+			a.Word = len(l.words)
+			err = l.add(a)
+		}
+		if err != nil {
+			return err
+		}
+		if a.Name != "" {
+			l.byName[name] = append(l.byName[name], a)
+		}
+	}
+	return nil
+}
+
+// replace turns an occurrence into another, which has no more words, or into the zero Arg.
+func (l *flagList) replace(old, now cmdline.Arg) error {
+	var errs []error
+	for i := range old.Words() {
+		if word, texts := l.words[old.Word+i], now.Words(); i < len(texts) {
+			errs = append(errs, word.Set(yamledit.String(texts[i])))
+		} else {
+			errs = append(errs, podyaml.RemoveTidily(word))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// add adds an occurrence after the flag's others, or else where kubeadm would put it.
+func (l *flagList) add(a cmdline.Arg) error {
+	list, before := l.placeFor(a.Name)
+	word, err := podyaml.InsertItem(l.container, []string{list}, yamledit.String(a.Text), before)
+	l.words = append(l.words, word)
+	return err
+}
+
+// placeFor returns whether a flag's next occurrence goes in command or args, and before which word.
+func (l *flagList) placeFor(name string) (list string, before *yamledit.Node) {
+	listOf := func(word *yamledit.Node) string {
+		if word.Parent() == l.container.Get("command").First().Parent() {
+			return "command"
+		}
+		return "args"
+	}
+	if others := l.byName[name]; len(others) > 0 {
+		last := others[len(others)-1]
+		word := l.words[last.Word+len(last.Words())-1]
+		return listOf(word), word.Next()
+	}
+	next := l.end
+	if successor, ok := l.order.Insert(name, func(name string) bool { return len(l.byName[name]) > 0 }); ok {
+		next = l.byName[successor][0]
+	}
+	switch before = l.words[next.Word]; {
+	case before != nil:
+		return listOf(before), before
+	case l.container.Get("args").Len() == 0 && l.container.Get("command").Len() > 0:
+		return "command", nil
+	}
+	return "args", nil
+}
