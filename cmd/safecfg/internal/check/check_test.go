@@ -153,3 +153,23 @@ hierarchy:
 		}
 	}
 }
+
+func TestWhereARepositoryIsKeptSaysNothingOfItsFiles(t *testing.T) {
+	root := tree(t, map[string]string{"hiera/app/.git/HEAD": "", "hiera/app/a.yaml": "cpus: 0,20", "hiera/app/hieradata/b.yaml": "cpus: 0,20"})
+	if got := Run([]string{root}, Options{}).Problems; len(got) != 1 || filepath.Base(got[0].File) != "b.yaml" {
+		t.Errorf("got %v, want one problem, in b.yaml", got)
+	}
+}
+
+func TestALinkToNothingIsAnErrorOnlyIfItIsNamed(t *testing.T) {
+	link := filepath.Join(t.TempDir(), "private.yaml")
+	if err := os.Symlink("missing.yaml", link); err != nil {
+		t.Fatal(err)
+	}
+	if got := Run([]string{filepath.Dir(link)}, Options{}); got.Failed || len(got.Skipped) != 1 {
+		t.Errorf("in a directory: %+v, want it skipped", got)
+	}
+	if got := Run([]string{link}, Options{}); !got.Failed {
+		t.Errorf("named: %+v, want an error", got)
+	}
+}

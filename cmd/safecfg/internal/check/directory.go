@@ -19,6 +19,10 @@ type directory struct {
 	path   string // absolute
 	parent *directory
 
+	// inRepository is the path with slashes, less the directories above a repository:
+	// where a checkout is kept says nothing of its files.
+	inRepository string
+
 	inTree   bool     // it is, or is below, a checked directory, the working directory or a repository
 	written  settings // in files
 	settings settings // with the command line's
@@ -32,7 +36,7 @@ func (r *run) directoryAt(path string) *directory {
 	if d := r.directories[path]; d != nil {
 		return d
 	}
-	d := &directory{path: path}
+	d := &directory{path: path, inRepository: "/"}
 	r.directories[path] = d
 	d.patches = sync.OnceValue(d.readPatches)
 	d.hierarchy = sync.OnceValues(func() (*hiera.Hierarchy, error) {
@@ -46,7 +50,12 @@ func (r *run) directoryAt(path string) *directory {
 	} else if d.settings = r.withCommandLine(d.written); r.SettingsFile != "" {
 		r.readSettings(d, r.SettingsFile, r.bases())
 	}
-	d.inTree = d.inTree || path == r.workingDir || slices.Contains(r.roots, path) || exists(path, ".git")
+	isRepository := exists(path, ".git")
+	if d.parent != nil && !isRepository {
+		d.inRepository = d.parent.inRepository
+	}
+	d.inRepository += filepath.Base(path) + "/"
+	d.inTree = d.inTree || path == r.workingDir || slices.Contains(r.roots, path) || isRepository
 	if r.SettingsFile == "" && d.inTree && !d.excluded && exists(own) {
 		r.readSettings(d, own, []string{path})
 	}

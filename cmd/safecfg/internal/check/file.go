@@ -48,7 +48,7 @@ func (f *file) check() {
 		f.checkAs(Kubeconfig, nil, true)
 	case f.named && err != nil:
 		f.problems = problem.Of(err)
-	case errors.Is(err, safecfg.ErrNotRegular), unknown && err != nil && !isFile(f.path):
+	case errors.Is(err, safecfg.ErrNotRegular), errors.Is(err, fs.ErrNotExist), unknown && err != nil && !isFile(f.path):
 		f.skipped = "this is no regular file, nor a link to one"
 	case unknown && errors.Is(err, safecfg.ErrLimit):
 		f.skipped = "the file is large, and not named as YAML or JSON"

@@ -82,7 +82,7 @@ func (f *file) placedAsHieradata() bool {
 }
 
 func (d *directory) namedForHiera() bool {
-	return hieraDirectory().MatchString(d.slashed()) && !strings.Contains(d.slashed(), "/roles/hiera/")
+	return hieraDirectory().MatchString(d.inRepository) && !strings.Contains(d.inRepository, "/roles/hiera/")
 }
 
 // mayHoldHieradata reports whether d is inside Hiera's data, by the usual names.
