@@ -1,7 +1,6 @@
 package hiera_test
 
 import (
-	_ "embed"
 	"encoding/json"
 	"io"
 	"os"
@@ -12,9 +11,6 @@ import (
 
 	"github.com/safecfg/safecfg/conformance/internal/rig"
 )
-
-//go:embed testdata/environments.rb
-var environmentsScript string
 
 // A puppet is one Puppet on one Ruby. JRuby takes ten seconds to start, so each runs
 // from its first question to the end of the tests.
@@ -44,7 +40,9 @@ func (p *puppet) command(tb testing.TB) *exec.Cmd {
 	if p.version == 8 {
 		ruby = filepath.Join(os.Getenv("SAFECFG_TOOLS"), "puppet8", p.name, "ruby")
 	}
-	return exec.Command(ruby, "-e", environmentsScript)
+	script, err := os.ReadFile("../internal/rig/puppet-lookup.rb") // which another user may not reach
+	must(tb, err)
+	return exec.Command(ruby, "-e", string(script))
 }
 
 func (p *puppet) start(tb testing.TB, cmd *exec.Cmd) {
@@ -83,12 +81,12 @@ func (p *puppet) ask(tb testing.TB, n node) []rig.Answer {
 		p.start(tb, p.command(tb))
 	}
 	must(tb, json.NewEncoder(p.in).Encode(n))
-	var reply struct{ Answers []rig.Answer }
-	must(tb, p.out.Decode(&reply))
-	if len(reply.Answers) != len(n.Keys) {
-		tb.Fatalf("%d answers to %d keys", len(reply.Answers), len(n.Keys))
+	var answers []rig.Answer
+	must(tb, p.out.Decode(&answers))
+	if len(answers) != len(n.Keys) {
+		tb.Fatalf("%d answers to %d keys", len(answers), len(n.Keys))
 	}
-	return reply.Answers
+	return answers
 }
 
 func must(tb testing.TB, err error) {

@@ -174,15 +174,15 @@ func ruby[T any](t *testing.T, input any, args ...string) []T {
 
 // A question is some keys to look up in one file.
 type question struct {
-	Data []byte   `json:"data"`
-	Keys []string `json:"keys"`
+	Data []byte
+	Keys []string
 }
 
 func lookupEach(t *testing.T, questions []question) [][]rig.Answer {
 	t.Helper()
-	answers := ruby[[]rig.Answer](t, questions, "testdata/each-file.rb", "../internal/rig/puppet-lookup.rb")
-	if len(answers) != len(questions) {
-		t.Fatalf("%d answers to %d questions", len(answers), len(questions))
+	answers := make([][]rig.Answer, len(questions))
+	for i, q := range questions {
+		answers[i] = puppet7.ask(t, onlyLevel(t, "yaml_data", q.Data, q.Keys...))
 	}
 	return answers
 }
