@@ -71,7 +71,7 @@ func LoadHierarchy(path string, options Options) (*Hierarchy, error) {
 		return nil, err
 	}
 	h.manifests = sync.OnceValue(func() environment.Manifests { return environment.ReadManifests(config.dir) })
-	config.file.defines = h.defines
+	config.file.defines = func(variable string) bool { return config.Mapped[variable] || h.defines(variable) }
 	if options.ModulePath == nil {
 		h.options.ModulePath, err = environment.ModulePath(config.dir)
 	}

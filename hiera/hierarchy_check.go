@@ -43,8 +43,12 @@ func (h *Hierarchy) Check() []safecfg.Problem {
 	if err := h.ready(); err != nil {
 		return problem.Of(err)
 	}
-	// An undefined variable only drops a level.
-	problems := append(problem.List(h.config.file.Check()).Allow([]safecfg.Code{ErrLegacyFact, ErrBadVariable}), h.config.Problems...)
+	// An undefined variable only drops a level, and a level's name is not interpolated.
+	problems := problem.List(h.config.file.Check()).Allow([]safecfg.Code{ErrLegacyFact, ErrBadVariable})
+	problems = slices.DeleteFunc(problems, func(p safecfg.Problem) bool {
+		return p.Severity == safecfg.Warning && strings.HasSuffix(p.Path, "].name")
+	})
+	problems.Add(h.config.Problems...)
 	if environment.Exists(filepath.Join(h.config.dir, environment.SettingsName)) {
 		problems.Add(h.config.CheckOutsideModule()...)
 	}

@@ -301,7 +301,8 @@ func TestAVariableThatTheSiteDefinesIsNoLegacyFact(t *testing.T) {
 	inTree(t, files{
 		"manifests/site.pp":        "$fqdn = $facts['networking']['fqdn']\n",
 		"site/p/manifests/init.pp": "$domain = 'x'\n",
-		commonFile:                 "a: '%{::fqdn}'\nb: '%{facts.fqdn}'\nc: '%{fqdn}.%{domain}'\n",
+		"site/p/lib/facter/ip.rb":  "Facter.add(:ipaddress) do\nend\n",
+		commonFile:                 "a: '%{::fqdn}'\nb: '%{facts.fqdn}'\nc: '%{fqdn}.%{domain}'\nd: '%{ipaddress} %{facts.ipaddress}'\n",
 	})
 	f, err := n1(t, Options{}).Load(commonFile)
 	if got := f.Check(); err != nil || len(got) != 2 || got[0].Path != "b" || got[1].Path != "c" {
@@ -335,6 +336,8 @@ func TestHierarchyCheck(t *testing.T) {
 	}{
 		"a misspelt field":          {level("pth: a"), "hiera.yaml:4 error unknown-field"},
 		"a legacy fact in a path":   {level("path: '%{::fqdn}.yaml'"), "hiera.yaml:4 warning legacy-fact"},
+		"a name that is a path":     {files{"hiera.yaml": "{version: 5, hierarchy: [{name: '%{::fqdn}', path: a}]}"}, ""},
+		"the item of mapped paths":  {level("mapped_paths: [domains, domain, '%{domain}.yaml']"), ""},
 		"a dollar in a path":        {level("path: ${facts.os.family}.yaml"), "hiera.yaml:4 warning bad-interpolation"},
 		"a hash that hides":         {files{nodeFile: hides, commonFile: hidden}, "n1.yaml:1 warning hidden-entries"},
 		"a whole hash":              {files{nodeFile: hidden, commonFile: hides}, ""},

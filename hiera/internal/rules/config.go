@@ -17,6 +17,7 @@ import (
 type Settings struct {
 	root     *yamledit.Node
 	Levels   map[string][]LevelSpec // by hierarchy: hierarchy, default_hierarchy or plan_hierarchy
+	Mapped   map[string]bool        // the variables that mapped_paths define
 	Problems problem.List           // its errors fail every lookup
 }
 
@@ -51,7 +52,7 @@ func ReadSettings(root *yamledit.Node) (*Settings, error) {
 	if version := root.Get("version"); version.Text() == "3" || version.Text() == "4" || version == nil && root.Get("hierarchy").First().Kind() != yamledit.Mapping {
 		return nil, root.Problem(ErrUnsupported, "this is no hiera.yaml of version 5", "convert it to version 5, or ask puppet lookup")
 	}
-	c := &Settings{root: root, Levels: map[string][]LevelSpec{}}
+	c := &Settings{root: root, Levels: map[string][]LevelSpec{}, Mapped: map[string]bool{}}
 	if version, _ := root.Get("version").Int(); version != 5 {
 		c.refuse(cmp.Or(root.Get("version"), root), "the version is not the number 5", "write version: 5")
 	}
@@ -87,6 +88,7 @@ func (c *Settings) readLevel(n, defaults, defaultFunction *yamledit.Node) LevelS
 		Datadir: cmp.Or(datadir.Text(), "data"), Options: cmp.Or(n.Get("options"), defaults.Get("options")),
 		Locations: slices.Collect(location.Items()),
 	}
+	c.Mapped[n.Get("mapped_paths").Item(1).Text()] = true
 	if location.IsString() {
 		l.Locations = append(l.Locations, location)
 	}

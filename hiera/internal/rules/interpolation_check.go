@@ -14,7 +14,7 @@ const orEscape = "; for a literal %{, write %{literal('%')}{"
 // A Site is what is known of the Puppet that reads a file. The zero Site has Puppet 8.
 type Site struct {
 	Puppet7 bool
-	Defines func(variable string) bool // at top scope, in its own code; may be nil
+	Defines func(variable string) bool // in its own code, as fqdn or facts.fqdn; may be nil
 }
 
 // InterpolationFault returns the worst fault of the expressions in text.
@@ -81,10 +81,10 @@ var (
 // variableFault is for a variable that is undefined on every node. Puppet 8 fails the
 // lookup then, and 7 puts nothing in its place.
 func (s Site) variableFault(key []Segment) Fault {
-	name := strings.TrimPrefix(key[0].Name, "::")
-	isFact := name == "facts" && len(key) > 1
-	if isFact {
-		name = key[1].Name
+	variable := strings.TrimPrefix(key[0].Name, "::")
+	name := variable
+	if name == "facts" && len(key) > 1 {
+		variable, name = "facts."+key[1].Name, key[1].Name
 	} else if !variableName().MatchString(key[0].Name) {
 		f := warning(ErrBadVariable, "what stands in %{...} is neither a call nor a name that a variable can have",
 			"correct it, as in %{facts.os.family} or %{lookup('key')}"+orEscape)
@@ -94,7 +94,7 @@ func (s Site) variableFault(key []Segment) Fault {
 		return f
 	}
 	isCommon := name == "networking" || name == "os" // which spares most names the pattern
-	if s.Puppet7 || isCommon || !legacyFact().MatchString(name) || !isFact && s.Defines != nil && s.Defines(name) {
+	if s.Puppet7 || isCommon || !legacyFact().MatchString(name) || s.Defines != nil && s.Defines(variable) {
 		return Fault{}
 	}
 	return Fault{ErrLegacyFact, safecfg.Error, Harmless, name + " is a legacy fact, which Puppet 8 does not have by default",
