@@ -85,10 +85,10 @@ func (f *File) guard(file *configfile.File) []safecfg.Problem {
 	found := component.Guard(before.Doc.Root(), file.Doc.Root(), f.options, f.options)
 	old := map[string]bool{}
 	for _, key := range exposedKeys(before) {
-		old[key.Text()] = true
+		old[key.Get("secret").Text()] = true
 	}
 	for _, key := range exposedKeys(file) {
-		if !old[key.Text()] {
+		if !old[key.Get("secret").Text()] {
 			return append(found, exposure(file, key))
 		}
 	}
@@ -101,17 +101,9 @@ func exposedKeys(file *configfile.File) []*yamledit.Node {
 	if file.Info == nil || file.Info.Mode()&0o004 == 0 || runtime.GOOS == "windows" {
 		return nil
 	}
-	var secrets []*yamledit.Node
-	for _, list := range keyLists(file.Doc.Root()) {
-		for key := range list.Items() {
-			if secret := key.Get("secret"); secret != nil {
-				secrets = append(secrets, secret)
-			}
-		}
-	}
-	return secrets
+	return keysIn(file.Doc.Root().Get("resources"))
 }
 
 func exposure(file *configfile.File, key *yamledit.Node) safecfg.Problem {
-	return key.Problem(ErrExposed, fmt.Sprintf("the file's mode %04o lets everyone read this key", file.Info.Mode().Perm()), "chmod 600 the file")
+	return cmp.Or(key.Get("secret"), key).Problem(ErrExposed, fmt.Sprintf("the file's mode %04o lets everyone read this key", file.Info.Mode().Perm()), "chmod 600 the file")
 }

@@ -114,6 +114,7 @@ func TestCheckNamesThePlace(t *testing.T) {
 		{kubelet + "---\n" + proxy, "", "?extra-document"},
 		{proxy + "clusterCIDR: 10.0.0.0/8,11.0.0.0/8", "", "invalid-value clusterCIDR"},
 		{scheduler + "leaderElection: {retryPeriod: 9s}", "", "invalid-value leaderElection.retryPeriod"},
+		{scheduler + "profiles: [{schedulerName: a, plugins: &p {score: {enabled: [{name: A}]}}}, {schedulerName: b, plugins: *p}]", "", ""},
 		{audit + "rules: [{level: None, user: [a]}]", "", "unknown-field rules[0].user"},
 		{audit + "rules: [{verbs: [get]}]", "", "invalid-value rules[0].level"},
 		{"apiVersion: audit.k8s.io/v1beta1\nkind: Policy\nrules: [{level: None}]", "1.21", "?invalid-value apiVersion"},

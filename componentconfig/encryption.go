@@ -3,6 +3,8 @@ package componentconfig
 import (
 	"crypto/rand"
 	"encoding/base64"
+	"errors"
+	"slices"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/schema"
@@ -64,7 +66,7 @@ func (f *File) keyNamed(name string, secret []byte) (k key, exists bool, err err
 		return key{}, false, err
 	}
 	k = key{name, base64.StdEncoding.EncodeToString(secret)}
-	if old := findKeys(keyLists(f.file.Doc.Root()), name); len(old) > 0 {
+	if old := named(name, f.keys()); len(old) > 0 {
 		stored := old[0].Get("secret").Text()
 		if secret != nil && stored != k.Secret {
 			err = old[0].Problem(safecfg.ErrDuplicateKey, "another key has this name, and stored data may need it", "give the new key a new name")
@@ -79,53 +81,38 @@ func (f *File) keyNamed(name string, secret []byte) (k key, exists bool, err err
 	return k, false, nil
 }
 
-// keyLists returns the keys of each provider that has some, in the order of the file.
-func keyLists(root *yamledit.Node) []*yamledit.Node {
-	var lists []*yamledit.Node
-	for entry := range root.Get("resources").Items() {
-		lists = append(lists, keyListsOf(entry)...)
-	}
-	return lists
-}
+// keys returns the keys of an encryption file, in its order.
+func (f *File) keys() []*yamledit.Node { return keysIn(f.file.Doc.Root().Get("resources")) }
 
-func keyListsOf(entry *yamledit.Node) []*yamledit.Node {
-	var lists []*yamledit.Node
-	for provider := range entry.Get("providers").Items() {
-		for _, settings := range provider.Entries() {
-			if keys := settings.Get("keys"); keys.Kind() == yamledit.Sequence {
-				lists = append(lists, keys)
-			}
+func keysIn(n *yamledit.Node) (keys []*yamledit.Node) {
+	for below := range n.Walk() {
+		if below.Key().Text() == "keys" {
+			keys = slices.AppendSeq(keys, below.Items())
 		}
 	}
-	return lists
+	return keys
 }
 
-// findKeys returns the keys of the given name in the lists.
-func findKeys(lists []*yamledit.Node, name string) []*yamledit.Node {
-	var found []*yamledit.Node
-	for _, list := range lists {
-		for key := range list.Items() {
-			if key.Get("name").Text() == name {
-				found = append(found, key)
-			}
-		}
-	}
-	return found
+func named(name string, keys []*yamledit.Node) []*yamledit.Node {
+	return slices.DeleteFunc(slices.Clone(keys), func(key *yamledit.Node) bool { return key.Get("name").Text() != name })
 }
 
-// editKeys calls edit with the lists of keys of each entry that has some.
-func (f *File) editKeys(edit func(lists []*yamledit.Node) error) error {
+// providerOf returns the item of providers that has a key.
+func providerOf(key *yamledit.Node) *yamledit.Node { return key.Parent().Parent().Parent() }
+
+// editKeys calls edit with the keys of each entry that has some.
+func (f *File) editKeys(edit func(keys []*yamledit.Node) error) error {
 	if err := f.need(Encryption); err != nil {
 		return err
 	}
 	root := f.file.Doc.Root()
-	if len(keyLists(root)) == 0 {
+	if f.keys() == nil {
 		return root.Problem(safecfg.ErrNotFound, "no provider has keys in this file", "add one with Encrypt")
 	}
 	return f.file.Doc.Atomically(func() error {
 		for entry := range root.Get("resources").Items() {
-			if lists := keyListsOf(entry); len(lists) > 0 {
-				if err := edit(lists); err != nil {
+			if keys := keysIn(entry); keys != nil {
+				if err := edit(keys); err != nil {
 					return err
 				}
 			}
@@ -144,14 +131,15 @@ func (f *File) AddKey(name string, secret []byte) error {
 	if err != nil {
 		return err
 	}
-	return f.editKeys(func(lists []*yamledit.Node) error {
-		if providers := lists[0].Parent().Parent().Parent(); providers.First().Get("kms") != nil {
+	return f.editKeys(func(keys []*yamledit.Node) error {
+		if providers := providerOf(keys[0]).Parent(); providers.First().Get("kms") != nil {
 			return providers.Problem(safecfg.ErrInvalidValue, "a KMS writes this data, and a key in the file is weaker", "rotate the key in the KMS")
 		}
-		value, err := schema.Encode(k)
-		if err == nil && len(findKeys(lists, name)) == 0 {
-			_, err = lists[0].Append(value)
+		if len(named(name, keys)) > 0 {
+			return nil
 		}
+		value, _ := schema.Encode(k) // of two strings
+		_, err := keys[0].Parent().Append(value)
 		return err
 	})
 }
@@ -159,22 +147,15 @@ func (f *File) AddKey(name string, secret []byte) error {
 // UseKey has new data encrypted with a key that the file has, by moving it and its
 // provider to the front. The other keys stay, for reading.
 func (f *File) UseKey(name string) error {
-	if err := f.need(Encryption); err != nil {
-		return err
+	if f.need(Encryption) == nil && len(named(name, f.keys())) == 0 {
+		return f.file.Doc.Root().Problem(safecfg.ErrNotFound, "no key has this name", "add it first")
 	}
-	if root := f.file.Doc.Root(); len(findKeys(keyLists(root), name)) == 0 {
-		return root.Problem(safecfg.ErrNotFound, "no key has this name", "add it first")
-	}
-	return f.editKeys(func(lists []*yamledit.Node) error {
-		keys := findKeys(lists, name)
-		if len(keys) == 0 {
-			return nil
+	return f.editKeys(func(keys []*yamledit.Node) error {
+		if own := named(name, keys); len(own) > 0 {
+			provider := providerOf(own[0])
+			return errors.Join(moveToFront(own[0]), moveToFront(provider))
 		}
-		provider := keys[0].Parent().Parent().Parent()
-		if err := moveToFront(keys[0]); err != nil {
-			return err
-		}
-		return moveToFront(provider)
+		return nil
 	})
 }
 
@@ -206,10 +187,10 @@ func (f *File) RotateKey(name string, secret []byte) error {
 // RemoveKey removes a key, and a provider that is left with none. That is the last
 // step of a rotation: allow [ErrStrandedData] once every object has been written anew.
 func (f *File) RemoveKey(name string) error {
-	return f.editKeys(func(lists []*yamledit.Node) error {
-		for _, key := range findKeys(lists, name) {
-			if list := key.Parent(); list.Len() == 1 {
-				key = list.Parent().Parent()
+	return f.editKeys(func(keys []*yamledit.Node) error {
+		for _, key := range named(name, keys) {
+			if key.Parent().Len() == 1 {
+				key = providerOf(key)
 			}
 			if err := key.Remove(); err != nil {
 				return err

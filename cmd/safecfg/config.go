@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -14,17 +13,15 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/componentconfig"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/schema/component"
-	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest/kubeadm"
 )
 
 // A configFile is a *File of package componentconfig or kubeadm.
 type configFile interface {
 	file
-	Allow(codes ...safecfg.Code)
-	Warnings() []safecfg.Problem
 	SetRelease(name string) error
 	Get(path string, into any) error
 	Set(path string, value any) error
@@ -129,18 +126,11 @@ func writeConfig(cmd *cobra.Command, path string, kind componentconfig.Kind, cha
 		return changes, err
 	}
 	return writeOrPipe(cmd, edit, parseConfig, path, func(f configFile) error {
-		if err := setConfigRelease(cmd, f); err != nil {
-			return err
+		if piped, _ := f.(*componentconfig.File); kind != "" && piped.Kind() != kind {
+			return problem.New(safecfg.ErrWrongType, "kind", "the input is not of kind "+string(kind), "leave out --kind, or give another file")
 		}
-		return change(f)
+		return withRelease(cmd, f, change)
 	})
-}
-
-func setConfigRelease(cmd *cobra.Command, f configFile) error {
-	if name := cmd.Flag("release").Value.String(); name != "" {
-		return f.SetRelease(name)
-	}
-	return nil
 }
 
 func configGetCommand() *cobra.Command {
@@ -157,7 +147,7 @@ func configGetCommand() *cobra.Command {
 			return err
 		}
 		var value any
-		if err := errors.Join(setConfigRelease(cmd, f), f.Get(args[1], &value)); err != nil {
+		if err := withRelease(cmd, f, func(f configFile) error { return f.Get(args[1], &value) }); err != nil {
 			return err
 		}
 		if !*reveal {
@@ -176,7 +166,7 @@ func configGetCommand() *cobra.Command {
 
 func loadConfig(cmd *cobra.Command, path string) (configFile, error) {
 	if path == stdinPath {
-		data, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), yamledit.MaxSize+1)) // Parse refuses one byte too many
+		data, err := readStdin(cmd)
 		if err != nil {
 			return nil, err
 		}

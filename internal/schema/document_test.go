@@ -166,6 +166,7 @@ func TestCheck(t *testing.T) {
 		{kubelet + "maxPods: 1e2\nclusterDNS:\nlogging: {flushFrequency: 5}", "", ""},
 		{kubelet + "kubeReserved: {cpu: 1}", "", "error retyped-scalar"},
 		{kubelet + "featureGates: {on: true}", "", "warning retyped-scalar"},
+		{"apiVersion: apiserver.config.k8s.io/v1\nkind: EncryptionConfiguration\nresources: [{providers: [{identity: {a: 1}}]}]", "", "error unknown-field"},
 		{kubelet + "syncFrequency:", "", "error wrong-type"},
 		{kubelet + "cpuCFSQuotaPeriod:", "", ""},
 		{kubelet + "cpuCFSQuotaPeriod: 100", "", "error wrong-type"},

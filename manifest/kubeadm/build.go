@@ -150,9 +150,9 @@ func (c Cluster) discover(join *yamledit.Node, d Discovery) error {
 	if server != "" && !host.Accepts(server) {
 		return problem.New(safecfg.ErrInvalidValue, "discovery", "the server is not "+host.Noun, host.Remedy())
 	}
-	hashes := setting{path: "discovery.bootstrapToken.caCertHashes", list: &d.CACertHashes}
 	return errors.Join(
-		putText(join, server, "discovery", "bootstrapToken", "apiServerEndpoint"), hashes.write(join),
+		putText(join, server, "discovery", "bootstrapToken", "apiServerEndpoint"),
+		join.PutPath([]string{"discovery", "bootstrapToken", "caCertHashes"}, textList(d.CACertHashes)),
 		putText(join, d.Token, "discovery", "bootstrapToken", "token"),
 	)
 }

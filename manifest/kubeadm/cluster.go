@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/netip"
-	"slices"
+	"reflect"
 	"strings"
 
 	"github.com/safecfg/safecfg"
@@ -48,77 +48,51 @@ const defaultServices = "10.96.0.0/12"
 // A setting ties a field of a Cluster to its place in the file.
 type setting struct {
 	path     string
+	field    any    // a *string, a *[]string or a *[]netip.Prefix
 	fallback string // kubeadm's default
-
-	// One of these is set.
-	text    *string
-	list    *[]string
-	subnets *[]netip.Prefix
 }
 
 func (c *Cluster) settings() []setting {
 	local, external := &c.LocalEtcd, &c.ExternalEtcd
 	return []setting{
-		{path: "kubernetesVersion", text: &c.Version},
-		{path: "clusterName", text: &c.Name, fallback: "kubernetes"},
-		{path: "controlPlaneEndpoint", text: &c.Endpoint},
-		{path: "apiServer.certSANs", list: &c.SANs},
-		{path: "imageRepository", text: &c.ImageRepository},
-		{path: "certificatesDir", text: &c.CertificatesDir, fallback: "/etc/kubernetes/pki"},
-		{path: "networking.serviceSubnet", subnets: &c.Services, fallback: defaultServices},
-		{path: "networking.podSubnet", subnets: &c.Pods},
-		{path: "networking.dnsDomain", text: &c.DNSDomain, fallback: "cluster.local"},
-		{path: "etcd.local.dataDir", text: &local.DataDir, fallback: "/var/lib/etcd"},
-		{path: "etcd.local.serverCertSANs", list: &local.ServerSANs},
-		{path: "etcd.local.peerCertSANs", list: &local.PeerSANs},
-		{path: "etcd.external.endpoints", list: &external.Endpoints},
-		{path: "etcd.external.caFile", text: &external.CAFile},
-		{path: "etcd.external.certFile", text: &external.CertFile},
-		{path: "etcd.external.keyFile", text: &external.KeyFile},
+		{"kubernetesVersion", &c.Version, ""},
+		{"clusterName", &c.Name, "kubernetes"},
+		{"controlPlaneEndpoint", &c.Endpoint, ""},
+		{"apiServer.certSANs", &c.SANs, ""},
+		{"imageRepository", &c.ImageRepository, ""},
+		{"certificatesDir", &c.CertificatesDir, "/etc/kubernetes/pki"},
+		{"networking.serviceSubnet", &c.Services, defaultServices},
+		{"networking.podSubnet", &c.Pods, ""},
+		{"networking.dnsDomain", &c.DNSDomain, "cluster.local"},
+		{"etcd.local.dataDir", &local.DataDir, "/var/lib/etcd"},
+		{"etcd.local.serverCertSANs", &local.ServerSANs, ""},
+		{"etcd.local.peerCertSANs", &local.PeerSANs, ""},
+		{"etcd.external.endpoints", &external.Endpoints, ""},
+		{"etcd.external.caFile", &external.CAFile, ""},
+		{"etcd.external.certFile", &external.CertFile, ""},
+		{"etcd.external.keyFile", &external.KeyFile, ""},
 	}
 }
 
-func (s setting) keys() []string { return strings.Split(s.path, ".") }
-
-func (s setting) read(root *yamledit.Node) {
-	switch n := root.Get(s.keys()...); {
-	case s.text != nil:
-		*s.text = cmp.Or(n.Text(), s.fallback)
-	case s.list != nil:
-		*s.list = texts(n)
-	default:
-		*s.subnets = grammar.Subnets(cmp.Or(n.Text(), s.fallback))
-	}
-}
-
-// words returns the setting's text, or its items.
-func (s setting) words() []string {
-	switch {
-	case s.list != nil:
-		return *s.list
-	case s.subnets != nil:
-		return convert(*s.subnets, netip.Prefix.String)
-	case *s.text != "":
-		return []string{*s.text}
+// value returns what the field holds, or nil if that is empty.
+func (s setting) value() any {
+	if v := reflect.ValueOf(s.field).Elem(); v.Len() > 0 {
+		return v.Interface()
 	}
 	return nil
-}
-
-func (s setting) write(root *yamledit.Node) error {
-	keys, words := s.keys(), s.words()
-	switch {
-	case len(words) == 0:
-		return deletePath(root, keys)
-	case s.list == nil:
-		return root.PutPath(keys, yamledit.String(strings.Join(words, ",")))
-	}
-	return root.PutPath(keys, textList(words))
 }
 
 func readCluster(root *yamledit.Node) Cluster {
 	var c Cluster
 	for _, s := range c.settings() {
-		s.read(root)
+		switch n := root.Get(strings.Split(s.path, ".")...); field := s.field.(type) {
+		case *string:
+			*field = cmp.Or(n.Text(), s.fallback)
+		case *[]string:
+			*field = texts(n)
+		case *[]netip.Prefix:
+			*field = grammar.Subnets(cmp.Or(n.Text(), s.fallback))
+		}
 	}
 	return c
 }
@@ -151,14 +125,14 @@ func (f *File) SetCluster(cluster Cluster) error {
 	}
 	return f.edit(func(config) error {
 		var errs []error
-		before := old.settings()
+		document, before := f.schemaOf(c, c.cluster), old.settings()
 		for i, s := range cluster.settings() {
-			if !slices.Equal(s.words(), before[i].words()) {
-				errs = append(errs, s.write(c.cluster))
+			if !reflect.DeepEqual(s.value(), before[i].value()) {
+				errs = append(errs, document.Set(s.path, s.value()))
 			}
 		}
 		if (len(old.ExternalEtcd.Endpoints) > 0) != (unused == "local") {
-			errs = append(errs, deletePath(c.cluster, []string{"etcd", unused}))
+			errs = append(errs, document.Delete("etcd."+unused))
 		}
 		return errors.Join(errs...)
 	})

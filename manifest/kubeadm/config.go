@@ -149,11 +149,3 @@ func putText(root *yamledit.Node, value string, keys ...string) error {
 	}
 	return root.PutPath(keys, yamledit.String(value))
 }
-
-// deletePath removes a nested field, if it is there.
-func deletePath(root *yamledit.Node, keys []string) error {
-	if root.Get(keys...) == nil {
-		return nil
-	}
-	return root.Get(keys[:len(keys)-1]...).Delete(keys[len(keys)-1])
-}
