@@ -179,7 +179,7 @@ func (c *Change) checkBetween(before, after *state) {
 		}
 		c.problems.Add(found.Since(old)...)
 	}
-	c.problems.Add(after.checkRedirectedFlags()...)
+	c.problems.Add(checkRedirectedFlags(before, after)...)
 }
 
 func (c *Change) release() {

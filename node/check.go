@@ -12,7 +12,6 @@ import (
 	"k8s.io/client-go/util/keyutil"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/componentconfig"
 	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/kubeconfig"
@@ -41,8 +40,8 @@ func (n Node) Check(ctx context.Context) ([]safecfg.Problem, error) {
 		return nil, ctx.Err()
 	}
 	s := l.read(nil)
-	for _, p := range s.pods {
-		s.report(in(p.path, p.file.Check())...)
+	for _, p := range s.pods() {
+		s.report(in(p.path, p.Check())...)
 	}
 	if s.config != nil {
 		s.report(in(l.kubeadm, s.config.Check())...)
@@ -56,20 +55,15 @@ func (n Node) Check(ctx context.Context) ([]safecfg.Problem, error) {
 
 // check finds the problems that no single file shows.
 func (s *state) check() problem.List {
-	for _, p := range s.pods {
+	for _, p := range s.pods() {
 		s.checkFiles(p)
-		s.checkKeyPairs(p)
 	}
-	for _, name := range kubeconfigs() {
-		if s.differs(name) {
-			s.checkKubeconfig(s.path(name), func(name string) string { return name })
-		}
+	if !s.sameFiles {
+		s.checkCredentials()
 	}
 	served := s.servingCertificates()
 	s.checkCoverage(served)
 	s.checkAddress(served)
-	s.checkAdministrator()
-	s.checkEtcdTrust()
 	s.checkEtcdServers()
 	s.checkRanges()
 	s.checkPorts()
@@ -84,11 +78,8 @@ func (s *state) checkFiles(p pod) {
 	named := map[string]bool{}
 	for _, f := range p.files {
 		named[f.HostPath] = true
-		// The verdict on a configuration depends on its reader's other flags too.
-		if !f.Read || f.HostPath == "" || kindOf(p.Program(), f.Flag) == "" && !s.filesDiffer(p, f.Flag) {
-			continue
-		}
-		if s.require(p, f.Flag, f.HostPath) {
+		settled := s.sameFiles && kindOf(p.Program(), f.Flag) == "" // a configuration is judged with its reader's other flags
+		if f.Read && f.HostPath != "" && !settled && s.require(p, f.Flag, f.HostPath) {
 			s.checkContent(p, f.Flag, s.path(f.HostPath))
 		}
 	}
@@ -189,36 +180,16 @@ func (s *state) checkTokens(file string) {
 	}
 }
 
-func kindOf(program controlplane.Program, flag string) componentconfig.Kind {
-	switch flag {
-	case "audit-policy-file":
-		return componentconfig.AuditPolicy
-	case "encryption-provider-config":
-		return componentconfig.Encryption
-	case "authentication-config":
-		return componentconfig.Authentication
-	case "authorization-config":
-		return componentconfig.Authorization
-	case "admission-control-config-file":
-		return componentconfig.Admission
-	}
-	if flag == "config" && program == controlplane.Scheduler {
-		return componentconfig.Scheduler
-	}
-	return ""
-}
-
 // checkKubeadm compares the manifests with what kubeadm would make of them.
 func (s *state) checkKubeadm() {
-	for _, p := range s.pods {
-		changes, _ := s.config.UpgradeChanges(p.file) // none, if the configuration has nothing on this pod
+	for _, p := range s.pods() {
+		changes, _ := s.config.UpgradeChanges(p.File) // none, if the configuration has nothing on this pod
 		for _, change := range changes {
 			s.warn(problemIn(p.path, change.Path, ErrLostOnUpgrade, "kubeadm's configuration differs here, and an upgrade goes by that",
 				"make the same edit there, or sync the node to drop it"))
 		}
 	}
-	server := s.pod(controlplane.APIServer).identity
-	if configured, _ := s.config.Identity(); configured.Address.IsValid() && configured.Address == server.Address && configured.Port != server.Port {
+	if configured, server := s.configured, s.server.identity; configured.Address.IsValid() && configured.Address == server.Address && configured.Port != server.Port {
 		s.report(problemIn(s.kubeadm, "localAPIEndpoint.bindPort", ErrDisagreement,
 			fmt.Sprintf("the port is %d here, and kube-apiserver listens on %d", configured.Port, server.Port), "set both in one change"))
 	}

@@ -22,8 +22,8 @@ import (
 // certificate that lacks today's. Any other may be that of a second interface, a load
 // balancer or another controller.
 func (s *state) formerAddresses(served []servingCertificate) (former []netip.Addr) {
-	if configured, _ := s.config.Identity(); configured.Member != "" && configured.Member == s.pod(controlplane.Etcd).identity.Member {
-		former = append(former, configured.Address)
+	if s.configured.Member != "" && s.configured.Member == s.etcd.identity.Member {
+		former = append(former, s.configured.Address)
 	}
 	for _, c := range served {
 		if c.VerifyHostname(c.pod.identity.Address.String()) != nil {
@@ -31,7 +31,7 @@ func (s *state) formerAddresses(served []servingCertificate) (former []netip.Add
 		}
 	}
 	return slices.DeleteFunc(former, func(a netip.Addr) bool {
-		return !s.address().IsValid() || !a.IsGlobalUnicast() || a == s.address() || a == s.pod(controlplane.Etcd).identity.Address
+		return !s.address().IsValid() || !a.IsGlobalUnicast() || a == s.address() || a == s.etcd.identity.Address
 	})
 }
 
@@ -51,9 +51,8 @@ func (c servingCertificate) issuedFor() (address netip.Addr) {
 // sharesConfig reports whether the kubeadm configuration names another node, so that
 // only its ClusterConfiguration is this one's.
 func (s *state) sharesConfig() bool {
-	configured, _ := s.config.Identity()
-	own := s.pod(controlplane.Etcd).identity.Member
-	return configured.Member != "" && own != "" && configured.Member != own && configured.Address != s.address()
+	named, own := s.configured.Member, s.etcd.identity.Member
+	return named != "" && own != "" && named != own && s.configured.Address != s.address()
 }
 
 func (s *state) checkAddress(served []servingCertificate) {
@@ -69,8 +68,8 @@ func (s *state) checkAddress(served []servingCertificate) {
 		return found
 	}
 	const advertised = "localAPIEndpoint.advertiseAddress"
-	if configured, _ := s.config.Identity(); !isOld(s.kubeadm, advertised, configured.Address.String()) && s.isOther(configured.Address.String()) && !s.sharesConfig() {
-		s.warn(problemIn(s.kubeadm, advertised, ErrDisagreement, fmt.Sprintf("kubeadm init phase would move the node from %v to %v", s.address(), configured.Address),
+	if configured := s.configured.Address.String(); !isOld(s.kubeadm, advertised, configured) && s.isOther(configured) && !s.sharesConfig() {
+		s.warn(problemIn(s.kubeadm, advertised, ErrDisagreement, fmt.Sprintf("kubeadm init phase would move the node from %v to %v", s.address(), configured),
 			"give the configuration the identity of this node's manifests"))
 	}
 	isOld(s.kubeadm, "controlPlaneEndpoint", (&url.URL{Host: s.cluster.Endpoint}).Hostname())
@@ -84,14 +83,13 @@ func (s *state) checkAddress(served []servingCertificate) {
 				"unless the node has both, move it from the first to the second"))
 		}
 	}
-	server := s.pod(controlplane.APIServer)
-	for _, u := range server.urls("etcd-servers") {
-		isOld(server.path, "--etcd-servers", u.Hostname())
+	for _, u := range s.server.urls("etcd-servers") {
+		isOld(s.server.path, "--etcd-servers", u.Hostname())
+	}
+	if s.sameFiles {
+		return
 	}
 	for _, name := range kubeconfigs() {
-		if len(former) == 0 && !s.differs(name) && server.identity == s.other.pod(controlplane.APIServer).identity && s.cluster.Endpoint == s.other.cluster.Endpoint {
-			continue
-		}
 		file := s.path(name)
 		for cluster, u := range servers(parse(s, file, kubeconfig.Parse)) {
 			field := "clusters[" + cluster + "].cluster.server"
@@ -126,12 +124,12 @@ func servers(f *kubeconfig.File) iter.Seq2[string, *url.URL] {
 // checkServerPort looks at a kubeconfig that leads to the node itself. Only the
 // control plane's own are sure not to go through a load balancer there.
 func (s *state) checkServerPort(file, field string, u *url.URL) {
-	id := s.pod(controlplane.APIServer).identity
+	id := s.server.identity
 	if !id.Address.IsValid() || addressOf(u) != id.Address || u.Host == s.cluster.Endpoint || cmp.Or(u.Port(), "443") == strconv.Itoa(int(id.Port)) {
 		return
 	}
 	report := s.warn
-	if file == s.fileOf(s.pod(controlplane.ControllerManager), "kubeconfig") || file == s.fileOf(s.pod(controlplane.Scheduler), "kubeconfig") {
+	if file == s.fileOf(s.manager, "kubeconfig") || file == s.fileOf(s.scheduler, "kubeconfig") {
 		report = s.report
 	}
 	report(problemIn(file, field, ErrDisagreement, fmt.Sprintf("the server is %s, and kube-apiserver listens on port %d", u.Host, id.Port),

@@ -4,15 +4,15 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	certutil "k8s.io/client-go/util/cert"
 
 	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/pki"
+	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/kubeconfig"
 )
 
@@ -48,21 +48,15 @@ func (s *state) certificates(file string) []*x509.Certificate {
 
 // checkDates lets a bundle of authorities keep old ones beside one that is in date.
 func (s *state) checkDates(file string) {
-	certificates, now := s.certificates(file), time.Now()
-	if len(certificates) == 0 {
-		return
-	}
-	first := certificates[0]
-	if !first.IsCA {
+	certificates := s.certificates(file)
+	if len(certificates) > 0 && !certificates[0].IsCA {
 		certificates = certificates[:1]
 	}
-	switch {
-	case slices.ContainsFunc(certificates, func(c *x509.Certificate) bool { return !now.Before(c.NotBefore) && !now.After(c.NotAfter) }):
-	case now.Before(first.NotBefore):
-		s.report(problemIn(file, "", ErrBadPEM, "the certificate is not valid before "+first.NotBefore.Format(time.RFC3339), "check the node's clock"))
-	default:
-		s.report(problemIn(file, "", ErrBadPEM, "the certificate expired on "+first.NotAfter.Format(time.DateOnly),
-			"renew it; kubeadm certs check-expiration lists those that kubeadm certs renew can"))
+	for _, p := range problem.Of(pki.CheckDates(certificates...)) {
+		if p.Code == kubeconfig.ErrExpired {
+			p.Remedy += "; kubeadm certs check-expiration lists those that kubeadm certs renew can"
+		}
+		s.report(problemIn(file, "", ErrBadPEM, p.Message, p.Remedy))
 	}
 }
 
@@ -74,22 +68,30 @@ func checkKey[K any](s *state, file, what string, parse func([]byte) (K, error))
 	}
 }
 
-func (s *state) checkKeyPairs(p pod) {
-	var forNames []controlplane.FileFlag // each value of that flag is a certificate and its key
-	for _, f := range p.files {
-		if f.Flag == "tls-sni-cert-key" {
-			forNames = append(forNames, f)
-		} else if flag := keyFlag(f.Flag); flag != "" {
-			s.checkKeyPair(p, f, p.fileIn(flag))
+// checkCredentials has certificates match their keys, and be trusted where they are shown.
+func (s *state) checkCredentials() {
+	for _, p := range s.pods() {
+		for _, f := range p.files {
+			s.checkKeyPair(p, f, p.fileIn(keyFlag(f.Flag)))
+		}
+		// Each value of this flag is a certificate and its key.
+		forNames := slices.DeleteFunc(slices.Clone(p.files), func(f controlplane.FileFlag) bool { return f.Flag != "tls-sni-cert-key" })
+		for pair := range slices.Chunk(forNames, 2) {
+			s.checkKeyPair(p, pair[0], pair[len(pair)-1])
 		}
 	}
-	for pair := range slices.Chunk(forNames, 2) {
-		s.checkKeyPair(p, pair[0], pair[len(pair)-1])
+	for _, name := range kubeconfigs() {
+		s.checkKubeconfig(s.path(name), func(name string) string { return name })
+	}
+	s.checkAdministrator()
+	if slices.ContainsFunc(s.localEtcdServers(), func(u *url.URL) bool { return u.Scheme == "https" }) {
+		s.checkIssuer(s.etcd, "cert-file", s.server, "etcd-cafile")
+		s.checkIssuer(s.server, "etcd-certfile", s.etcd, "trusted-ca-file")
 	}
 }
 
 func (s *state) checkKeyPair(p pod, certificate, key controlplane.FileFlag) {
-	if certificate.HostPath == "" || key.HostPath == "" || !s.filesDiffer(p, certificate.Flag, key.Flag) || s.certificates(s.path(certificate.HostPath)) == nil {
+	if certificate.HostPath == "" || key.HostPath == "" || s.certificates(s.path(certificate.HostPath)) == nil {
 		return
 	}
 	public, _ := s.bytes(s.path(certificate.HostPath))
@@ -101,19 +103,6 @@ func (s *state) checkKeyPair(p pod, certificate, key controlplane.FileFlag) {
 	}
 }
 
-// checkEtcdTrust has the API server and the node's etcd accept each other.
-func (s *state) checkEtcdTrust() {
-	server, etcd := s.pod(controlplane.APIServer), s.pod(controlplane.Etcd)
-	if s.usesOwnEtcd() && (s.filesDiffer(etcd, "cert-file", "trusted-ca-file") || s.filesDiffer(server, "etcd-cafile", "etcd-certfile") || !s.other.usesOwnEtcd()) {
-		s.checkIssuer(etcd, "cert-file", server, "etcd-cafile")
-		s.checkIssuer(server, "etcd-certfile", etcd, "trusted-ca-file")
-	}
-}
-
-func (s *state) usesOwnEtcd() bool {
-	return slices.ContainsFunc(s.localEtcdServers(), func(u *url.URL) bool { return u.Scheme == "https" })
-}
-
 func (s *state) checkIssuer(holder pod, flag string, peer pod, caFlag string) {
 	if untrusted(s.certificates(s.fileOf(holder, flag)), s.certificates(s.fileOf(peer, caFlag))) {
 		s.report(holder.problem(flag, ErrBadPEM, fmt.Sprintf("no authority in the --%s of %s has signed this certificate", caFlag, peer.Program()),
@@ -123,18 +112,14 @@ func (s *state) checkIssuer(holder pod, flag string, peer pod, caFlag string) {
 
 // checkAdministrator has the API server accept the certificate in admin.conf.
 func (s *state) checkAdministrator() {
-	const flag, name = "client-ca-file", kubernetesDir + "/admin.conf"
-	server := s.pod(controlplane.APIServer)
-	if !s.differs(name) && !s.filesDiffer(server, flag) {
-		return
-	}
-	config, err := parse(s, s.path(name), kubeconfig.Parse).Config()
+	const flag = "client-ca-file"
+	config, err := parse(s, s.path(kubernetesDir+"/admin.conf"), kubeconfig.Parse).Config()
 	if err != nil || len(config.AuthInfos) != 1 { // others may be for other clusters
 		return
 	}
 	for _, user := range config.AuthInfos {
-		if chain, _ := certutil.ParseCertsPEM(user.ClientCertificateData); untrusted(chain, s.certificates(s.fileOf(server, flag))) {
-			s.report(server.problem(flag, controlplane.ErrLockOut, "no authority in this file has signed the certificate in admin.conf",
+		if chain, _ := certutil.ParseCertsPEM(user.ClientCertificateData); untrusted(chain, s.certificates(s.fileOf(s.server, flag))) {
+			s.report(s.server.problem(flag, controlplane.ErrLockOut, "no authority in this file has signed the certificate in admin.conf",
 				"keep the old authority beside the new one until every client has a new certificate"))
 		}
 	}
@@ -157,15 +142,14 @@ type servingCertificate struct {
 }
 
 func (s *state) servingCertificates() (served []servingCertificate) {
-	server, etcd := s.pod(controlplane.APIServer), s.pod(controlplane.Etcd)
 	var names []string
-	if address := server.identity.Address; address.IsValid() && !address.IsUnspecified() {
+	if address := s.server.identity.Address; address.IsValid() && !address.IsUnspecified() {
 		names = append(names, address.String())
 	}
-	if ranges := server.prefixes("service-cluster-ip-range"); len(ranges) > 0 {
+	if ranges := s.server.prefixes(serviceRange); len(ranges) > 0 {
 		names = append(names, ranges[0].Addr().Next().String()) // the Service named kubernetes
 	}
-	if host := (&url.URL{Host: s.cluster.Endpoint}).Hostname(); host != "" && server.flag("tls-sni-cert-key") == "" {
+	if host := (&url.URL{Host: s.cluster.Endpoint}).Hostname(); host != "" && s.server.flag("tls-sni-cert-key") == "" {
 		names = append(names, host)
 	}
 	add := func(p pod, flag, phase string, names []string) {
@@ -173,15 +157,15 @@ func (s *state) servingCertificates() (served []servingCertificate) {
 			served = append(served, servingCertificate{certificates[0], p, flag, phase, names})
 		}
 	}
-	add(server, "tls-cert-file", "apiserver", names)
-	add(etcd, "cert-file", "etcd-server", secureHosts(append(etcd.urls("advertise-client-urls"), s.localEtcdServers()...)))
-	add(etcd, "peer-cert-file", "etcd-peer", secureHosts(etcd.urls("initial-advertise-peer-urls")))
+	add(s.server, "tls-cert-file", "apiserver", names)
+	add(s.etcd, "cert-file", "etcd-server", secureHosts(append(s.etcd.urls("advertise-client-urls"), s.localEtcdServers()...)))
+	add(s.etcd, "peer-cert-file", "etcd-peer", secureHosts(s.etcd.urls("initial-advertise-peer-urls")))
 	return served
 }
 
 func secureHosts(urls []*url.URL) (hosts []string) {
 	for _, u := range urls {
-		if address, _ := netip.ParseAddr(u.Hostname()); u.Scheme == "https" && !address.IsUnspecified() && !slices.Contains(hosts, u.Hostname()) {
+		if u.Scheme == "https" && !addressOf(u).IsUnspecified() && !slices.Contains(hosts, u.Hostname()) {
 			hosts = append(hosts, u.Hostname())
 		}
 	}

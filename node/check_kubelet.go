@@ -2,83 +2,50 @@ package node
 
 import (
 	"fmt"
-	"maps"
 	"net/netip"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg/componentconfig"
-	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/cpuset"
+	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/problem"
 )
 
-// A kubeletFlagFile is one of systemd's environment files, and the flags in it.
-type kubeletFlagFile struct {
-	path  string
-	flags map[string]string
-}
+// A setting is a value of the kubelet's, and the file that has it.
+type setting struct{ file, value string }
 
-func (s *state) loadKubeletFlags() {
-	if s.sameFiles {
-		s.kubeletFlags = s.other.kubeletFlags
-		return
-	}
+// flagOrComment matches --NAME=VALUE and --NAME VALUE in one of systemd's environment
+// files, and the comments in which those do not count.
+var flagOrComment = lazy.Regexp(`(?:^|[\r\n])[ \t]*#[^\r\n]*|--([\w-]+)[= \t"']+([^\s"'-][^\s"']*)`)
+
+// kubeletFlags returns those that the kubelet is started with.
+func (s *state) kubeletFlags() map[string]setting {
+	flags := map[string]setting{}
 	for _, name := range kubeletFlagFiles() {
-		file := kubeletFlagFile{s.path(name), map[string]string{}}
-		data, _ := s.bytes(file.path)
-		for line := range strings.FieldsFuncSeq(string(data), func(r rune) bool { return r == '\n' || r == '\r' }) {
-			if !strings.HasPrefix(strings.TrimSpace(line), "#") {
-				addFlags(file.flags, strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\"'", r) }))
-			}
-		}
-		s.kubeletFlags = append(s.kubeletFlags, file)
-	}
-}
-
-// addFlags reads --NAME=VALUE and --NAME VALUE. The first word may begin with VARIABLE=.
-func addFlags(flags map[string]string, words []string) {
-	for i, word := range words {
-		_, flag, _ := strings.Cut(word, "--")
-		name, value, _ := strings.Cut(flag, "=")
-		if value == "" && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-") {
-			value = words[i+1]
-		}
-		if name != "" && value != "" {
-			flags[name] = value
+		file := s.path(name)
+		data, _ := s.bytes(file)
+		for _, m := range flagOrComment().FindAllStringSubmatch(string(data), -1) {
+			flags[m[1]] = setting{file, m[2]}
 		}
 	}
-}
-
-// kubeletCommandLine returns the flags that the kubelet is started with.
-func (s *state) kubeletCommandLine() map[string]string {
-	flags := map[string]string{}
-	for _, file := range s.kubeletFlags {
-		maps.Copy(flags, file.flags)
-	}
+	delete(flags, "") // a comment
 	return flags
 }
 
-// A setting is a value, and the file that has it.
-type setting struct{ file, value string }
-
-// kubeletFlag returns a flag from each file that has it, kubeadm's among them.
-func (s *state) kubeletFlag(flag string) (settings []setting) {
-	if configured, _ := s.config.KubeletFlag(flag); configured != "" && !s.sharesConfig() {
-		settings = append(settings, setting{s.kubeadm, configured})
+// kubeletFlag returns a flag as kubeadm would give it, and as the kubelet has it. Either may be empty.
+func (s *state) kubeletFlag(name string) []setting {
+	configured, _ := s.config.KubeletFlag(name)
+	if s.sharesConfig() {
+		configured = ""
 	}
-	for _, file := range s.kubeletFlags {
-		if value := file.flags[flag]; value != "" {
-			settings = append(settings, setting{file.path, value})
-		}
-	}
-	return settings
+	return []setting{{s.kubeadm, configured}, s.kubeletFlags()[name]}
 }
 
 // kubeletConfigs returns the kubelet's file, and then its drop-ins.
 func (s *state) kubeletConfigs() []string {
-	names, dir := []string{kubeletConfig}, s.kubeletCommandLine()["config-dir"]
+	names, dir := []string{kubeletConfig}, s.kubeletFlags()["config-dir"].value
 	if dir == "" {
 		return names
 	}
@@ -116,11 +83,10 @@ func (s *state) kubelet() *componentconfig.File {
 }
 
 func (s *state) checkKubelet() {
-	const ranges = "service-cluster-ip-range"
 	configured, _ := s.config.ReservedSystemCPUs()
 	var f *componentconfig.File
-	file, services := s.path(kubeletConfig), s.pod(controlplane.APIServer).prefixes(ranges)
-	if !s.sameFiles || !configured.IsEmpty() || !slices.Equal(services, s.other.pod(controlplane.APIServer).prefixes(ranges)) {
+	file, services := s.path(kubeletConfig), s.server.prefixes(serviceRange)
+	if !s.sameFiles {
 		f = s.kubelet()
 	}
 	if f != nil {

@@ -13,23 +13,7 @@ import (
 // The rules on ranges, ports and addresses that several programs share. A value that
 // does not parse is left out: that is a fault of its own manifest.
 
-func (p pod) prefixes(flag string) (prefixes []netip.Prefix) {
-	for _, item := range p.items(flag) {
-		if prefix, err := netip.ParsePrefix(item); err == nil {
-			prefixes = append(prefixes, prefix.Masked())
-		}
-	}
-	return prefixes
-}
-
-func (p pod) urls(flag string) (urls []*url.URL) {
-	for _, item := range p.items(flag) {
-		if u, err := url.Parse(item); err == nil && u.Port() != "" {
-			urls = append(urls, u)
-		}
-	}
-	return urls
-}
+const serviceRange = "service-cluster-ip-range"
 
 // addressOf returns the address in a URL, which is zero for a name.
 func addressOf(u *url.URL) netip.Addr {
@@ -42,8 +26,8 @@ func addressOf(u *url.URL) netip.Addr {
 
 // address returns the one that the node advertises, if a manifest says.
 func (s *state) address() netip.Addr {
-	for _, program := range []controlplane.Program{controlplane.APIServer, controlplane.Etcd} {
-		if address := s.pod(program).identity.Address; address.IsValid() && !address.IsUnspecified() {
+	for _, address := range []netip.Addr{s.server.identity.Address, s.etcd.identity.Address} {
+		if address.IsValid() && !address.IsUnspecified() {
 			return address
 		}
 	}
@@ -51,15 +35,13 @@ func (s *state) address() netip.Addr {
 }
 
 func (s *state) checkRanges() {
-	const flag = "service-cluster-ip-range"
-	manager := s.pod(controlplane.ControllerManager)
-	services := s.pod(controlplane.APIServer).prefixes(flag)
-	if theirs := manager.prefixes(flag); services != nil && theirs != nil && !slices.Equal(services, theirs) {
-		s.report(manager.problem(flag, ErrDisagreement, fmt.Sprintf("the ranges are %v here and %v for kube-apiserver", theirs, services),
+	manager, services := s.manager, s.server.prefixes(serviceRange)
+	if theirs := manager.prefixes(serviceRange); services != nil && theirs != nil && !slices.Equal(services, theirs) {
+		s.report(manager.problem(serviceRange, ErrDisagreement, fmt.Sprintf("the ranges are %v here and %v for kube-apiserver", theirs, services),
 			"set both in one change, or set networking.serviceSubnet in the kubeadm configuration and sync the node"))
 	}
 	report := s.report
-	if manager.flag(flag) != "" { // it then keeps pods out of that range
+	if manager.flag(serviceRange) != "" { // it then keeps pods out of that range
 		report = s.warn
 	}
 	for _, pods := range manager.prefixes("cluster-cidr") {
@@ -72,20 +54,19 @@ func (s *state) checkRanges() {
 
 // localEtcdServers returns those of the API server's etcd URLs that lead to the node's own.
 func (s *state) localEtcdServers() []*url.URL {
-	etcd := s.pod(controlplane.Etcd)
-	return slices.DeleteFunc(s.pod(controlplane.APIServer).urls("etcd-servers"), func(u *url.URL) bool {
+	return slices.DeleteFunc(s.server.urls("etcd-servers"), func(u *url.URL) bool {
 		address := addressOf(u)
-		return etcd.Command == nil || !address.IsValid() || !address.IsLoopback() && address != s.address() && address != etcd.identity.Address
+		return s.etcd.Command == nil || !address.IsValid() || !address.IsLoopback() && address != s.address() && address != s.etcd.identity.Address
 	})
 }
 
 func (s *state) checkEtcdServers() {
-	listening := s.pod(controlplane.Etcd).urls("listen-client-urls")
+	listening := s.etcd.urls("listen-client-urls")
 	for _, server := range s.localEtcdServers() {
 		if listening != nil && !slices.ContainsFunc(listening, func(u *url.URL) bool {
 			return u.Scheme == server.Scheme && u.Port() == server.Port() && overlap(addressOf(u), addressOf(server))
 		}) {
-			s.report(s.pod(controlplane.APIServer).problem("etcd-servers", ErrDisagreement,
+			s.report(s.server.problem("etcd-servers", ErrDisagreement,
 				fmt.Sprintf("the node's etcd does not listen on %s://%s", server.Scheme, server.Host), "name one of its --listen-client-urls"))
 		}
 	}
@@ -105,7 +86,7 @@ type socket struct {
 
 func (s *state) checkPorts() {
 	var sockets []socket
-	for _, p := range s.pods {
+	for _, p := range s.pods() {
 		if p.Program() != controlplane.Etcd {
 			address, _ := netip.ParseAddr(p.flag("bind-address"))
 			sockets = append(sockets, socket{p, "secure-port", strconv.Itoa(int(p.identity.Port)), address})

@@ -102,38 +102,6 @@ func (c *Change) replace(file string, mode fs.FileMode, edit func([]byte) []byte
 	}))
 }
 
-// checkReplacement holds a file that is replaced as bytes to the rules of an edit that leads
-// there, if it is of a kind that can open a door or strand data.
-func (c *Change) checkReplacement(file string, old, data []byte) {
-	var problems problem.List
-	if before, after, ok := parseBoth(manifest.Parse, old, data); ok {
-		problems = append(problem.List(after.Check()).Since(before.Check()), after.CheckChange(before.Command)...)
-	} else if before, after, ok := parseBoth(kubeadm.Parse, old, data); ok {
-		problems = replacing(before, after)
-	} else if before, after, ok := parseBoth(componentconfig.Parse, old, data); ok {
-		problems = replacing(before, after)
-	}
-	c.problems.Add(in(file, problems.Only(safecfg.Error))...)
-}
-
-func parseBoth[F any](parse func([]byte) (F, error), old, data []byte) (before, after F, ok bool) {
-	before, beforeErr := parse(old)
-	after, afterErr := parse(data)
-	return before, after, beforeErr == nil && afterErr == nil
-}
-
-// replacing returns the errors in making before a copy of after.
-func replacing[F interface {
-	Replace(F) error
-	Bytes() ([]byte, error)
-}](before, after F) problem.List {
-	err := before.Replace(after)
-	if err == nil {
-		_, err = before.Bytes()
-	}
-	return problem.Of(err)
-}
-
 // in places the problems in a file.
 func in(file string, problems []safecfg.Problem) []safecfg.Problem {
 	for i := range problems {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	securejoin "github.com/cyphar/filepath-securejoin"
@@ -55,19 +56,14 @@ func (n Node) layout() (layout, error) {
 	}
 	l := layout{root: root}
 	candidates := l.usualKubeadmConfigs()
-	if n.KubeadmConfig != "" {
-		candidates = []string{l.path(n.KubeadmConfig), n.KubeadmConfig}
+	if name := n.KubeadmConfig; path.IsAbs(name) {
+		candidates = []string{l.path(name), name}
+	} else if name != "" {
+		candidates = []string{name, l.path(name)}
 	}
-	if !path.IsAbs(cmp.Or(n.KubeadmConfig, "/")) {
-		candidates[0], candidates[1] = candidates[1], candidates[0]
-	}
-	for _, candidate := range candidates {
-		if exists(candidate) {
-			l.kubeadm = candidate
-			return l, nil
-		}
-	}
-	if n.KubeadmConfig != "" {
+	if i := slices.IndexFunc(candidates, exists); i >= 0 {
+		l.kubeadm = candidates[i]
+	} else if n.KubeadmConfig != "" {
 		return l, problemIn(n.KubeadmConfig, "", ErrMissingFile, "there is no such kubeadm configuration", "check its path")
 	}
 	return l, nil

@@ -35,8 +35,8 @@ func (c *Change) Move(from, to netip.Addr) error {
 		return err
 	}
 	s := c.read(c.batch.Writes())
-	if configured, _ := s.config.Identity(); !to.IsValid() && !s.sharesConfig() {
-		to = configured.Address
+	if !to.IsValid() && !s.sharesConfig() {
+		to = s.configured.Address
 	}
 	if !from.IsValid() {
 		from = s.address()
@@ -63,8 +63,8 @@ func (c *Change) Move(from, to netip.Addr) error {
 	for _, name := range kubeconfigs() {
 		errs = append(errs, m.kubeconfig(name))
 	}
-	if etcd := s.pod(controlplane.Etcd); etcd.identity.Address == m.from {
-		c.problems.Warn(problemIn(etcd.path, "", ErrOldAddress, "the cluster keeps its own records of the old address",
+	if s.etcd.identity.Address == m.from {
+		c.problems.Warn(problemIn(s.etcd.path, "", ErrOldAddress, "the cluster keeps its own records of the old address",
 			"run etcdctl member update for this member, and see to the ConfigMaps kubeadm-config, kube-proxy and cluster-info"))
 	}
 	return c.fail(errors.Join(errs...))

@@ -59,14 +59,18 @@ func (s *state) restarts(files []File) (restarts, needRestart []controlplane.Pro
 			restarts = append(restarts, program)
 		}
 	}
-	for _, p := range s.pods {
+	if s.sameFiles {
+		return restarts, nil
+	}
+	written := func(name string) bool { return s.writes.of(s.path(name)) != nil }
+	for _, p := range s.pods() {
 		if !slices.Contains(restarts, p.Program()) && slices.ContainsFunc(p.files, func(f controlplane.FileFlag) bool {
-			return f.Read && !p.reloads(f) && s.differs(f.HostPath)
+			return f.Read && !p.reloads(f) && written(f.HostPath)
 		}) {
 			needRestart = append(needRestart, p.Program())
 		}
 	}
-	if slices.ContainsFunc(slices.Concat(kubeletFlagFiles(), s.kubeletConfigs(), []string{kubernetesDir + "/kubelet.conf"}), s.differs) {
+	if slices.ContainsFunc(slices.Concat(kubeletFlagFiles(), s.kubeletConfigs(), []string{kubernetesDir + "/kubelet.conf"}), written) {
 		needRestart = append(needRestart, Kubelet)
 	}
 	return restarts, needRestart

@@ -4,11 +4,10 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/manifest"
@@ -19,87 +18,73 @@ import (
 // collects what the checks find.
 type state struct {
 	layout
-	writes []*atomicfile.Write
+	writes writes
 
-	pods         []pod
-	config       *kubeadm.File // nil if there is none, which its methods bear
-	cluster      kubeadm.Cluster
-	kubeletFlags []kubeletFlagFile
+	etcd, server, manager, scheduler pod
 
-	// other is the state that this one is compared with, if any. The costly checks of
-	// files that are the same in both are left out, as they would find nothing new.
-	other     *state
-	sameFiles bool // the two differ only in their manifests and kubeadm configurations
+	config     *kubeadm.File // nil if there is none, which its methods bear
+	cluster    kubeadm.Cluster
+	configured manifest.Identity // what config says of a node
+
+	// sameFiles says that the node's other files, and all that their checks depend on,
+	// are the same in the state that this one is compared with. The costly checks are
+	// then left out, as they would find nothing new.
+	sameFiles bool
 
 	found problem.List
 }
 
-// A pod is a manifest. The zero pod is one that the node lacks, and has no flags.
-type pod struct {
-	*controlplane.Command
-	file     *manifest.File
-	path     string
-	identity manifest.Identity
-	files    []controlplane.FileFlag
+func (l layout) read(staged writes) *state { return state{layout: l}.with(staged) }
+
+// with returns the state after some writes. It shares the pods that they leave alone.
+func (s state) with(staged writes) *state {
+	s.writes, s.found = staged, nil
+	for i, p := range []*pod{&s.etcd, &s.server, &s.manager, &s.scheduler} {
+		if p.path == "" || staged.of(p.path) != nil {
+			path := s.manifest(programs()[i])
+			*p = newPod(path, parse(&s, path, manifest.Parse))
+		}
+	}
+	s.config = parse(&s, s.kubeadm, kubeadm.Parse)
+	s.cluster, _ = s.config.Cluster() // a joining node's has none
+	s.configured, _ = s.config.Identity()
+	return &s
 }
 
-func (l layout) read(writes []*atomicfile.Write) *state {
-	return (&state{layout: l, writes: writes}).loadAll()
-}
-
-// compare returns the node before and after the writes, as each other's other.
-func (l layout) compare(writes []*atomicfile.Write) (before, after *state) {
+// compare returns the node before and after the writes.
+func (l layout) compare(staged writes) (before, after *state) {
 	before = l.read(nil)
-	before.sameFiles = !slices.ContainsFunc(writes, func(w *atomicfile.Write) bool { return !isSame(w.Path, l.kubeadm) && l.program(w.Path) == "" })
-	before.other = &state{layout: l, writes: writes, other: before, sameFiles: before.sameFiles}
-	return before, before.other.loadAll()
+	after = before.with(staged)
+	before.sameFiles = reflect.DeepEqual(before.references(), after.references()) &&
+		!slices.ContainsFunc(staged, func(w *atomicfile.Write) bool { return !isSame(w.Path, l.kubeadm) && l.program(w.Path) == "" })
+	after.sameFiles = before.sameFiles
+	return before, after
 }
 
-func (s *state) loadAll() *state {
-	for _, program := range programs() {
-		if p := s.load(program); p.Command != nil {
-			s.pods = append(s.pods, p)
-		}
+// references returns what the costly checks take from the manifests and from kubeadm's configuration.
+func (s *state) references() []any {
+	reserved, _ := s.config.ReservedSystemCPUs()
+	all := []any{s.configured, s.cluster.Endpoint, s.cluster.Version, reserved, s.server.flag(serviceRange), s.server.flag("etcd-servers")}
+	for _, p := range s.pods() {
+		all = append(all, p.files, p.identity, p.Release())
 	}
-	if s.kubeadm != "" {
-		s.config = parse(s, s.kubeadm, kubeadm.Parse)
-		s.cluster, _ = s.config.Cluster() // a joining node's has none
-	}
-	s.loadKubeletFlags()
-	return s
+	return all
 }
 
-func (s *state) load(program controlplane.Program) pod {
-	p := pod{path: s.manifest(program)}
-	if s.unchanged(p.path) && s.other.pod(program).Command != nil {
-		return s.other.pod(program)
-	}
-	// What cannot be read is the manifest's own check to report.
-	p.file = parse(s, p.path, manifest.Parse)
-	if p.file != nil {
-		if _, err := p.file.Flags(); err == nil {
-			p.Command = p.file.Command
-		}
-	}
-	p.identity, _ = p.file.Identity()
-	p.files = p.Files()
-	return p
+// pods returns those that the node has.
+func (s *state) pods() []pod {
+	return slices.DeleteFunc([]pod{s.etcd, s.server, s.manager, s.scheduler}, func(p pod) bool { return p.Command == nil })
 }
 
-func (s *state) pod(program controlplane.Program) pod {
-	if i := slices.IndexFunc(s.pods, func(p pod) bool { return p.Program() == program }); i >= 0 {
-		return s.pods[i]
-	}
-	return pod{}
-}
+type writes []*atomicfile.Write
 
-// write returns the write that concerns a file on this machine, or nil.
-func (s *state) write(file string) *atomicfile.Write {
-	if len(s.writes) == 0 {
+// of returns the write that concerns a file on this machine, or nil.
+func (staged writes) of(file string) *atomicfile.Write {
+	if len(staged) == 0 {
 		return nil
 	}
 	info, err := os.Stat(file)
-	for _, w := range s.writes {
+	for _, w := range staged {
 		if err == nil && os.SameFile(info, w.OldInfo) || err != nil && w.OldInfo == nil && w.Path == atomicfile.Resolve(file) {
 			return w
 		}
@@ -107,24 +92,8 @@ func (s *state) write(file string) *atomicfile.Write {
 	return nil
 }
 
-// unchanged reports whether a file on this machine is the same in the other state.
-func (s *state) unchanged(file string) bool {
-	return s.other != nil && s.write(file) == s.other.write(file)
-}
-
-// differs reports whether one of the node's files, other than a manifest or the kubeadm
-// configuration, is not known to be the same in the other state.
-func (s *state) differs(name string) bool { return !s.sameFiles && !s.unchanged(s.path(name)) }
-
-// filesDiffer is differs for the files in some flags, which may name others there.
-func (s *state) filesDiffer(p pod, flags ...string) bool {
-	return s.other == nil || slices.ContainsFunc(p.files, func(f controlplane.FileFlag) bool {
-		return slices.Contains(flags, f.Flag) && (!slices.Contains(s.other.pod(p.Program()).files, f) || s.differs(f.HostPath))
-	})
-}
-
 func (s *state) exists(file string) bool {
-	if w := s.write(file); w != nil {
+	if w := s.writes.of(file); w != nil {
 		return !w.Remove
 	}
 	return exists(file)
@@ -136,7 +105,7 @@ func (s *state) bytes(file string) (data []byte, ok bool) {
 	if file == "" {
 		return nil, false
 	}
-	if w := s.write(file); w != nil {
+	if w := s.writes.of(file); w != nil {
 		return w.New, !w.Remove
 	}
 	data, _, err := atomicfile.Read(file, maxFileSize)
@@ -171,38 +140,4 @@ func (s *state) warn(problems ...safecfg.Problem) {
 	var warnings problem.List
 	warnings.Warn(problems...)
 	s.report(warnings...)
-}
-
-// flag returns the value that counts, or "".
-func (p pod) flag(name string) string {
-	if values, _ := p.Flag(name); len(values) > 0 {
-		return values[len(values)-1]
-	}
-	return ""
-}
-
-// items returns those of a list, whatever the program's type for it.
-func (p pod) items(name string) []string {
-	values, _ := p.Flag(name)
-	return strings.FieldsFunc(strings.Join(values, ","), func(r rune) bool { return r == ',' || r == ' ' })
-}
-
-// fileIn returns the first file in a flag, or the zero value.
-func (p pod) fileIn(flag string) controlplane.FileFlag {
-	if i := slices.IndexFunc(p.files, func(f controlplane.FileFlag) bool { return f.Flag == flag }); i >= 0 {
-		return p.files[i]
-	}
-	return controlplane.FileFlag{}
-}
-
-// fileOf returns where the file in a flag is on this machine, or "".
-func (s *state) fileOf(p pod, flag string) string {
-	if name := p.fileIn(flag).HostPath; name != "" {
-		return s.path(name)
-	}
-	return ""
-}
-
-func (p pod) problem(flag string, code safecfg.Code, message, remedy string) safecfg.Problem {
-	return problemIn(p.path, "--"+flag, code, message, remedy)
 }

@@ -27,13 +27,16 @@ type restart struct {
 
 // watch notes how to know the processes that the staged manifests will replace.
 func (c *Change) watch(programs []controlplane.Program) ([]restart, error) {
-	before, after := c.compare(c.batch.Writes())
 	var restarts []restart
 	for _, program := range programs {
-		if after.unchanged(c.manifest(program)) {
+		path := c.manifest(program)
+		w := writes(c.batch.Writes()).of(path)
+		if w == nil {
 			continue // an interrupted change was taken back there
 		}
-		r, err := newRestart(program, before.load(program), after.load(program))
+		before, _ := manifest.Parse(w.Old)
+		after, _ := manifest.Parse(w.New)
+		r, err := newRestart(program, newPod(path, before), newPod(path, after))
 		if err != nil {
 			return nil, err
 		}
@@ -43,7 +46,7 @@ func (c *Change) watch(programs []controlplane.Program) ([]restart, error) {
 }
 
 func newRestart(program controlplane.Program, before, after pod) (r restart, err error) {
-	probes := after.file.Probes()
+	probes := after.Probes()
 	if len(probes) == 0 {
 		return r, problemIn(after.path, "", safecfg.ErrNotFound, "the pod has no HTTP probe to wait for", "verify the change in another way")
 	}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/netip"
 	"os/exec"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -52,7 +51,6 @@ func changing(cmd *cobra.Command, prepare func(args []string) (nodeEdit, error))
 		if cmd.Flags().Changed("wait") && *wait <= 0 {
 			return usagef("--wait takes a time above zero, such as 2m")
 		}
-		debug.SetGCPercent(400) // a node's files are small, so a change then ends before the first collection
 		n := nodeOf(cmd)
 		n.DryRun, n.Diff, n.Wait, n.Timeout = isSet(cmd, "dry-run"), isSet(cmd, "diff"), *wait > 0, *wait
 		if *verify != "" {

@@ -131,7 +131,7 @@ func TestMoveWithTheCommandsThatItGives(t *testing.T) {
 				t.Fatalf("want a refusal for each of three certificates, got %v", err)
 			}
 			for _, p := range refusals {
-				commands := strings.ReplaceAll(strings.TrimPrefix(p.Remedy, "on the node, run: "), " /etc/", " ./etc/")
+				commands := strings.NewReplacer("Dir: /etc/", "Dir: /etc/", " /etc/", " ./etc/").Replace(strings.TrimPrefix(p.Remedy, "on the node, run: "))
 				shell := exec.Command("sh", "-c", `kubeadm() { "$0" "$@" --rootfs "$PWD"; }; `+commands, rig.Program(t, "kubeadm", version))
 				shell.Dir = root
 				if out, err := shell.CombinedOutput(); err != nil {
