@@ -155,6 +155,10 @@ func TestCheck(t *testing.T) {
 		"an offline CPU in a flag": {func(f *fixture) {
 			f.write("/etc/default/kubelet", "# --reserved-cpus=9\r\nKUBELET_EXTRA_ARGS=--reserved-cpus 4\r\n")
 		}, "kubelet cpu-offline"},
+		"an offline CPU in a flag that is overridden": {func(f *fixture) {
+			f.replace(kubeletEnv, "--v=2", "--reserved-cpus=4")
+			f.write("/etc/default/kubelet", `KUBELET_EXTRA_ARGS='--fail-swap-on --reserved-cpus="0"'`+"\n  # --reserved-cpus=9\n")
+		}, ""},
 		"an offline CPU in a drop-in": {
 			func(f *fixture) {
 				f.replace(kubeletEnv, "--v=2", "--config-dir=/etc/kubelet.d")
