@@ -93,36 +93,24 @@ func (c *comparison) compare(at *step, old, now *yamledit.Node) {
 }
 
 func (c *comparison) compareEntries(at *step, old, now *yamledit.Node) {
-	id := func(key *yamledit.Node) scalar.Value {
-		if name, ok := key.Name(); ok {
-			return scalar.Value{Type: scalar.String, Text: name}
+	entry := func(key, old, now *yamledit.Node) {
+		if !now.StillIs(old) {
+			c.compare(&step{from: at, name: c.name(key)}, old, now)
 		}
-		return key.Scalar()
 	}
-	// Where the two run in step, which is nearly everywhere, no lookup is needed.
+	// Where the two run in step, which is nearly everywhere, changes come in the order of their lines.
 	before, after := values(old), values(now)
-	for len(before) > 0 && len(after) > 0 && (after[0].StillIs(before[0]) || id(before[0].Key()) == id(after[0].Key())) {
-		if !after[0].StillIs(before[0]) {
-			c.compare(&step{from: at, name: c.name(after[0].Key())}, before[0], after[0])
-		}
+	for len(before) > 0 && len(after) > 0 && (after[0].StillIs(before[0]) || now.GetLike(before[0].Key()) == after[0]) {
+		entry(after[0].Key(), before[0], after[0])
 		before, after = before[1:], after[1:]
 	}
-	if len(before)+len(after) == 0 {
-		return
-	}
-	origin := map[scalar.Value]*yamledit.Node{} // for each key now, its value before
-	for _, value := range after {
-		origin[id(value.Key())] = nil
-	}
 	for _, value := range before {
-		if _, stays := origin[id(value.Key())]; stays {
-			origin[id(value.Key())] = value
-		} else {
-			c.compare(&step{from: at, name: c.name(value.Key())}, value, nil)
+		if now.GetLike(value.Key()) == nil {
+			entry(value.Key(), value, nil)
 		}
 	}
 	for _, value := range after {
-		c.compare(&step{from: at, name: c.name(value.Key())}, origin[id(value.Key())], value)
+		entry(value.Key(), old.GetLike(value.Key()), value)
 	}
 }
 
@@ -157,6 +145,13 @@ func (c *comparison) compareItems(at *step, old, now *yamledit.Node) {
 				taken[origin[j]] = true
 			}
 		}
+	}
+	first := 0 // items that are untouched at either end need no hash
+	for ; first < min(len(before), len(after)) && after[first].StillIs(before[first]); first++ {
+		origin[first], taken[first] = first, true
+	}
+	for i, j := len(before)-1, len(after)-1; min(i, j) >= first && after[j].StillIs(before[i]); i, j = i-1, j-1 {
+		origin[j], taken[i] = i, true
 	}
 	pair(func(item *yamledit.Node) uint64 { return item.Value().Hash(c.seed) })
 	equal := slices.Clone(taken)

@@ -88,6 +88,16 @@ func TestChanges(t *testing.T) {
 	}
 }
 
+func TestChangesOfAnEditedList(t *testing.T) {
+	f := parse(t, "? [k]\n: 1\nl: [a, b, a]\n")
+	if err := errors.Join(f.Doc.Root().Get("l").First().Remove(), f.Doc.Root().First().Set(yamledit.Int(2))); err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(f.Changes()); got != `[~ [""]: 1 -> 2 - l[0]: a]` {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestDiffShowsThatASecretChangedAndNotHow(t *testing.T) {
 	const before = "a: 'x # y' # was: one\ntoken:\n  same: one\n  new: |\n    one\n    more\n"
 	f := replaced(t, before, strings.Replace(before, "more", "two", 1))

@@ -73,7 +73,7 @@ func readNumber(text string) (Value, bool) {
 		if !isDigit(c) && c != '+' && c != '-' || strings.HasPrefix(text, "--") {
 			return Value{}, false
 		}
-		if last := text[len(text)-1] | 0x20; 'f' < last && last <= 'z' { // a unit, as in 10s
+		if last := text[len(text)-1] | 0x20; 'f' < last && last <= 'z' || strings.Count(text, ".") > 1 { // a unit, as in 10s, or an address
 			return Value{}, false
 		}
 		text = strings.ReplaceAll(text, "_", "")

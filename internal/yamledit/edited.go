@@ -21,5 +21,5 @@ func (n *Node) EditedOutside(skip func(*Node) bool) bool {
 // original of [Doc.Original] was. It is false in a file with aliases, which could
 // carry an edit to n from elsewhere.
 func (n *Node) StillIs(original *Node) bool {
-	return n.untouched() && n.src == original.src && len(n.doc.aliases) == 0
+	return n.untouched() && n.src == original.orNull().src && len(n.doc.aliases) == 0
 }

@@ -20,7 +20,7 @@ func (n *Node) guard(discarded ...*Node) error {
 			return err
 		}
 		if twins := at.twins(); twins != nil {
-			return duplicateKey(twins[len(twins)-2], twins[len(twins)-1])
+			return DuplicateKey(twins[len(twins)-2], twins[len(twins)-1])
 		}
 	}
 	if len(n.doc.aliases) == 0 {

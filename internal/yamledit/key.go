@@ -39,7 +39,7 @@ func (n *Node) identify() {
 	switch v := n.Scalar(); {
 	case n.id == mergeID:
 	case n.Kind() != Scalar:
-		n.id = fmt.Sprintf("%s%p", unnamed, n)
+		n.id = unnamed + fmt.Sprint(n.Value())
 	case n.isSymbol():
 		n.id = symbolName(text)
 	case v.Text != text || v.Type != scalar.String && (!d.StringKeys || v.Type == scalar.Other):

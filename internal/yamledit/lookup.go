@@ -27,7 +27,7 @@ func (n *Node) mergedFrom(yield func(*Node) bool) {
 // merged returns the entries that a merge key's value brings in, those that win last.
 func (n *Node) merged() (entries []*Node) {
 	for _, source := range slices.Backward(slices.Collect(n.mergedFrom)) {
-		entries = append(entries, source.effective()...)
+		entries = slices.AppendSeq(entries, source.effective)
 	}
 	return entries
 }
@@ -61,6 +61,9 @@ func (n *Node) Get(keys ...string) *Node {
 	return n
 }
 
+// GetLike returns what a mapping has under a key of any other mapping, or nil.
+func (n *Node) GetLike(key *Node) *Node { return n.lookup(key.id) }
+
 // GetInt returns the value of a mapping's integer key i, or nil. Under
 // [Dialect.StringKeys], use Get.
 func (n *Node) GetInt(i int) *Node {
@@ -69,26 +72,23 @@ func (n *Node) GetInt(i int) *Node {
 
 // Entries yields the key and value of each entry that a reader sees in a
 // mapping: merged ones too, and of duplicates only the last. For any other kind
-// it yields nothing.
+// it yields nothing. The loop may remove the entry that it is at.
 func (n *Node) Entries() iter.Seq2[*Node, *Node] {
 	return func(yield func(key, value *Node) bool) {
-		if n.Kind() != Mapping {
-			return
-		}
-		for _, entry := range n.resolve().effective() {
-			if !yield(entry.key, entry) {
-				return
-			}
-		}
+		n.resolve().effective(func(entry *Node) bool { return yield(entry.key, entry) })
 	}
 }
 
-// effective returns the winning entry for each key of the mapping n.
-func (n *Node) effective() []*Node {
-	entries := make([]*Node, 0, n.count)
-	if !n.irregular() {
-		return slices.AppendSeq(entries, n.children)
+// effective yields the winning entry for each key of the mapping n.
+func (n *Node) effective(yield func(*Node) bool) {
+	if n.Kind() != Mapping {
+		return
 	}
+	if !n.irregular() {
+		n.children(yield)
+		return
+	}
+	var entries []*Node
 	at := map[string]int{}
 	apply := func(entry *Node) {
 		if i, seen := at[entry.key.id]; seen {
@@ -106,7 +106,7 @@ func (n *Node) effective() []*Node {
 			apply(inherited)
 		}
 	}
-	return entries
+	slices.Values(entries)(yield)
 }
 
 // twins returns the entries of n's mapping that have n's key, if there are several.
@@ -117,13 +117,21 @@ func (n *Node) twins() []*Node {
 	return n.parent.written(n.key.id)
 }
 
-// Duplicates returns a problem for each key that a later one in its mapping
-// overrides, placed at the later one.
+// OverriddenBy returns the last value that is written under the same key as n in its
+// mapping, or nil if that is n.
+func (n *Node) OverriddenBy() *Node {
+	if twins := n.twins(); twins != nil && twins[len(twins)-1] != n {
+		return twins[len(twins)-1]
+	}
+	return nil
+}
+
+// Duplicates returns a [DuplicateKey] for each value that a later one overrides.
 func (d *Doc) Duplicates(severity safecfg.Severity) []safecfg.Problem {
 	var problems []safecfg.Problem
 	for n := range d.Walk() {
-		if twins := n.twins(); twins != nil && twins[len(twins)-1] != n {
-			p := duplicateKey(n, twins[len(twins)-1])
+		if last := n.OverriddenBy(); last != nil {
+			p := DuplicateKey(n, last)
 			p.Severity = severity
 			problems = append(problems, p)
 		}
@@ -131,7 +139,8 @@ func (d *Doc) Duplicates(severity safecfg.Severity) []safecfg.Problem {
 	return problems
 }
 
-func duplicateKey(earlier, last *Node) safecfg.Problem {
+// DuplicateKey returns the error for two values under one key, placed at the last.
+func DuplicateKey(earlier, last *Node) safecfg.Problem {
 	return last.key.Problem(safecfg.ErrDuplicateKey,
 		fmt.Sprintf("the key stands on line %d and again on line %d, which wins", earlier.key.Line(), last.key.Line()),
 		"remove one of them")

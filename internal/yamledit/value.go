@@ -2,6 +2,7 @@ package yamledit
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -106,7 +107,7 @@ func (n *Node) Equal(v Value) bool {
 				return false
 			}
 		}
-		return len(n.resolve().effective()) == len(v.entries)
+		return len(slices.Collect(n.resolve().effective)) == len(v.entries)
 	case Sequence:
 		if n.Len() != len(v.entries) {
 			return false
