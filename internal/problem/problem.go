@@ -45,9 +45,9 @@ func (l List) Allow(codes []safecfg.Code) List {
 	return allowed
 }
 
-// With returns l and then others. A warning of l's is left out if one of the others
+// with returns l and then others. A warning of l's is left out if one of the others
 // has its code and path, as it would say the same twice.
-func (l List) With(others List) List {
+func (l List) with(others List) List {
 	type fault struct {
 		code safecfg.Code
 		path string

@@ -23,7 +23,7 @@ func (e Edit) BroughtIn(severity safecfg.Severity) List {
 	if len(found) > 0 && e.Before != nil {
 		found = found.Since(only(e.Before()))
 	}
-	return found.With(only(e.Guard))
+	return found.with(only(e.Guard))
 }
 
 // Since returns the problems of l that are not among the old ones. A problem that

@@ -124,7 +124,3 @@ func (e *excerpt) mayCutFrom(n *Node) bool {
 
 // adjoin reports whether a and b are untouched, and were parsed side by side.
 func adjoin(a, b *Node) bool { return a.untouched() && b.untouched() && a.slot+1 == b.slot }
-
-func (n *Node) untouched() bool {
-	return n != nil && n.src != nil && !n.dirty && (n.key == nil || !n.key.dirty)
-}

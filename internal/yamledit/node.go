@@ -171,3 +171,14 @@ func (n *Node) Parent() *Node { return n.orNull().parent }
 // InFile reports whether n is still in its file: no edit has removed it or
 // replaced a node above it.
 func (n *Node) InFile() bool { return n != nil && n.remains(nil) }
+
+func (n *Node) untouched() bool {
+	return n != nil && n.src != nil && !n.dirty && (n.key == nil || !n.key.dirty)
+}
+
+// StillIs reports whether n and its key are untouched, and were parsed where the node
+// original of [Doc.Original] was. It is false in a file with aliases, which could
+// carry an edit to n from elsewhere.
+func (n *Node) StillIs(original *Node) bool {
+	return n.untouched() && n.src == original.orNull().src && len(n.doc.aliases) == 0
+}
