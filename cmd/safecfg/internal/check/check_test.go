@@ -173,3 +173,22 @@ func TestALinkToNothingIsAnErrorOnlyIfItIsNamed(t *testing.T) {
 		t.Errorf("named: %+v, want an error", got)
 	}
 }
+
+func TestAScriptIsPinnedByAnyFileThatItSources(t *testing.T) {
+	root := tree(t, map[string]string{
+		"common-tools": "export KUBECONFIG=/a\nsudo kubectl get pods",
+		"pinned.sh":    "source /usr/lib/common-tools\nkubectl get pods",
+		"other.sh":     "source /usr/lib/other-tools\nkubectl get pods",
+	})
+	if got := Run([]string{root}, Options{}).Problems; len(got) != 1 || filepath.Base(got[0].File) != "other.sh" {
+		t.Errorf("got %v, want one warning, in other.sh", got)
+	}
+}
+
+func TestTheFilesBesideAKubeconfigsTemplateAreNotRead(t *testing.T) {
+	const config = `{apiVersion: v1, kind: Config, clusters: [{name: a, cluster: {server: "https://a.example", certificate-authority: ca.pem}}]}`
+	root := tree(t, map[string]string{"templates/a.conf": config, "templates/ca.pem": "{{ ca }}", "files/a.conf": config, "files/ca.pem": "{{ ca }}"})
+	if got := Run([]string{root}, Options{}).Problems; len(got) != 1 || got[0].File != filepath.Join(root, "files/a.conf") {
+		t.Errorf("got %v, want one problem, in files", got)
+	}
+}

@@ -63,7 +63,7 @@ func (f *file) check() {
 	case namedAsTemplate(f.path):
 		f.skip(isTemplate, render)
 	case unknown && !mayBeConfig(data):
-		f.skipped = noKind
+		f.skipped, f.sweep = noKind, sweep.Sourced(f.path, data)
 	default:
 		f.checkByContent(data)
 	}

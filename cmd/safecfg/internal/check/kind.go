@@ -129,8 +129,7 @@ var taskDirectory = lazy.Regexp(`/(tasks|handlers|playbooks)/`)
 
 // seemsTasks is for a list that does not parse.
 func (f *file) seemsTasks(text string) bool {
-	dir := f.directory()
-	return namedAsData(f.path) && taskDirectory().MatchString(dir) && !strings.Contains(dir, "/templates/") &&
+	return namedAsData(f.path) && taskDirectory().MatchString(f.dir.inRepository) && !f.inTemplates() &&
 		(strings.Contains("\n"+text, "\n- name:") || strings.Contains("\n"+text, "\n- hosts:"))
 }
 

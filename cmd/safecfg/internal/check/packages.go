@@ -28,6 +28,9 @@ func (f *file) problemsAs(kind Kind, data []byte, sure bool) ([]safecfg.Problem,
 		if paths := kubeconfig.SplitList(f.path); len(paths) > 1 {
 			return problemsOf(kubeconfig.LoadList(paths...))
 		}
+		if f.inTemplates() { // its mode, and the files that it names, are not those that it will have
+			return problemsOf(kubeconfig.Parse(data))
+		}
 		return problemsOf(open(f.path, data, kubeconfig.Load, kubeconfig.Parse))
 	case StaticPod, Workload:
 		pod, err := manifest.Parse(data)

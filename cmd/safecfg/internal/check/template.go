@@ -35,12 +35,16 @@ var (
 	patchName = lazy.Regexp(`\+(strategic|merge)\.|/patches/[^/]+$`)
 )
 
+func (f *file) inTemplates() bool {
+	return f.path != Stdin && strings.Contains(f.dir.inRepository, "/templates/")
+}
+
 // isFinal reports whether the file is as its consumer gets it, so that a
 // placeholder in it is a fault: one that was never filled in.
 func (f *file) isFinal() bool {
 	dir := f.directory()
 	return f.path == Stdin ||
-		strings.Contains(dir, "/etc/kubernetes/") && !strings.Contains(dir, "/templates/") && !strings.Contains(dir, "/patches/")
+		strings.Contains(dir, "/etc/kubernetes/") && !f.inTemplates() && !strings.Contains(dir, "/patches/")
 }
 
 // failsAsTemplate reports whether a placeholder is behind a syntax error.
@@ -48,7 +52,7 @@ func (f *file) failsAsTemplate(text string) bool {
 	switch {
 	case !errors.Is(f.problems.Err(), safecfg.ErrSyntax), f.seemsTasks(text): // Ansible parses tasks before it fills them in
 		return false
-	case f.isHieradata(outlines(text)[0]) && !strings.Contains(f.directory(), "/templates/"): // its values are often other programs' templates
+	case f.isHieradata(outlines(text)[0]) && !f.inTemplates(): // its values are often other programs' templates
 		return errorOn(text, f.problems, unquotedTag().MatchString)
 	}
 	return barePlaceholder().MatchString(text) || errorOn(text, f.problems, placeholder().MatchString)
@@ -60,7 +64,7 @@ func (f *file) holdsPlaceholders(text string) bool {
 		return errorOn(text, f.problems, unquotedTag().MatchString)
 	}
 	// A key that was never filled in is worth a false alarm: it stops the API server.
-	if strings.Contains(text, "EncryptionConfig") && !strings.Contains(f.directory(), "/templates/") {
+	if strings.Contains(text, "EncryptionConfig") && !f.inTemplates() {
 		return false
 	}
 	return yttDirective().MatchString(text) || errorOn(text, f.problems, placeholder().MatchString)

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"bytes"
 	"path/filepath"
 	"strings"
 
@@ -34,6 +35,15 @@ func Script(name, source string, shared Variables) *Report {
 		})
 	}
 	return r.finish()
+}
+
+// Sourced is for a file that is not known to be a script, but that one may source.
+// It tells only whether that would set KUBECONFIG, and is nil if not.
+func Sourced(name string, data []byte) *Report {
+	if !bytes.Contains(data, []byte("export "+kubeconfigName)) || !Script(name, Text(data), nil).exports {
+		return nil
+	}
+	return &Report{names: []string{scriptName(name)}, exports: true}
 }
 
 // Tasks sweeps a playbook, or a file of tasks or handlers. For any other document it
