@@ -20,6 +20,7 @@ type index struct {
 
 	contexts   *cache[ref, entry]   // by the cluster and the user that they name
 	pairings   *cache[ref, pairing] // likewise, but many contexts count as one
+	uses       *cache[use, pairing]
 	endpoints  *cache[endpoint, entry]
 	profiles   *cache[userGroup, *profile]
 	numbered   *cache[numberedCopy, string]
@@ -33,6 +34,7 @@ func (f *File) buildIndex() {
 		named:      make(map[ref][]entry, len(all)),
 		contexts:   newCache(f, func(e entry) (entry, []ref) { return e, e.references() }, contextKind),
 		pairings:   newCache(f, func(e entry) (pairing, []ref) { return e.pairing(), e.references() }, contextKind),
+		uses:       newCache(f, groupUses, contextKind),
 		endpoints:  newCache(f, func(e entry) (entry, []endpoint) { return e, []endpoint{e.endpoint()} }, clusterKind),
 		profiles:   newCache(f, groupUser, userKind),
 		numbered:   newCache(f, groupNumbered, kinds...),

@@ -2,6 +2,7 @@ package kubeconfig
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/safecfg/safecfg/internal/pki"
@@ -36,9 +37,27 @@ func (e entry) pairing() pairing {
 
 func (e entry) references() []ref { return []ref{e.refersTo(clusterKind), e.refersTo(userKind)} }
 
+// A use is a cluster or user as contexts name it: with one other entry, or in one file.
+type use struct {
+	of, with ref
+	in       *source
+}
+
+func groupUses(context entry) (pairing, []use) {
+	p := context.pairing()
+	return p, []use{{of: p.user, with: p.cluster}, {of: p.user, in: context.source}, {of: p.cluster, in: context.source}}
+}
+
 // pairs reports whether some context shows that the user belongs to one of the clusters.
 func (f *File) pairs(clusters map[entry]int, user ref) bool {
-	for p := range f.pairings.get(user) {
+	candidates := f.pairings.get(user)
+	if len(candidates) > len(clusters) { // one user may serve a whole fleet
+		candidates = map[pairing]int{}
+		for cluster := range clusters {
+			maps.Copy(candidates, f.uses.get(use{of: user, with: cluster.ref()}))
+		}
+	}
+	for p := range candidates {
 		if clusters[f.get(p.cluster)] > 0 && f.asWritten(p) {
 			return true
 		}
@@ -72,15 +91,10 @@ func (f *File) crossWired(context entry) problem.List {
 		return nil
 	}
 	for _, e := range []entry{cluster, user} {
-		if !f.shadowedIn(p.position, e.ref()) || f.pairs(f.endpoints.groupOf(cluster), p.user) {
-			continue
-		}
 		// An entry that its own file does not use is there to override, not by chance.
-		for other := range f.pairings.get(e.ref()) {
-			if other.position == e.source.position {
-				cause := fmt.Sprintf("%s has another %s, so credentials go to a server that they were not made for", e.source.Path, e.ref())
-				return problem.List{context.at(string(e.kind)).Problem(ErrCrossWired, cause, remedyForHidden)}
-			}
+		if f.shadowedIn(p.position, e.ref()) && len(f.uses.get(use{of: e.ref(), in: e.source})) > 0 && !f.pairs(f.endpoints.groupOf(cluster), p.user) {
+			cause := fmt.Sprintf("%s has another %s, so credentials go to a server that they were not made for", e.source.Path, e.ref())
+			return problem.List{context.at(string(e.kind)).Problem(ErrCrossWired, cause, remedyForHidden)}
 		}
 	}
 	return nil
