@@ -43,6 +43,14 @@ func TestArgumentsThatRetarget(t *testing.T) {
 		script.sh --kubeconfig SECRET
 		script.sh --context prod
 		kubectl get pods --context 3
+		timeout 10 sudo -n kubectl get pods
+		nohup ssh node kubectl get pods
+		env KUBECONFIG=SECRET kubectl get pods
+		env A=1 HELM_KUBETOKEN=SECRET helm list
+		env -i kubectl get pods
+		env -u KUBECONFIG script.sh
+		env --unset=KUBECONFIG script.sh
+		timeout 10 /usr/bin/env -C /tmp -uKUBECONFIG kubectl get pods
 		sudo kubectl get pods`) {
 		words := strings.Fields(command)
 		_, err := target.Command(t.Context(), words[0], words[1:]...)
@@ -81,6 +89,9 @@ func TestArgumentsThatDoNot(t *testing.T) {
 		timeout -s KILL 10 kubectl get pods -n pinned
 		script.sh -n x -s --user bob --namespace x --token-ttl 1h
 		bash -ns
+		env -u HTTPS_PROXY LANG=C kubectl exec -i pod -- env -i sudo ls
+		env A=1 script.sh -i kubeconfig
+		grep sudo log
 		helm diff upgrade r chart --context 3
 		timeout 10 helm diff upgrade r chart --context=-1
 		grep --context=2 server log

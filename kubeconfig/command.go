@@ -21,10 +21,10 @@ import (
 //
 // A client's arguments that choose another server, user or namespace, such as
 // --server, --context, --as and -n, fail with [ErrRetarget], also behind a wrapper
-// such as timeout; so do sudo and ssh, which drop the environment. Another
-// program's flags are its own, except --kubeconfig, --context, --kube-context and
-// --server. A pin is no sandbox: --all-namespaces, and a manifest that names its
-// namespace, work as usual.
+// such as timeout; so do sudo and ssh, which drop the environment, and env if it
+// touches the pin's variables. Another program's flags are its own, except
+// --kubeconfig, --context, --kube-context and --server. A pin is no sandbox:
+// --all-namespaces, and a manifest that names its namespace, work as usual.
 func (t *Target) Command(ctx context.Context, name string, args ...string) (*exec.Cmd, error) {
 	if err := t.ready(); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@
 package client
 
 import (
+	"cmp"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/problem"
 )
 
@@ -21,9 +23,10 @@ const errRetarget safecfg.Code = "retarget"
 // in helm3 or kubectl-1.34.
 type tool string
 
+var versionSuffix = lazy.Regexp(`([-_.]?v?\d+)*(\.exe)?$`)
+
 func toolOf(program string) tool {
-	name := strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe")
-	return tool(strings.TrimRight(name, "-_.v0123456789"))
+	return tool(versionSuffix().ReplaceAllString(strings.ToLower(filepath.Base(program)), ""))
 }
 
 // isClient reports whether the program's flags are known.
@@ -55,15 +58,17 @@ func (t tool) takesKubeconfigFlag(args []string) bool {
 // read as a flag, it is. No message quotes a flag's value.
 func CheckArgs(program string, args []string, namespace string) error {
 	t := toolOf(program)
-	if slices.Contains([]tool{"sudo", "su", "doas", "runuser", "pkexec", "ssh"}, t) {
-		return problem.New(errRetarget, "", fmt.Sprintf("%s would run the client without the pinned kubeconfig", t), "pin from inside "+string(t)+", not around it")
+	if err := t.checkEnvironment(args); err != nil {
+		return err
 	}
-	if !t.isClient() { // it may run one, as timeout and k3s do
-		if i := slices.IndexFunc(args, func(arg string) bool { return toolOf(arg).isClient() }); i >= 0 {
-			if err := CheckArgs(args[i], args[i+1:], namespace); err != nil {
-				return err
-			}
-			args = args[:i]
+	// Another program may run a client, as timeout and k3s do, and do that through a third.
+	if i := slices.IndexFunc(args, func(arg string) bool { return toolOf(arg).isClient() }); i >= 0 && !t.isClient() {
+		err := CheckArgs(args[i], args[i+1:], namespace)
+		for j, arg := range args[:i] {
+			err = cmp.Or(err, toolOf(arg).checkEnvironment(args[j+1:]))
+		}
+		if args = args[:i]; err != nil {
+			return err
 		}
 	}
 	line := t.read(args)
@@ -82,6 +87,25 @@ func CheckArgs(program string, args []string, namespace string) error {
 		case line.retargets(flag, value):
 			return problem.New(errRetarget, "", fmt.Sprintf("the argument %s would override the pinned server or user", flag),
 				"remove it and pin a context that says so; if it belongs to another flag or program, join it with = or put it after --")
+		}
+	}
+	return nil
+}
+
+// checkEnvironment refuses a program that would drop or change the pin's variables.
+func (t tool) checkEnvironment(args []string) error {
+	switch t {
+	case "sudo", "su", "doas", "runuser", "pkexec", "ssh":
+		return problem.New(errRetarget, "", fmt.Sprintf("%s would run the client without the pinned kubeconfig", t), "pin from inside "+string(t)+", not around it")
+	case "env":
+		for i, arg := range args {
+			isValue := i > 0 && slices.Contains([]string{"-u", "--unset", "-C", "--chdir"}, args[i-1])
+			if !isValue && !strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
+				break // the program that it runs
+			}
+			if arg == "-" || arg == "-i" || arg == "--ignore-environment" || choosesTarget(strings.TrimPrefix(strings.TrimPrefix(arg, "--unset="), "-u")) {
+				return problem.New(errRetarget, "", "env would drop or change a variable that holds the pin", "leave KUBECONFIG and its like as they are, and pin a context that says so")
+			}
 		}
 	}
 	return nil
