@@ -110,7 +110,7 @@ func TestMergeKeepsRelativePathsRight(t *testing.T) {
 	must(f.Merge(must(kubeconfig.Load(save(t, here, "beside", data))), kubeconfig.RefuseClash))
 	f.Allow(kubeconfig.ErrLocalFile, kubeconfig.ErrPlugin)
 	_, err := f.Merge(parse(data), kubeconfig.RenameClash)
-	fails(t, err, "unreadable-file", "relative")
+	fails(t, err, "unreadable-file", "relative", "5:33: users[u]")
 	unchanged(t, f)
 
 	other := must(kubeconfig.Load(save(t, there, "config", data)))

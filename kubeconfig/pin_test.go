@@ -62,6 +62,14 @@ func TestPinIgnoresTheCurrentContext(t *testing.T) {
 	equal(t, config.Host+" "+config.BearerToken, "https://b token-b")
 }
 
+func TestAnEmptyPinOptionCannotBeAllowed(t *testing.T) {
+	f := parse(twoContexts())
+	f.Allow(safecfg.ErrInvalidValue, kubeconfig.ErrWrongServer)
+	equal(t, must(f.Pin("a", kubeconfig.ExpectServer("https://b"))).Server(), "https://a")
+	fails(t, second(f.Pin("a", kubeconfig.InNamespace(""))), safecfg.ErrInvalidValue)
+	fails(t, second(f.Pin("a", kubeconfig.ExpectServer(""))), safecfg.ErrInvalidValue)
+}
+
 func TestPinRefuses(t *testing.T) {
 	ca := newCA()
 	c, u, x := cluster("c", "https://c", ca), user("u", "token: t"), pair("x", "c", "u")

@@ -198,6 +198,30 @@ func BenchmarkSwitchContext(b *testing.B) {
 	}
 }
 
+// BenchmarkSharedUser merges a new token for the one user of a whole fleet. Ten times
+// the clusters should cost ten times as much.
+func BenchmarkSharedUser(b *testing.B) {
+	for _, n := range []int{300, 3000} {
+		withToken := func(token string) []byte {
+			config := fleet(n)
+			config.AuthInfos = map[string]*api.AuthInfo{"sso": {Token: token}}
+			for _, context := range config.Contexts {
+				context.AuthInfo = "sso"
+			}
+			return must(clientcmd.Write(*config))
+		}
+		ours, theirs := withToken("old"), must(kubeconfig.Parse(withToken("new")))
+		b.Run(fmt.Sprintf("merge-%d/safecfg", n), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				f := must(kubeconfig.Parse(ours))
+				must(f.Merge(theirs, kubeconfig.ReplaceClash))
+				must(f.Bytes())
+			}
+		})
+	}
+}
+
 // BenchmarkManyEdits makes one edit for each context of a file. Ten times the
 // contexts should cost ten times as much.
 func BenchmarkManyEdits(b *testing.B) {

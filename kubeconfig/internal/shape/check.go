@@ -88,20 +88,16 @@ func DuplicateName(first, again *yamledit.Node) safecfg.Problem {
 
 // DuplicateKeys finds the keys that a mapping has twice. kubectl takes the last, so
 // that is an error only where a value is lost.
-func DuplicateKeys(doc *yamledit.Doc) problem.List {
-	found := doc.Duplicates(safecfg.Warning)
-	if len(found) == 0 {
-		return nil
-	}
-	lost := map[string]bool{}
+func DuplicateKeys(doc *yamledit.Doc) (found problem.List) {
 	for n := range doc.Walk() {
-		if last := n.Parent().Get(n.Key().Text()); n.Key() != nil && last != nil && last != n && !IsZero(n) && !last.Equal(n.Value()) {
-			lost[last.Path()] = true
-		}
-	}
-	for i, p := range found {
-		if lost[p.Path] {
-			found[i].Severity, found[i].Remedy = safecfg.Error, "join the two, or remove the one that is not needed"
+		switch last := n.OverriddenBy(); {
+		case last == nil:
+		case IsZero(n) || last.Equal(n.Value()):
+			found.Warn(yamledit.DuplicateKey(n, last))
+		default:
+			p := yamledit.DuplicateKey(n, last)
+			p.Remedy = "join the two, or remove the one that is not needed"
+			found.Add(p)
 		}
 	}
 	return found
