@@ -55,13 +55,14 @@ type Skip struct {
 // A run is what the files of one call of Run share.
 type run struct {
 	Options
-	workingDir  string
-	roots       []string              // the named directories, absolute
-	directories map[string]*directory // by absolute path
-	files       []*file
-	byPath      map[string]*file // by absolute path, with and without links
-	variables   func() sweep.Variables
-	problems    problem.List // with the settings
+	workingDir    string
+	roots         []string              // the named directories, absolute
+	directories   map[string]*directory // by absolute path
+	files         []*file
+	byPath        map[string]*file // by absolute path, with and without links
+	withHierarchy []*directory     // those that have a hiera.yaml
+	variables     func() sweep.Variables
+	problems      problem.List // with the settings
 }
 
 // Run checks the files at the paths and below them, on all cores.

@@ -192,3 +192,14 @@ func TestTheFilesBesideAKubeconfigsTemplateAreNotRead(t *testing.T) {
 		t.Errorf("got %v, want one problem, in files", got)
 	}
 }
+
+func TestAHierarchyBesideItsDataNamesACustomBackendToo(t *testing.T) {
+	root := tree(t, map[string]string{
+		"config/hiera.yaml":    "{version: 5, hierarchy: [{name: a, datadir: ../hieradata, path: rules.yaml, lookup_key: mine}]}",
+		"hieradata/rules.yaml": "a: !ruby/regexp /a/",
+		"hieradata/other.yaml": "a: !ruby/regexp /a/",
+	})
+	if got := Run([]string{root}, Options{}).Problems; len(got) != 1 || filepath.Base(got[0].File) != "other.yaml" {
+		t.Errorf("got %v, want one problem, in other.yaml", got)
+	}
+}

@@ -31,11 +31,21 @@ func (f *file) backend() (*hiera.Hierarchy, hiera.Backend) {
 	return nil, ""
 }
 
+func isBuiltIn(b hiera.Backend) bool { return b == hiera.YAML || b == hiera.JSON || b == hiera.EYAML }
+
+// hasCustomBackendElsewhere is for a hiera.yaml that is not kept above its data.
+func (f *file) hasCustomBackendElsewhere() bool {
+	return slices.ContainsFunc(f.run.withHierarchy, func(d *directory) bool {
+		h, err := d.hierarchy()
+		return err == nil && h.Backend(f.absolute) != "" && !isBuiltIn(h.Backend(f.absolute))
+	})
+}
+
 func (f *file) checkHieradata(data []byte, sure bool) ([]safecfg.Problem, error) {
 	switch h, backend := f.backend(); {
-	case backend == hiera.YAML, backend == hiera.JSON, backend == hiera.EYAML:
+	case isBuiltIn(backend):
 		return problemsOf(h.Load(f.absolute))
-	case !sure && (backend != "" || f.dir.inModuleFiles() && !f.placedAsHieradata()):
+	case !sure && (backend != "" || f.hasCustomBackendElsewhere() || f.dir.inModuleFiles() && !f.placedAsHieradata()):
 		return nil, errNotJudged
 	}
 	reader := hiera.Reader{Puppet: f.dir.settings.puppet}

@@ -104,7 +104,9 @@ func (w *walker) add(path, resolved string, named bool) {
 	if f.named = named && (!w.SkipUnrecognized || path == Stdin); f.skipped == "" {
 		w.byPath[resolved], w.byPath[f.absolute] = f, f
 	}
-	w.files = append(w.files, f)
+	if w.files = append(w.files, f); filepath.Base(path) == "hiera.yaml" {
+		w.withHierarchy = append(w.withHierarchy, f.dir)
+	}
 }
 
 // fileAt returns the file of this run at path, or one that is not among them.
