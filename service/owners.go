@@ -86,10 +86,11 @@ func (m *merge) takeFromOthers(next *corev1.Service) (conflicts problem.List) {
 		e.Fields = slices.DeleteFunc(slices.Clone(e.Fields), func(field string) bool {
 			key := field[:max(0, strings.LastIndexByte(field, '='))]
 			theirs, ours := e.Fields.digest(key), m.wanted.Fields.digest(key)
+			disturbed := before.digest(key) == theirs && after.digest(key) != theirs || theirs != absent && before.sets(key) && !after.sets(key)
 			cause, path := "a different value", pathOf(key)
 			if key == rangesKey && theirs != absent && shutsOut {
 				cause, path = "dual-stack, as all its ranges are of the IP family that would be dropped", familyPolicyPath.String()
-			} else if ours == theirs || ours == "" && (before.digest(key) != theirs || after.digest(key) == theirs) {
+			} else if ours == theirs || ours == "" && !disturbed {
 				return false
 			}
 			conflicts.Add(problem.New(ErrConflict, path, fmt.Sprintf("another owner, %q, asks for %s", owner, cause),

@@ -44,6 +44,8 @@ func TestTwoOwners(t *testing.T) {
 		{name: "a node port that only one names", a: spec("type: NodePort, ports: [{port: 80, nodePort: 31000}]"), b: spec("type: NodePort, " + port)},
 		{name: "which outlasts closing the rest", a: spec("type: LoadBalancer, ports: [{port: 80, nodePort: 31000}]"), b: spec(wantLB + "allocateLoadBalancerNodePorts: false"),
 			changes: "~ spec.allocateLoadBalancerNodePorts: true -> false"},
+		{name: "a first family and a second", a: spec(web + "ipFamilies: [IPv4]"), b: spec(web + "ipFamilyPolicy: PreferDualStack"),
+			changes: "+ spec.ipFamilyPolicy: PreferDualStack"},
 
 		{name: "two values", a: meta("labels: {app: a}") + spec(web), b: meta("labels: {app: b}") + spec(web), conflict: "metadata.labels[app]"},
 		{name: "two types", a: spec(lb), b: spec(web), conflict: "spec.type"},
@@ -132,6 +134,16 @@ func TestARenumberedPortFreesItsDefaultName(t *testing.T) {
 
 	// The name outlasts the selector.
 	expectChanges(t, a, live, svc(t, spec("ports: [{port: 81}]")), "- spec.selector: app=a")
+}
+
+func TestAPortIsNotLostThroughANameThatItsOwnerNoLongerStates(t *testing.T) {
+	a, b, live := &service.Mutator{Owner: "a"}, &service.Mutator{Owner: "b"}, svc(t, spec(web))
+	expectChanges(t, a, live, svc(t, spec(web)), "")
+	expectChanges(t, b, live, svc(t, spec(metrics)), "~ spec.ports: web 80/TCP to 80 -> web 80/TCP to 80, metrics 9090/TCP to 9090")
+	expectChanges(t, a, live, svc(t, spec(port)), "")
+	if _, err := mutateWith(t, b, live, svc(t, spec("ports: [{name: web, port: 81}]"))); !errors.Is(err, service.ErrConflict) {
+		t.Errorf("got %v, and the ports %v", err, live.Spec.Ports)
+	}
 }
 
 func TestNoOwnerGoesAroundTheAllowListOfAnother(t *testing.T) {

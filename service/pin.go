@@ -88,9 +88,9 @@ func (m *merge) mergeFamilies(s *spec) {
 	}
 	if want.IPFamilyPolicy == nil && current.IPFamilyPolicy != nil {
 		// The server would keep the old policy. That is right only if someone else
-		// chose it, and desired does not ask for one family.
+		// chose it and, unless that is an owner, desired does not ask for one family.
 		theirs := s.IPFamilyPolicy != nil && *s.IPFamilyPolicy != defaultFamilyPolicy(current)
-		if !theirs || len(want.IPFamilies) == 1 {
+		if !theirs || len(want.IPFamilies) == 1 && !m.othersSet("ipFamilyPolicy") {
 			s.IPFamilyPolicy = ptr.To(defaultFamilyPolicy(s))
 		}
 	}
