@@ -9,6 +9,8 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/service/internal/apiserver"
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 // Access says who may connect to a load balancer: [Only] some, [Everyone], or
@@ -70,7 +72,7 @@ func (a Access) Equal(b Access) bool {
 
 // apply puts the allow-list on s if s can enforce it.
 func (a Access) apply(s *spec) (problems problem.List) {
-	if a.mode == "" && isLoadBalancer(s) {
+	if a.mode == "" && specs.IsLoadBalancer(s) {
 		problems.Add(problem.New(ErrAccessUnstated, rangesField, "the LoadBalancer does not say who may connect",
 			"set Access to Only(ranges...), Everyone() or Unmanaged()"))
 	}
@@ -78,13 +80,13 @@ func (a Access) apply(s *spec) (problems problem.List) {
 		problems.Add(emptyAllowList(rangesField))
 	}
 	for i, p := range a.ranges {
-		if !isPlainRange(p) {
+		if !specs.IsPlainRange(p) {
 			problems.Add(badRange(i, p.String()))
-		} else if isLoadBalancer(s) {
+		} else if specs.IsLoadBalancer(s) {
 			s.LoadBalancerSourceRanges = append(s.LoadBalancerSourceRanges, p.String())
 		}
 	}
-	if a.mode == accessOnly && !a.elsewhere && !isLoadBalancer(s) {
+	if a.mode == accessOnly && !a.elsewhere && !specs.IsLoadBalancer(s) {
 		problems.Warn(problem.New(ErrAllowListUnused, rangesField, "left out, since only a LoadBalancer takes an allow-list and this Service is internal",
 			"enforce the ranges on whatever exposes it, and say so with EnforcedElsewhere"))
 	}
@@ -98,22 +100,22 @@ func (a Access) gaps(s spec, list allowList, cluster Validator) (gaps problem.Li
 	firewall := "or enforce the ranges in a firewall"
 	if a.mode == accessOnly {
 		firewall = "or enforce the ranges in a firewall and say so with EnforcedElsewhere"
-	} else if !isLoadBalancer(&s) || !list.restrictsAny() {
+	} else if !specs.IsLoadBalancer(&s) || !list.restrictsAny() {
 		return nil
 	}
 	if !a.elsewhere {
-		if s.Type == corev1.ServiceTypeNodePort || isExternalName(&s) {
+		if s.Type == corev1.ServiceTypeNodePort || specs.IsExternalName(&s) {
 			gaps.Add(problem.New(ErrFailsOpen, rangesField, "a Service of type "+string(s.Type)+" cannot enforce an allow-list", "use a LoadBalancer, "+firewall))
 		}
 		for _, ip := range s.ExternalIPs {
 			gaps.Add(problem.New(ErrFailsOpen, "spec.externalIPs", "the allow-list does not cover the external IP "+ip, "remove it, "+firewall))
 		}
 	}
-	listClusterIP(&s)
-	cluster.completeFamilies(&s)
-	listed := familiesOf(list)
-	for _, family := range bothFamilies {
-		serves := slices.Contains(s.IPFamilies, family) || s.LoadBalancerIP != "" && familyOf(s.LoadBalancerIP) == family
+	specs.ListClusterIP(&s)
+	apiserver.Cluster(cluster).CompleteFamilies(&s)
+	listed := specs.FamiliesOf(list)
+	for _, family := range specs.BothFamilies {
+		serves := slices.Contains(s.IPFamilies, family) || s.LoadBalancerIP != "" && specs.FamilyOf(s.LoadBalancerIP) == family
 		if serves && len(listed) == 1 && listed[0] != family {
 			gaps.Add(problem.New(ErrFailsOpen, rangesField, fmt.Sprintf("the Service may have an %s address, which has no range and so would be open to everyone", family),
 				fmt.Sprintf("add an %s range, or %s to admit nobody there", family, closedRange(family))))
@@ -129,10 +131,10 @@ func (m *merge) gaps(next *corev1.Service) (gaps problem.List) {
 	newGaps := func(a Access) problem.List {
 		return a.gaps(next.Spec, list, m.cluster).Since(a.gaps(m.live.Spec, allowListOf(&m.live), m.cluster))
 	}
-	_, annotated := m.desired.Annotations[rangesAnnotation]
+	_, annotated := m.desired.Annotations[specs.RangesAnnotation]
 	statesList := annotated || m.desired.Spec.LoadBalancerSourceRanges != nil
 	switch unmanaged := m.access == accessUnmanaged; {
-	case unmanaged && isLoadBalancer(&next.Spec) && (ours.mode == accessOnly || statesList && len(sourceRanges(next)) == 0):
+	case unmanaged && specs.IsLoadBalancer(&next.Spec) && (ours.mode == accessOnly || statesList && len(specs.SourceRanges(next)) == 0):
 		return problem.List{emptyAllowList(rangesField)}
 	case unmanaged && ours.mode != accessOnly:
 		gaps = newGaps(ours)
@@ -141,7 +143,7 @@ func (m *merge) gaps(next *corev1.Service) (gaps problem.List) {
 	}
 	for _, owner := range m.otherOwners() {
 		// A load balancer's list may have been taken over.
-		if e := m.others[owner]; e.Access == accessOnly && (e.Fields.sets(rangesKey) || !isLoadBalancer(&next.Spec)) {
+		if e := m.others[owner]; e.Access == accessOnly && (e.Fields.sets(rangesKey) || !specs.IsLoadBalancer(&next.Spec)) {
 			for _, p := range newGaps(Access{mode: accessOnly, elsewhere: e.Elsewhere}).Since(gaps) {
 				p.Remedy = fmt.Sprintf("do without it, or first change the allow-list of the owner %q", owner)
 				gaps.Add(p)

@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 // A changeList collects the differences between two Services.
@@ -76,7 +77,7 @@ func isHarmlessLabel(key string) bool {
 
 // isHarmlessAnnotation is true of those that say who may connect.
 func isHarmlessAnnotation(key string) bool {
-	return key == rangesAnnotation || slices.ContainsFunc(slices.Concat(restrictions...), func(r restriction) bool { return r.key == key })
+	return key == specs.RangesAnnotation || slices.ContainsFunc(slices.Concat(restrictions...), func(r restriction) bool { return r.key == key })
 }
 
 func ownerText(ref metav1.OwnerReference) string {

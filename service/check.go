@@ -16,6 +16,8 @@ import (
 	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/schema"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/safecfg/safecfg/service/internal/apiserver"
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 // CheckFile finds the faults of each Service in a YAML or JSON manifest, which may
@@ -91,18 +93,18 @@ func (v Validator) check(doc *yamledit.Doc, n *yamledit.Node) problem.List {
 		problems.Add(p)
 	}
 
-	r := v.review(&svc, nil)
-	for _, err := range r.errs {
+	r := apiserver.Cluster(v).Review(&svc, nil)
+	for _, err := range r.Errors {
 		add(problemsOf(safecfg.ErrInvalidValue, err)[0], safecfg.Error, err.BadValue)
 	}
-	for _, err := range slices.Concat(r.newerOnly, r.olderOnly) {
+	for _, err := range slices.Concat(r.NewerOnly, r.OlderOnly) {
 		add(problemsOf(ErrServerVersion, err)[0], safecfg.Warning, err.BadValue)
 	}
 	path, list := rangesField, n.Get("spec", rangesKey)
-	if annotation := n.Get("metadata", "annotations", rangesAnnotation); list.Len() == 0 && annotation != nil {
-		path, list = annotationPath(rangesAnnotation), annotation
+	if annotation := n.Get("metadata", "annotations", specs.RangesAnnotation); list.Len() == 0 && annotation != nil {
+		path, list = annotationPath(specs.RangesAnnotation), annotation
 	}
-	if isLoadBalancer(r.spec) && list != nil && len(sourceRanges(&svc)) == 0 {
+	if specs.IsLoadBalancer(&svc.Spec) && list != nil && len(specs.SourceRanges(&svc)) == 0 {
 		add(emptyAllowList(path), safecfg.Warning, nil)
 	}
 	for _, p := range (Access{}).gaps(svc.Spec, allowListOf(&svc), v) {

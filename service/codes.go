@@ -34,13 +34,15 @@ const (
 	ErrServerVersion   safecfg.Code = "server-version"           // only some releases accept the value
 )
 
-// rangesField is the path of the source ranges as a manifest spells it.
-const rangesField = "spec.loadBalancerSourceRanges"
+// Paths, as a manifest spells them.
+const (
+	rangesField = "spec.loadBalancerSourceRanges"
+	policyField = "spec.ipFamilyPolicy"
+)
 
-func annotationPath(key string) string { return annotationsPath.Key(key).String() }
+func annotationPath(key string) string { return keyOf("metadata.annotations", key) }
 
-// problemsOf restates the server's errors. This package writes the detail of its
-// own as "cause; remedy".
+// problemsOf restates the server's errors.
 func problemsOf(code safecfg.Code, errs ...*field.Error) (problems problem.List) {
 	for _, err := range errs {
 		detail, remedy, _ := strings.Cut(err.Detail, "; ")
@@ -51,7 +53,7 @@ func problemsOf(code safecfg.Code, errs ...*field.Error) (problems problem.List)
 		if err.Type == field.ErrorTypeDuplicate {
 			fallback = "change or remove one of the two"
 		}
-		path := strings.Replace(err.Field, rangesPath.String(), rangesField, 1)
+		path := strings.Replace(err.Field, "spec.LoadBalancerSourceRanges", rangesField, 1)
 		problems.Add(problem.New(code, path, cause.ErrorBody(), cmp.Or(remedy, fallback)))
 	}
 	return problems

@@ -15,6 +15,8 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/service/internal/apiserver"
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 // TypeHeadless asks [Dynamic] for a headless Service. It is not a type that the
@@ -68,8 +70,8 @@ func (b Dynamic) Build() (*corev1.Service, []safecfg.Problem, error) {
 			unused("spec." + f.name)
 		}
 	}
-	if !hasNodePorts(s) && len(nodePortsOf(s)) > 0 {
-		clearNodePorts(s)
+	if !specs.HasNodePorts(s) && len(specs.NodePortsOf(s)) > 0 {
+		specs.ClearNodePorts(s)
 		unused("spec.ports[*].nodePort")
 	}
 	if b.Type == TypeHeadless && len(b.ClusterIPs) > 0 {
@@ -130,7 +132,7 @@ func (b *Dynamic) draft() *corev1.Service {
 	}
 	if idle := b.Routing.ClientIPAffinity; idle != 0 {
 		s.SessionAffinity = corev1.ServiceAffinityClientIP
-		s.SessionAffinityConfig = affinityConfig(int32(max(math.MinInt32, min(idle/time.Second, math.MaxInt32))))
+		s.SessionAffinityConfig = specs.AffinityConfig(int32(max(math.MinInt32, min(idle/time.Second, math.MaxInt32))))
 	}
 	if b.NoNodePorts {
 		s.AllocateLoadBalancerNodePorts = ptr.To(false)
@@ -149,20 +151,20 @@ func (b *Dynamic) finish(svc *corev1.Service, warnings problem.List) (*corev1.Se
 		return nil, nil, err
 	}
 	var list allowList
-	if isLoadBalancer(s) {
+	if specs.IsLoadBalancer(s) {
 		list = newAllowList(slices.Clone(b.Access.ranges))
 	}
 	wanted := entry{Access: b.Access.mode, Elsewhere: b.Access.elsewhere, Fields: fieldsOf(svc, list, b.Access.mode)}
-	if families := familiesOf(list); len(families) == 1 {
+	if families := specs.FamiliesOf(list); len(families) == 1 {
 		wanted.Families = &statedFamilies{s.IPFamilyPolicy, s.IPFamilies}
 		problems.Add(b.Validator.pinFamily(s, families[0])...)
 	}
 	metav1.SetMetaDataAnnotation(&svc.ObjectMeta, RecordAnnotation, encodeRecord(map[string]entry{defaultOwner(): wanted}, ""))
 
 	// Unless the release is stated, what is built must suit every one.
-	r := b.Validator.review(svc, nil)
+	r := apiserver.Cluster(b.Validator).Review(svc, nil)
 	problems.Add(b.Access.gaps(*s, list, b.Validator)...)
-	problems.Add(problemsOf(safecfg.ErrInvalidValue, slices.Concat(r.errs, r.olderOnly, r.newerOnly)...)...)
+	problems.Add(problemsOf(safecfg.ErrInvalidValue, slices.Concat(r.Errors, r.OlderOnly, r.NewerOnly)...)...)
 	if err := problems.Err(); err != nil {
 		return nil, nil, err
 	}
@@ -172,8 +174,8 @@ func (b *Dynamic) finish(svc *corev1.Service, warnings problem.List) (*corev1.Se
 // checkSettings finds the mistakes that do not show in the draft.
 func (b *Dynamic) checkSettings() problem.List {
 	problems := checkUTF8(b.Meta.Annotations)
-	if _, ok := b.Meta.Annotations[rangesAnnotation]; ok {
-		problems.Add(problem.New(safecfg.ErrInvalidValue, annotationPath(rangesAnnotation),
+	if _, ok := b.Meta.Annotations[specs.RangesAnnotation]; ok {
+		problems.Add(problem.New(safecfg.ErrInvalidValue, annotationPath(specs.RangesAnnotation),
 			"this annotation is a second allow-list", "give its ranges to Access instead"))
 	}
 	if idle := b.Routing.ClientIPAffinity; idle%time.Second != 0 {
@@ -192,6 +194,13 @@ func checkUTF8(annotations map[string]string) (problems problem.List) {
 	}
 	slices.SortFunc(problems, func(a, b safecfg.Problem) int { return cmp.Compare(a.Path, b.Path) })
 	return problems
+}
+
+// setTargets states each target port that is left out, which encoders would write as 0.
+func setTargets(ports []port) {
+	for i, p := range ports {
+		ports[i].TargetPort = specs.PortWithDefaults(p).TargetPort
+	}
 }
 
 func unlessZero[T ~string](v T) *T {

@@ -10,6 +10,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
+
+	"github.com/safecfg/safecfg/service/internal/specs"
+)
+
+type (
+	spec = corev1.ServiceSpec
+	port = corev1.ServicePort
 )
 
 // A lifetime is what becomes of a live field that the desired Service leaves unset.
@@ -42,28 +49,28 @@ type accessor struct {
 // specFields has every field, each after those that its appliesTo reads.
 var specFields = []specField{
 	{"type", defining, always, value(func(s *spec) *corev1.ServiceType { return &s.Type })},
-	{"externalName", defining, isExternalName, value(func(s *spec) *string { return &s.ExternalName })},
-	{"selector", optional, hasIPFamilies, accessorOf(func(s *spec) *map[string]string { return &s.Selector }, maps.Equal, selectorText)},
+	{"externalName", defining, specs.IsExternalName, value(func(s *spec) *string { return &s.ExternalName })},
+	{"selector", optional, specs.HasIPFamilies, accessorOf(func(s *spec) *map[string]string { return &s.Selector }, maps.Equal, selectorText)},
 	{"ports", defining, always, accessorOf(func(s *spec) *[]port { return &s.Ports }, equalPorts, portsText)},
-	{"clusterIP", allocated, hasIPFamilies, value(func(s *spec) *string { return &s.ClusterIP })},
-	{"clusterIPs", allocated, hasIPFamilies, list(func(s *spec) *[]string { return &s.ClusterIPs })},
-	{"ipFamilyPolicy", optional, hasIPFamilies, pointer(func(s *spec) **corev1.IPFamilyPolicy { return &s.IPFamilyPolicy })},
-	{"ipFamilies", allocated, hasIPFamilies, list(func(s *spec) *[]corev1.IPFamily { return &s.IPFamilies })},
-	{"publishNotReadyAddresses", optional, hasIPFamilies, value(func(s *spec) *bool { return &s.PublishNotReadyAddresses })},
-	{"externalIPs", optional, isProxied, list(func(s *spec) *[]string { return &s.ExternalIPs })},
-	{"sessionAffinity", optional, isProxied, value(func(s *spec) *corev1.ServiceAffinity { return &s.SessionAffinity })},
-	{"sessionAffinityConfig", optional, isProxied,
+	{"clusterIP", allocated, specs.HasIPFamilies, value(func(s *spec) *string { return &s.ClusterIP })},
+	{"clusterIPs", allocated, specs.HasIPFamilies, list(func(s *spec) *[]string { return &s.ClusterIPs })},
+	{"ipFamilyPolicy", optional, specs.HasIPFamilies, pointer(func(s *spec) **corev1.IPFamilyPolicy { return &s.IPFamilyPolicy })},
+	{"ipFamilies", allocated, specs.HasIPFamilies, list(func(s *spec) *[]corev1.IPFamily { return &s.IPFamilies })},
+	{"publishNotReadyAddresses", optional, specs.HasIPFamilies, value(func(s *spec) *bool { return &s.PublishNotReadyAddresses })},
+	{"externalIPs", optional, specs.IsProxied, list(func(s *spec) *[]string { return &s.ExternalIPs })},
+	{"sessionAffinity", optional, specs.IsProxied, value(func(s *spec) *corev1.ServiceAffinity { return &s.SessionAffinity })},
+	{"sessionAffinityConfig", optional, specs.IsProxied,
 		accessorOf(func(s *spec) **corev1.SessionAffinityConfig { return &s.SessionAffinityConfig }, equalAffinity, affinityText)},
-	{"internalTrafficPolicy", optional, isProxied,
+	{"internalTrafficPolicy", optional, specs.IsProxied,
 		pointer(func(s *spec) **corev1.ServiceInternalTrafficPolicy { return &s.InternalTrafficPolicy })},
-	{"trafficDistribution", optional, isProxied, pointer(func(s *spec) **string { return &s.TrafficDistribution })},
-	{"externalTrafficPolicy", optional, isExternal,
+	{"trafficDistribution", optional, specs.IsProxied, pointer(func(s *spec) **string { return &s.TrafficDistribution })},
+	{"externalTrafficPolicy", optional, specs.IsExternal,
 		value(func(s *spec) *corev1.ServiceExternalTrafficPolicy { return &s.ExternalTrafficPolicy })},
-	{"healthCheckNodePort", allocated, hasHealthCheck, value(func(s *spec) *int32 { return &s.HealthCheckNodePort })},
-	{"allocateLoadBalancerNodePorts", optional, isLoadBalancer, pointer(func(s *spec) **bool { return &s.AllocateLoadBalancerNodePorts })},
-	{"loadBalancerClass", optional, isLoadBalancer, pointer(func(s *spec) **string { return &s.LoadBalancerClass })},
-	{"loadBalancerIP", optional, isLoadBalancer, value(func(s *spec) *string { return &s.LoadBalancerIP })},
-	{"loadBalancerSourceRanges", byAccess, isLoadBalancer, list(func(s *spec) *[]string { return &s.LoadBalancerSourceRanges })},
+	{"healthCheckNodePort", allocated, specs.HasHealthCheck, value(func(s *spec) *int32 { return &s.HealthCheckNodePort })},
+	{"allocateLoadBalancerNodePorts", optional, specs.IsLoadBalancer, pointer(func(s *spec) **bool { return &s.AllocateLoadBalancerNodePorts })},
+	{"loadBalancerClass", optional, specs.IsLoadBalancer, pointer(func(s *spec) **string { return &s.LoadBalancerClass })},
+	{"loadBalancerIP", optional, specs.IsLoadBalancer, value(func(s *spec) *string { return &s.LoadBalancerIP })},
+	{"loadBalancerSourceRanges", byAccess, specs.IsLoadBalancer, list(func(s *spec) *[]string { return &s.LoadBalancerSourceRanges })},
 }
 
 func always(*spec) bool { return true }
@@ -113,7 +120,7 @@ func equalPorts(a, b []port) bool {
 // portsText writes ports much as kubectl does: "https 443:30443/TCP to 8443".
 func portsText(ports []port) string {
 	return joinFunc(ports, ", ", func(p port) string {
-		p = portWithDefaults(p)
+		p = specs.PortWithDefaults(p)
 		text := strings.TrimLeft(fmt.Sprintf("%s %d", p.Name, p.Port), " ")
 		if p.NodePort != 0 {
 			text += fmt.Sprintf(":%d", p.NodePort)
@@ -127,9 +134,9 @@ func portsText(ports []port) string {
 }
 
 func equalAffinity(a, b *corev1.SessionAffinityConfig) bool {
-	return ptr.Equal(affinityTimeout(a), affinityTimeout(b))
+	return ptr.Equal(specs.AffinityTimeout(a), specs.AffinityTimeout(b))
 }
 
 func affinityText(c *corev1.SessionAffinityConfig) string {
-	return fmt.Sprintf("%ds", ptr.Deref(affinityTimeout(c), 0))
+	return fmt.Sprintf("%ds", ptr.Deref(specs.AffinityTimeout(c), 0))
 }

@@ -13,6 +13,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 // A fieldSet lists parts of a Service as "key=digest", sorted. The digest of the
@@ -50,7 +52,7 @@ func referenceKey(ref metav1.OwnerReference) string {
 }
 
 func portKey(p port) string {
-	return "ports[" + strconv.Itoa(int(p.Port)) + "/" + string(socketOf(p).protocol) + "]"
+	return "ports[" + strconv.Itoa(int(p.Port)) + "/" + string(specs.SocketOf(p).Protocol) + "]"
 }
 
 func pathOf(key string) string {
@@ -59,6 +61,20 @@ func pathOf(key string) string {
 		return "metadata." + key
 	}
 	return "spec." + key
+}
+
+// statesType is false of a spec that could not stand alone as any type, such as that
+// of an owner who only adds an annotation.
+func statesType(s *spec) bool {
+	return s.Type != "" || len(s.Ports) > 0 || s.ClusterIP != "" || s.ExternalName != ""
+}
+
+// kindOf returns the type, with [TypeHeadless] as one of its own.
+func kindOf(s *spec) corev1.ServiceType {
+	if specs.IsHeadless(s) {
+		return TypeHeadless
+	}
+	return cmp.Or(s.Type, corev1.ServiceTypeClusterIP)
 }
 
 // fieldsOf returns all that svc asks for. list is its allow-list.
@@ -95,7 +111,7 @@ func fieldsOf(svc *corev1.Service, list allowList, access accessMode) fieldSet {
 	}
 	if len(list) > 0 {
 		set.add(rangesKey, list.String())
-	} else if access == accessEveryone && isLoadBalancer(s) {
+	} else if access == accessEveryone && specs.IsLoadBalancer(s) {
 		set = append(set, rangesKey+"="+absent)
 	}
 	slices.Sort(set)
@@ -107,7 +123,7 @@ func (s *fieldSet) addSelectorAndPorts(of *spec) {
 		s.add("selector", selectorText(of.Selector))
 	}
 	for _, p := range of.Ports {
-		if p = portWithDefaults(p); p.Name == "" {
+		if p = specs.PortWithDefaults(p); p.Name == "" {
 			p.Name = defaultPortName(p)
 		}
 		key := portKey(p)

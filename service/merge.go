@@ -12,6 +12,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 // A merge works out what a live Service should become. It writes to neither
@@ -35,8 +36,8 @@ type merge struct {
 func (mu *Mutator) newMerge(cluster Validator, live, desired *corev1.Service) *merge {
 	m := &merge{cluster: cluster, live: *live, desired: *desired, owner: cmp.Or(mu.Owner, defaultOwner())}
 	if m.exists = live.ResourceVersion != "" || statesType(&live.Spec); m.exists {
-		setDefaults(&m.live.Spec)
-		listClusterIP(&m.live.Spec)
+		specs.SetDefaults(&m.live.Spec)
+		specs.ListClusterIP(&m.live.Spec)
 		m.live.Namespace = cmp.Or(live.Namespace, desired.Namespace) // an update cannot change it
 	}
 
@@ -73,14 +74,14 @@ func (mu *Mutator) newMerge(cluster Validator, live, desired *corev1.Service) *m
 func (m *merge) readDesired(unwanted Absent) {
 	s := &m.desired.Spec
 	switch {
-	case len(sourceRanges(&m.desired)) > 0:
+	case len(specs.SourceRanges(&m.desired)) > 0:
 		m.access = accessOnly
 	case m.wanted.Access == accessEveryone:
 		m.access = accessEveryone
 	default:
 		m.access = accessUnmanaged
 	}
-	if stated := m.wanted.Families; stated != nil && isSingleStack(s) && len(s.IPFamilies) == 1 {
+	if stated := m.wanted.Families; stated != nil && specs.IsSingleStack(s) && len(s.IPFamilies) == 1 {
 		s.IPFamilyPolicy, s.IPFamilies = stated.Policy, stated.Order // the builder chose without seeing live
 	}
 	m.list = allowListOf(&m.desired)
@@ -89,7 +90,7 @@ func (m *merge) readDesired(unwanted Absent) {
 
 	if live := &m.live.Spec; m.exists && !statesType(s) {
 		s.Type, s.ExternalName = live.Type, live.ExternalName
-		if isHeadless(live) {
+		if specs.IsHeadless(live) {
 			s.ClusterIP = corev1.ClusterIPNone
 		}
 	}
@@ -100,7 +101,7 @@ func (m *merge) result() *corev1.Service {
 	m.respellRanges()
 	next := m.live
 	m.mergeSpec(&next.Spec)
-	m.mergeMeta(&next.ObjectMeta, isLoadBalancer(&next.Spec))
+	m.mergeMeta(&next.ObjectMeta, specs.IsLoadBalancer(&next.Spec))
 	if m.othersSet(rangesKey) && slices.Equal(allowListOf(&m.live), allowListOf(&next)) {
 		next.Spec.LoadBalancerSourceRanges = m.live.Spec.LoadBalancerSourceRanges // or two spellings would take turns
 	}
@@ -131,9 +132,9 @@ func (m *merge) respellRanges() {
 	if texts, stored := &m.desired.Spec.LoadBalancerSourceRanges, m.live.Spec.LoadBalancerSourceRanges; !slices.Equal(*texts, stored) {
 		*texts = respell(*texts, stored)
 	}
-	if list := m.desired.Annotations[rangesAnnotation]; list != "" && list != m.live.Annotations[rangesAnnotation] {
+	if list := m.desired.Annotations[specs.RangesAnnotation]; list != "" && list != m.live.Annotations[specs.RangesAnnotation] {
 		m.desired.Annotations = maps.Clone(m.desired.Annotations)
-		m.desired.Annotations[rangesAnnotation] = strings.Join(respell(strings.Split(list, ","), nil), ",")
+		m.desired.Annotations[specs.RangesAnnotation] = strings.Join(respell(strings.Split(list, ","), nil), ",")
 	}
 }
 
@@ -145,11 +146,11 @@ func (m *merge) mergeSpec(s *spec) {
 			f.copy(s, &m.live.Spec)
 		}
 	}
-	if isExternalName(s) {
+	if specs.IsExternalName(s) {
 		s.InternalTrafficPolicy = nil // the server accepts it, and never returns it
 	}
 	if m.exists {
-		setDefaults(s)
+		specs.SetDefaults(s)
 		m.mergeFamilies(s)
 		m.mergePorts(s)
 	}

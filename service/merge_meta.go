@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 func (m *merge) mergeMeta(meta *metav1.ObjectMeta, loadBalancer bool) {
@@ -21,7 +23,7 @@ func (m *merge) mergeMeta(meta *metav1.ObjectMeta, loadBalancer bool) {
 	meta.Annotations = mergeMap(meta.Annotations, want.Annotations, func(name string) bool {
 		key := keyOf(annotationKind, name)
 		switch {
-		case name != rangesAnnotation || m.access == accessOnly:
+		case name != specs.RangesAnnotation || m.access == accessOnly:
 			return m.removes(key)
 		case loadBalancer && m.access == accessUnmanaged: // a list that we hand over stays
 			return m.wantsAbsent(key)
@@ -54,8 +56,8 @@ func mergeList[T any](live, want []T, removes func(string) bool, key func(T) str
 		wanted[key(item)] = item
 	}
 	for _, item := range slices.Concat(live, want) {
-		if fresh, ok := wanted[key(item)]; ok && !seenBefore(placed, key(item)) {
-			merged = append(merged, fresh)
+		if fresh, ok := wanted[key(item)]; ok && !placed[key(item)] {
+			merged, placed[key(item)] = append(merged, fresh), true
 		} else if !ok && !removes(key(item)) {
 			merged = append(merged, item)
 		}

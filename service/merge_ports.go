@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"k8s.io/utils/ptr"
+
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 // mergePorts adds others' ports to ours, and gives each the node port that it has.
@@ -16,31 +18,31 @@ func (m *merge) mergePorts(s *spec) {
 		p.NodePort = 0
 		s.Ports = append(s.Ports, p)
 	}
-	taken := make(map[socket]bool, len(s.Ports))
+	taken := make(map[specs.Socket]bool, len(s.Ports))
 	for _, p := range s.Ports {
-		taken[socket{p.NodePort, p.Protocol}] = true
+		taken[specs.Socket{Number: p.NodePort, Protocol: p.Protocol}] = true
 	}
 	for i, old := range append(slices.Clip(previous), kept...) {
 		p := &s.Ports[i]
-		open := hasNodePorts(s) && hasNodePorts(live) &&
+		open := specs.HasNodePorts(s) && specs.HasNodePorts(live) &&
 			(ptr.Deref(m.desired.Spec.AllocateLoadBalancerNodePorts, true) || m.othersSet(portKey(old)+nodePortSuffix))
-		if p.NodePort == 0 && open && !seenBefore(taken, socket{old.NodePort, p.Protocol}) {
-			p.NodePort = old.NodePort
+		if node := (specs.Socket{Number: old.NodePort, Protocol: p.Protocol}); p.NodePort == 0 && open && !taken[node] {
+			p.NodePort, taken[node] = old.NodePort, true
 		}
 		switch {
 		case p.Name != "" || len(kept) == 0 || len(s.Ports) == 1: // only several ports need names
-		case old.Name != "" && socketOf(old) == socketOf(*p):
+		case old.Name != "" && specs.SocketOf(old) == specs.SocketOf(*p):
 			p.Name = old.Name
 		case len(s.Selector) > 0: // without one, the endpoints would not follow
 			p.Name = defaultPortName(*p)
 		}
 	}
 	if len(kept) > 0 || len(m.others) > 0 { // or two orders would take turns
-		place := map[socket]int{}
+		place := map[specs.Socket]int{}
 		for i, p := range live.Ports {
-			place[socketOf(p)] = i - len(live.Ports) // new ports come after
+			place[specs.SocketOf(p)] = i - len(live.Ports) // new ports come after
 		}
-		slices.SortStableFunc(s.Ports, func(p, q port) int { return place[socketOf(p)] - place[socketOf(q)] })
+		slices.SortStableFunc(s.Ports, func(p, q port) int { return place[specs.SocketOf(p)] - place[specs.SocketOf(q)] })
 	}
 }
 
@@ -48,18 +50,18 @@ func (m *merge) mergePorts(s *spec) {
 // port. It also returns the live ports that stay beside ours.
 func (m *merge) matchPorts(ours []port) (previous, kept []port) {
 	live := m.live.Spec.Ports
-	if slices.EqualFunc(ours, live, func(p, q port) bool { return p.Name == q.Name && socketOf(p) == socketOf(q) }) {
+	if slices.EqualFunc(ours, live, func(p, q port) bool { return p.Name == q.Name && specs.SocketOf(p) == specs.SocketOf(q) }) {
 		return live, nil
 	}
-	names, sockets := map[string]bool{}, map[socket]bool{}
+	names, sockets := map[string]bool{}, map[specs.Socket]bool{}
 	for _, p := range ours {
 		// Two ports without a name are the same only if ours has drifted.
 		names[p.Name] = p.Name != "" || m.owned.sets(portKey(p))
-		sockets[socketOf(p)] = true
+		sockets[specs.SocketOf(p)] = true
 	}
 	var replaced []port
 	for _, p := range live {
-		if names[p.Name] || sockets[socketOf(p)] || m.removes(portKey(p)) {
+		if names[p.Name] || sockets[specs.SocketOf(p)] || m.removes(portKey(p)) {
 			replaced = append(replaced, p)
 		} else {
 			kept = append(kept, p)
@@ -97,10 +99,4 @@ func pairPorts(ports, old []port) []port {
 		}
 	}
 	return matches
-}
-
-func clearNodePorts(s *spec) {
-	for i := range s.Ports {
-		s.Ports[i].NodePort = 0
-	}
 }

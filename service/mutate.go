@@ -10,6 +10,8 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/service/internal/apiserver"
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 // Mutate edits live so that writing it makes the cluster's Service what desired
@@ -118,16 +120,16 @@ func (mu *Mutator) Mutate(live, desired *corev1.Service) ([]safecfg.Change, erro
 // check adds the problems of next and marks the changes that widen access, unless
 // there are some that no update can make.
 func (m *merge) check(next *corev1.Service, changes []safecfg.Change) (immutable field.ErrorList) {
-	if isHeadless(&m.live.Spec) && isProxied(&m.desired.Spec) {
+	if specs.IsHeadless(&m.live.Spec) && specs.IsProxied(&m.desired.Spec) {
 		// The server would accept this update, and leave the Service headless.
-		return field.ErrorList{field.Invalid(clusterIPsPath.Index(0), corev1.ClusterIPNone, mayNotChange)}
+		return field.ErrorList{field.Invalid(field.NewPath("spec", "clusterIPs").Index(0), corev1.ClusterIPNone, "may not change once set")}
 	}
 	var errs field.ErrorList
 	if !m.exists {
 		errs = m.cluster.Validate(next)
 	} else if len(changes) > 0 {
-		r := m.cluster.review(next, &m.live)
-		if errs, immutable = r.verdict(), immutableChanges(&next.Spec, r.oldSpec); len(errs) > 0 && len(immutable) > 0 {
+		errs, immutable = m.cluster.ValidateUpdate(next, &m.live), apiserver.Cluster(m.cluster).Immutable(&next.Spec, &m.live.Spec)
+		if len(errs) > 0 && len(immutable) > 0 {
 			return immutable
 		}
 	}
@@ -149,7 +151,7 @@ func (mu *Mutator) checkRecreate(m *merge, desired *corev1.Service, immutable fi
 	var errs problem.List
 	for _, families := range possibleFamilies(&m.live.Spec) {
 		cluster := m.cluster
-		cluster.IPFamilies = cluster.familiesOr(families)
+		cluster.IPFamilies = apiserver.Cluster(cluster).FamiliesOr(families)
 		fresh := mu.newMerge(cluster, &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: m.live.Name}}, desired)
 		created := fresh.result()
 		fresh.check(created, changesBetween(&fresh.live, created))
@@ -170,7 +172,7 @@ func (mu *Mutator) checkRecreate(m *merge, desired *corev1.Service, immutable fi
 // possibleFamilies returns each least set of IP families that the cluster of a live
 // Service may have.
 func possibleFamilies(s *spec) [][]corev1.IPFamily {
-	if takesAnyFamily(s) && len(s.IPFamilies) > 0 {
+	if specs.TakesAnyFamily(s) && len(s.IPFamilies) > 0 {
 		return [][]corev1.IPFamily{{corev1.IPv4Protocol}, {corev1.IPv6Protocol}}
 	}
 	return [][]corev1.IPFamily{s.IPFamilies}

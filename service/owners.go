@@ -89,7 +89,7 @@ func (m *merge) takeFromOthers(next *corev1.Service) (conflicts problem.List) {
 			disturbed := before.digest(key) == theirs && after.digest(key) != theirs || theirs != absent && before.sets(key) && !after.sets(key)
 			cause, path := "a different value", pathOf(key)
 			if key == rangesKey && theirs != absent && shutsOut {
-				cause, path = "dual-stack, as all its ranges are of the IP family that would be dropped", familyPolicyPath.String()
+				cause, path = "dual-stack, as all its ranges are of the IP family that would be dropped", policyField
 			} else if ours == theirs || ours == "" && !disturbed {
 				return false
 			}

@@ -8,12 +8,14 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/service/internal/apiserver"
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 // requires reports whether s cannot do without the IP family.
 func requires(s *spec, family corev1.IPFamily) bool {
-	isOf := func(ip string) bool { return ip != "" && familyOf(ip) == family }
-	return familyPolicy(s) == corev1.IPFamilyPolicyRequireDualStack || !prefersDualStack(s) && slices.Contains(s.IPFamilies, family) ||
+	isOf := func(ip string) bool { return ip != "" && specs.FamilyOf(ip) == family }
+	return specs.FamilyPolicy(s) == corev1.IPFamilyPolicyRequireDualStack || !specs.PrefersDualStack(s) && slices.Contains(s.IPFamilies, family) ||
 		slices.ContainsFunc(s.ClusterIPs, isOf) || isOf(s.ClusterIP)
 }
 
@@ -21,12 +23,12 @@ func requires(s *spec, family corev1.IPFamily) bool {
 // other, if it can: what it cannot is left for [Access.gaps] to find. It replaces
 // fields of s, and never writes through one.
 func (v Validator) pinFamily(s *spec, family corev1.IPFamily) (warnings problem.List) {
-	open := otherFamily(family)
-	if requires(s, open) || !slices.Contains(v.familiesOr(bothFamilies), family) {
+	open := specs.OtherFamily(family)
+	if requires(s, open) || !slices.Contains(apiserver.Cluster(v).FamiliesOr(specs.BothFamilies), family) {
 		return nil
 	}
-	if prefersDualStack(s) {
-		warnings.Warn(problem.New(ErrSingleStack, familyPolicyPath.String(),
+	if specs.PrefersDualStack(s) {
+		warnings.Warn(problem.New(ErrSingleStack, policyField,
 			fmt.Sprintf("narrowed to %s, since %s has no range and would be open to everyone", family, open),
 			fmt.Sprintf("add an %s range to serve both families", open)))
 	}
@@ -35,7 +37,7 @@ func (v Validator) pinFamily(s *spec, family corev1.IPFamily) (warnings problem.
 	if len(s.IPFamilies) == 0 {
 		s.IPFamilies = []corev1.IPFamily{family}
 	}
-	if prefersDualStack(s) || s.IPFamilyPolicy == nil {
+	if specs.PrefersDualStack(s) || s.IPFamilyPolicy == nil {
 		s.IPFamilyPolicy = ptr.To(corev1.IPFamilyPolicySingleStack)
 	}
 	return warnings
@@ -46,21 +48,21 @@ func (v Validator) pinFamily(s *spec, family corev1.IPFamily) (warnings problem.
 func (m *merge) pinDesired() {
 	want, current := &m.desired.Spec, &m.live.Spec
 	list := m.list
-	if m.access == accessUnmanaged && isSingleStack(current) {
+	if m.access == accessUnmanaged && specs.IsSingleStack(current) {
 		list = allowListOf(&m.live) // someone else's, to which we must not add a gap
 	}
-	families := familiesOf(list)
-	if !isLoadBalancer(want) || len(families) != 1 || !list.restricts(families[0]) && m.wanted.Access != accessOnly {
+	families := specs.FamiliesOf(list)
+	if !specs.IsLoadBalancer(want) || len(families) != 1 || !list.restricts(families[0]) && m.wanted.Access != accessOnly {
 		return
 	}
-	family, open := families[0], otherFamily(families[0])
+	family, open := families[0], specs.OtherFamily(families[0])
 	primary := primaryFamily(current)
 	primaryIsOpen := primary == open && primaryFamily(want) != family
 	switch {
-	case len(current.IPFamilies) == 2 && isProxied(current) && !requires(want, open) && (primaryIsOpen || m.othersSet("ipFamilyPolicy")):
+	case len(current.IPFamilies) == 2 && specs.IsProxied(current) && !requires(want, open) && (primaryIsOpen || m.othersSet("ipFamilyPolicy")):
 		m.closeFamily(open)
 	case primaryIsOpen:
-	case primary == family && isSingleStack(current) && isSingleStack(want):
+	case primary == family && specs.IsSingleStack(current) && specs.IsSingleStack(want):
 	default:
 		m.problems.Add(m.cluster.pinFamily(want, family)...)
 	}
@@ -70,7 +72,7 @@ func (m *merge) pinDesired() {
 func (m *merge) closeFamily(family corev1.IPFamily) {
 	want := &m.desired.Spec
 	want.IPFamilyPolicy = m.live.Spec.IPFamilyPolicy
-	want.LoadBalancerSourceRanges = append(slices.Clone(sourceRanges(&m.desired)), closedRange(family).String())
+	want.LoadBalancerSourceRanges = append(slices.Clone(specs.SourceRanges(&m.desired)), closedRange(family).String())
 	m.problems.Warn(problem.New(ErrSingleStack, rangesField,
 		fmt.Sprintf("%s has no range and cannot be dropped, so it is closed with %s", family, closedRange(family)),
 		fmt.Sprintf("add an %s range to serve both families", family)))
@@ -80,7 +82,7 @@ func (m *merge) closeFamily(family corev1.IPFamily) {
 // some came from each Service.
 func (m *merge) mergeFamilies(s *spec) {
 	want, current := &m.desired.Spec, &m.live.Spec
-	if isExternalName(s) || isExternalName(current) {
+	if specs.IsExternalName(s) || specs.IsExternalName(current) {
 		return
 	}
 	if want.ClusterIP != "" && len(want.ClusterIPs) == 0 && want.ClusterIP != current.ClusterIP {
@@ -89,22 +91,22 @@ func (m *merge) mergeFamilies(s *spec) {
 	if want.IPFamilyPolicy == nil && current.IPFamilyPolicy != nil {
 		// The server would keep the old policy. That is right only if someone else
 		// chose it and, unless that is an owner, desired does not ask for one family.
-		theirs := s.IPFamilyPolicy != nil && *s.IPFamilyPolicy != defaultFamilyPolicy(current)
+		theirs := s.IPFamilyPolicy != nil && *s.IPFamilyPolicy != specs.DefaultFamilyPolicy(current)
 		if !theirs || len(want.IPFamilies) == 1 && !m.othersSet("ipFamilyPolicy") {
-			s.IPFamilyPolicy = ptr.To(defaultFamilyPolicy(s))
+			s.IPFamilyPolicy = ptr.To(specs.DefaultFamilyPolicy(s))
 		}
 	}
 
-	if isSingleStack(s) {
+	if specs.IsSingleStack(s) {
 		s.ClusterIPs = s.ClusterIPs[:min(len(s.ClusterIPs), max(len(want.ClusterIPs), 1))]
 		s.IPFamilies = s.IPFamilies[:min(len(s.IPFamilies), max(len(want.IPFamilies), 1))]
 		return
 	}
-	if len(s.ClusterIPs) == 1 && len(current.ClusterIPs) == 2 && eitherIsPrefix(s.ClusterIPs, current.ClusterIPs) {
+	if len(s.ClusterIPs) == 1 && len(current.ClusterIPs) == 2 && s.ClusterIPs[0] == current.ClusterIPs[0] {
 		s.ClusterIPs = current.ClusterIPs
 	}
 	if len(s.IPFamilies) == 1 && len(current.IPFamilies) == 2 {
-		s.IPFamilies = []corev1.IPFamily{s.IPFamilies[0], otherFamily(s.IPFamilies[0])}
+		s.IPFamilies = []corev1.IPFamily{s.IPFamilies[0], specs.OtherFamily(s.IPFamilies[0])}
 	}
 }
 
@@ -113,8 +115,8 @@ func primaryFamily(s *spec) corev1.IPFamily {
 	switch {
 	case len(s.IPFamilies) > 0:
 		return s.IPFamilies[0]
-	case s.ClusterIP != "" && !isHeadless(s):
-		return familyOf(s.ClusterIP)
+	case s.ClusterIP != "" && !specs.IsHeadless(s):
+		return specs.FamilyOf(s.ClusterIP)
 	}
 	return ""
 }

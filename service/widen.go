@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 // A restriction is an annotation with which a cloud keeps clients from a load balancer.
@@ -54,24 +55,24 @@ func mayRestrict(svc *corev1.Service, row []restriction) bool {
 func (m *merge) widenings(next *corev1.Service) (wider map[string]bool, unasked problem.List) {
 	old, s := &m.live.Spec, &next.Spec
 	looser := m.loosensList(next)
-	opensNodes := hasNodePorts(s) && !allocatesNodePorts(old) && openOnNodes(s) > openOnNodes(old)
+	opensNodes := specs.HasNodePorts(s) && !specs.AllocatesNodePorts(old) && openOnNodes(s) > openOnNodes(old)
 	wider = map[string]bool{
-		"spec.type":                          looser || opensNodes || isLoadBalancer(s) || isExternal(s) && !isExternal(old),
-		"spec.ports":                         opensNodes && s.Type == old.Type && !allocatesNodePorts(s),
-		"spec.allocateLoadBalancerNodePorts": opensNodes && isLoadBalancer(old),
-		"spec.externalIPs":                   isProxied(s) && !sets.New(old.ExternalIPs...).HasAll(s.ExternalIPs...),
-		"spec.ipFamilyPolicy":                isExternal(s) && isSingleStack(old) && !isSingleStack(s),
-		rangesField:                          looser,
-		annotationPath(rangesAnnotation):     looser,
+		"spec.type":                            looser || opensNodes || specs.IsLoadBalancer(s) || specs.IsExternal(s) && !specs.IsExternal(old),
+		"spec.ports":                           opensNodes && s.Type == old.Type && !specs.AllocatesNodePorts(s),
+		"spec.allocateLoadBalancerNodePorts":   opensNodes && specs.IsLoadBalancer(old),
+		"spec.externalIPs":                     specs.IsProxied(s) && !sets.New(old.ExternalIPs...).HasAll(s.ExternalIPs...),
+		policyField:                            specs.IsExternal(s) && specs.IsSingleStack(old) && !specs.IsSingleStack(s),
+		rangesField:                            looser,
+		annotationPath(specs.RangesAnnotation): looser,
 	}
 	refuse := func(path, cause, remedy string) {
 		unasked.Add(problem.New(ErrWidensAccess, path, cause, remedy+"; to let them in, allow "+string(ErrWidensAccess)))
 	}
-	unstated := m.access == accessUnmanaged && m.wanted.Access != accessOnly && !m.wantsAbsent(keyOf(annotationKind, rangesAnnotation))
-	if looser && unstated && (isLoadBalancer(s) || !m.owned.sets(rangesKey)) {
+	unstated := m.access == accessUnmanaged && m.wanted.Access != accessOnly && !m.wantsAbsent(keyOf(annotationKind, specs.RangesAnnotation))
+	if looser && unstated && (specs.IsLoadBalancer(s) || !m.owned.sets(rangesKey)) {
 		refuse(rangesField, "the allow-list would be lost, and clients outside it would get in", "keep a LoadBalancer with these ranges")
 	}
-	if !isLoadBalancer(old) || !isLoadBalancer(s) {
+	if !specs.IsLoadBalancer(old) || !specs.IsLoadBalancer(s) {
 		return wider, unasked
 	}
 
@@ -85,7 +86,7 @@ func (m *merge) widenings(next *corev1.Service) (wider map[string]bool, unasked 
 			}
 		}
 	}
-	if restricted && !allocatesNodePorts(old) && allocatesNodePorts(s) && m.wanted.Fields.digest("allocateLoadBalancerNodePorts") == "" {
+	if restricted && !specs.AllocatesNodePorts(old) && specs.AllocatesNodePorts(s) && m.wanted.Fields.digest("allocateLoadBalancerNodePorts") == "" {
 		refuse("spec.allocateLoadBalancerNodePorts", "node ports would open, through which clients can go around the load balancer", "keep them closed with NoNodePorts")
 	}
 	return wider, unasked
@@ -114,13 +115,13 @@ func (m *merge) lifts(next *corev1.Service, row []restriction) (changed []string
 // reach next.
 func (m *merge) loosensList(next *corev1.Service) bool {
 	old, list, families := allowListOf(&m.live), allowListOf(next), m.live.Spec.IPFamilies
-	if len(old) == 0 || !isLoadBalancer(&m.live.Spec) || !isExternal(&next.Spec) {
+	if len(old) == 0 || !specs.IsLoadBalancer(&m.live.Spec) || !specs.IsExternal(&next.Spec) {
 		return false
 	}
-	if isSingleStack(&next.Spec) && len(next.Spec.IPFamilies) == 1 {
+	if specs.IsSingleStack(&next.Spec) && len(next.Spec.IPFamilies) == 1 {
 		families = next.Spec.IPFamilies
 	} else if len(families) == 0 {
-		families = bothFamilies
+		families = specs.BothFamilies
 	}
 	known := old.with(closedRange(corev1.IPv4Protocol), closedRange(corev1.IPv6Protocol))
 	return !slices.Equal(known.with(list...), known) ||
@@ -129,11 +130,11 @@ func (m *merge) loosensList(next *corev1.Service) bool {
 
 // openOnNodes counts the ports that have a node port, or will get one.
 func openOnNodes(s *spec) int {
-	if allocatesNodePorts(s) {
+	if specs.AllocatesNodePorts(s) {
 		return len(s.Ports)
 	}
-	if hasNodePorts(s) {
-		return len(nodePortsOf(s))
+	if specs.HasNodePorts(s) {
+		return len(specs.NodePortsOf(s))
 	}
 	return 0
 }

@@ -1,4 +1,4 @@
-package service
+package apiserver
 
 import (
 	"fmt"
@@ -9,53 +9,55 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	netutils "k8s.io/utils/net"
 	"k8s.io/utils/ptr"
+
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 // chooseFamilies decides the IP families as the server does before it
 // allocates cluster IPs, and reports whether it would get that far.
 func (r *review) chooseFamilies() bool {
 	s, old := r.spec, r.oldSpec
-	if isExternalName(s) {
+	if specs.IsExternalName(s) {
 		return true
 	}
-	if old != nil && s.Type == old.Type && prefersDualStack(s) && prefersDualStack(old) &&
+	if old != nil && s.Type == old.Type && specs.PrefersDualStack(s) && specs.PrefersDualStack(old) &&
 		slices.Equal(s.ClusterIPs, old.ClusterIPs) && slices.Equal(s.IPFamilies, old.IPFamilies) {
 		return true // the server leaves these alone, even if the cluster's families have changed
 	}
 	if s.IPFamilyPolicy == nil && old != nil {
 		s.IPFamilyPolicy = old.IPFamilyPolicy
 	}
-	s.IPFamilyPolicy = ptr.To(familyPolicy(s))
+	s.IPFamilyPolicy = ptr.To(specs.FamilyPolicy(s))
 	for _, step := range []func(){r.checkClusterIPs, r.checkFamilyPolicy, r.checkClusterHasFamilies} {
-		if step(); len(r.errs) > 0 {
+		if step(); len(r.Errors) > 0 {
 			return false
 		}
 	}
-	r.newerOnly = nil // checkSpec finds them again
-	r.completeFamilies(s)
+	r.NewerOnly = nil // checkSpec finds them again
+	r.CompleteFamilies(s)
 	return true
 }
 
-// completeFamilies fills in the families that the cluster IPs and the policy imply.
-func (v Validator) completeFamilies(s *spec) {
-	cluster, families := v.familiesOr(bothFamilies), slices.Clip(s.IPFamilies)
+// CompleteFamilies fills in the families that the cluster IPs and the policy imply.
+func (c Cluster) CompleteFamilies(s *spec) {
+	cluster, families := c.FamiliesOr(specs.BothFamilies), slices.Clip(s.IPFamilies)
 	for i, ip := range s.ClusterIPs {
 		if i >= len(families) && ip != corev1.ClusterIPNone {
-			families = append(families, familyOf(ip))
+			families = append(families, specs.FamilyOf(ip))
 		}
 	}
 	if len(families) == 0 {
 		families = append(families, cluster[0])
 	}
-	if len(families) == 1 && !isSingleStack(s) && (len(cluster) == 2 || takesAnyFamily(s)) {
-		families = append(families, otherFamily(families[0]))
+	if len(families) == 1 && !specs.IsSingleStack(s) && (len(cluster) == 2 || specs.TakesAnyFamily(s)) {
+		families = append(families, specs.OtherFamily(families[0]))
 	}
 	s.IPFamilies = families
 }
 
 func (r *review) checkClusterHasFamilies() {
 	s := r.spec
-	if takesAnyFamily(s) {
+	if specs.TakesAnyFamily(s) {
 		return
 	}
 	if *s.IPFamilyPolicy == corev1.IPFamilyPolicyRequireDualStack && len(r.IPFamilies) < 2 {
@@ -78,12 +80,12 @@ func (r *review) allocateClusterIPs() bool {
 	s, old := r.spec, r.oldSpec
 	var held int
 	switch {
-	case isExternalName(s):
+	case specs.IsExternalName(s):
 		return true
-	case old == nil || isExternalName(old):
-	case isHeadless(old) || len(old.IPFamilies) != 1 || len(s.IPFamilies) != 2:
+	case old == nil || specs.IsExternalName(old):
+	case specs.IsHeadless(old) || len(old.IPFamilies) != 1 || len(s.IPFamilies) != 2:
 		return true
-	case isHeadless(s):
+	case specs.IsHeadless(s):
 		s.ClusterIPs = []string{corev1.ClusterIPNone, "::"} // the server adds an address before it sees the None
 		return true
 	default:
@@ -92,7 +94,7 @@ func (r *review) allocateClusterIPs() bool {
 	for _, text := range s.ClusterIPs[min(held, len(s.ClusterIPs)):] {
 		ip, _ := netip.AddrFromSlice(netutils.ParseIPSloppy(text))
 		switch ip = ip.Unmap(); {
-		case !ip.IsValid() || !slices.Contains(familiesOf(r.ServiceRanges), familyOf(text)):
+		case !ip.IsValid() || !slices.Contains(specs.FamiliesOf(r.ServiceRanges), specs.FamilyOf(text)):
 		case !slices.ContainsFunc(r.ServiceRanges, func(p netip.Prefix) bool { return canAllocate(p, ip) }):
 			r.add(field.Invalid(clusterIPsPath, s.ClusterIPs,
 				fmt.Sprintf("%s is not an address that the cluster gives out; use one inside %v, or leave the choice to the server", text, r.ServiceRanges)))
@@ -100,7 +102,7 @@ func (r *review) allocateClusterIPs() bool {
 			r.afterDryRun = append(r.afterDryRun, field.Invalid(clusterIPsPath, s.ClusterIPs, text+" belongs to the API server's own Service; use another"))
 		}
 	}
-	return len(r.errs) == 0
+	return len(r.Errors) == 0
 }
 
 // canAllocate rules out a range's first address and, for IPv4, its last.
@@ -118,7 +120,7 @@ func (r *review) checkFamilyPolicy() {
 	r.spec.IPFamilies = fitToPolicy(r, "ipFamilies", r.spec.IPFamilies, oldFamilies)
 	for i, ip := range r.spec.ClusterIPs {
 		if i >= len(r.spec.IPFamilies) && ip != corev1.ClusterIPNone {
-			r.checkClusterHas(clusterIPsPath.Index(i), familyOf(ip))
+			r.checkClusterHas(clusterIPsPath.Index(i), specs.FamilyOf(ip))
 		}
 	}
 }
@@ -127,7 +129,7 @@ func (r *review) checkFamilyPolicy() {
 // SingleStack that leaves the list as it was drops the second entry.
 func fitToPolicy[T comparable](r *review, name string, list, old []T) []T {
 	policy := string(*r.spec.IPFamilyPolicy)
-	switch single := isSingleStack(r.spec); {
+	switch single := specs.IsSingleStack(r.spec); {
 	case single && len(list) == 2 && slices.Equal(list, old):
 		return list[:1]
 	case single && len(list) == 2:

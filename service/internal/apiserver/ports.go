@@ -1,7 +1,6 @@
-package service
+package apiserver
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,38 +8,30 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
-
-// A socket is what no two ports of a Service may share.
-type socket struct {
-	number   int32
-	protocol corev1.Protocol
-}
-
-func socketOf(p port) socket {
-	return socket{p.Port, cmp.Or(p.Protocol, corev1.ProtocolTCP)}
-}
 
 func (r *review) checkPorts() {
 	s := r.spec
-	if len(s.Ports) == 0 && !isHeadless(s) && !isExternalName(s) {
+	if len(s.Ports) == 0 && !specs.IsHeadless(s) && !specs.IsExternalName(s) {
 		r.add(field.Required(portsPath, "only headless and ExternalName Services can do without ports; add one"))
 	}
 	n := len(s.Ports)
-	names, ports, nodePorts := make(map[string]bool, n), make(map[socket]bool, n), map[socket]bool{}
+	names, ports, nodePorts := make(map[string]bool, n), make(map[specs.Socket]bool, n), map[specs.Socket]bool{}
 	for i, p := range s.Ports {
 		at := func(name string) *field.Path { return portsPath.Index(i).Child(name) }
 		r.checkPort(p, at)
 		if p.Name != "" && seenBefore(names, p.Name) {
 			r.add(field.Duplicate(at("name"), p.Name))
 		}
-		if seenBefore(ports, socketOf(p)) {
+		if seenBefore(ports, specs.SocketOf(p)) {
 			r.add(field.Duplicate(portsPath.Index(i), fmt.Sprintf("%d/%s", p.Port, p.Protocol)))
 		}
 		if p.NodePort != 0 && s.Type == corev1.ServiceTypeClusterIP {
 			r.add(field.Forbidden(at("nodePort"), "may not be used when `type` is 'ClusterIP'; remove it, or change the type"))
 		}
-		if p.NodePort != 0 && seenBefore(nodePorts, socket{p.NodePort, p.Protocol}) {
+		if p.NodePort != 0 && seenBefore(nodePorts, specs.Socket{Number: p.NodePort, Protocol: p.Protocol}) {
 			r.add(field.Duplicate(at("nodePort"), r.svc.Spec.Ports[i].NodePort))
 		}
 	}
@@ -54,7 +45,7 @@ func seenBefore[T comparable](set map[T]bool, v T) bool {
 }
 
 // checkPort makes a path only for an error, as that costs more than the checks.
-func (r *review) checkPort(p port, at func(name string) *field.Path) {
+func (r *review) checkPort(p corev1.ServicePort, at func(name string) *field.Path) {
 	text := func(name, value string, validate func(string) []string) {
 		if messages := validate(value); messages != nil {
 			r.addMessages(at(name), value, messages)

@@ -1,7 +1,8 @@
-package service
+package apiserver
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	netutils "k8s.io/utils/net"
+
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 func (r *review) checkClusterIPs() {
@@ -21,19 +24,19 @@ func (r *review) checkClusterIPs() {
 	}
 	families := map[corev1.IPFamily]bool{}
 	for i, family := range s.IPFamilies {
-		checkOneOf(r, familiesPath.Index(i), family, corev1.IPv4Protocol, corev1.IPv6Protocol)
+		checkOneOf(r, "spec.ipFamilies["+strconv.Itoa(i)+"]", family, corev1.IPv4Protocol, corev1.IPv6Protocol)
 		if seenBefore(families, family) {
 			r.add(field.Duplicate(familiesPath.Index(i), string(family)))
 		}
 	}
-	checkOneOf(r, familyPolicyPath, *s.IPFamilyPolicy,
+	checkOneOf(r, "spec.ipFamilyPolicy", *s.IPFamilyPolicy,
 		corev1.IPFamilyPolicyPreferDualStack, corev1.IPFamilyPolicyRequireDualStack, corev1.IPFamilyPolicySingleStack)
 	if len(ips) > 2 {
 		r.add(field.Invalid(clusterIPsPath, ips, "has more than two entries; give one address for each IP family"))
 	}
 
-	before := len(r.errs)
-	stored := sets.New(r.ratchet().ClusterIPs...)
+	before := len(r.Errors)
+	stored := sets.New(r.mayKeep().ClusterIPs...)
 	for i, ip := range ips {
 		if i > 0 || ip != corev1.ClusterIPNone {
 			r.checkIP(clusterIPsPath.Index(i), ip, stored)
@@ -41,7 +44,7 @@ func (r *review) checkClusterIPs() {
 			r.add(field.Invalid(clusterIPsPath, ips, "a headless Service has no addresses; let 'None' stand alone"))
 		}
 	}
-	if len(r.errs) > before || len(ips) == 0 || ips[0] == corev1.ClusterIPNone {
+	if len(r.Errors) > before || len(ips) == 0 || ips[0] == corev1.ClusterIPNone {
 		return
 	}
 
@@ -53,14 +56,14 @@ func (r *review) checkClusterIPs() {
 		r.add(field.Invalid(clusterIPsPath, ips, "has addresses of the same family; give one for each IP family"))
 	}
 	for i, ip := range ips[:min(len(ips), len(s.IPFamilies))] {
-		if want := s.IPFamilies[i]; want == otherFamily(familyOf(ip)) || ip == corev1.ClusterIPNone {
+		if want := s.IPFamilies[i]; want == specs.OtherFamily(specs.FamilyOf(ip)) || ip == corev1.ClusterIPNone {
 			r.add(field.Invalid(clusterIPsPath.Index(i), ip, fmt.Sprintf("`ipFamilies[%d]` is %s; make the two agree", i, want)))
 		}
 	}
 }
 
 func (r *review) checkExternalIPs() {
-	stored := sets.New(r.ratchet().ExternalIPs...)
+	stored := sets.New(r.mayKeep().ExternalIPs...)
 	for i, text := range r.spec.ExternalIPs {
 		path := specPath.Child("externalIPs").Index(i)
 		if !r.checkIP(path, text, stored) {
@@ -74,29 +77,29 @@ func (r *review) checkExternalIPs() {
 
 // checkSourceRanges looks at the annotation only where the field is empty.
 func (r *review) checkSourceRanges() {
-	list, annotated := r.svc.Annotations[rangesAnnotation]
+	list, annotated := r.svc.Annotations[specs.RangesAnnotation]
 	inField, path := len(r.spec.LoadBalancerSourceRanges) > 0, rangesPath
 	if !inField {
-		path = annotationsPath.Key(rangesAnnotation)
+		path = annotationsPath.Key(specs.RangesAnnotation)
 	}
-	if (inField || annotated) && !isLoadBalancer(r.spec) {
+	if (inField || annotated) && !specs.IsLoadBalancer(r.spec) {
 		r.add(field.Forbidden(path, onlyLoadBalancer))
 	}
-	stored := sets.New(strings.Fields(strings.Join(r.ratchet().LoadBalancerSourceRanges, " "))...) // less their padding
-	for i, text := range sourceRanges(r.svc) {
+	stored := sets.New(strings.Fields(strings.Join(r.mayKeep().LoadBalancerSourceRanges, " "))...) // less their padding
+	for i, text := range specs.SourceRanges(r.svc) {
 		text = strings.TrimSpace(text)
-		switch _, plain := plainRange(text); {
+		switch _, plain := specs.PlainRange(text); {
 		case plain:
 		case inField && !stored.Has(text):
 			r.addBadRange(path.Index(i), text)
-		case !inField && (r.old == nil || r.old.Annotations[rangesAnnotation] != list):
+		case !inField && (r.old == nil || r.old.Annotations[specs.RangesAnnotation] != list):
 			r.addBadRange(path, text)
 		}
 	}
 }
 
-// ratchet returns the spec whose addresses an update may keep, however they are spelled.
-func (r *review) ratchet() spec {
+// mayKeep returns the spec whose addresses an update may keep, however they are spelled.
+func (r *review) mayKeep() spec {
 	if r.old == nil || r.isBefore(33) {
 		return spec{}
 	}
@@ -120,7 +123,7 @@ func (r *review) checkIP(path *field.Path, text string, stored sets.Set[string])
 
 // addBadRange adds the error for a range that is not plain.
 func (r *review) addBadRange(path *field.Path, text string) {
-	cause, remedy := explainRange(text)
+	cause, remedy := specs.ExplainRange(text)
 	if len(validation.IsValidCIDRForLegacyField(path, text, false, nil)) == 0 {
 		r.addVarying(false, field.Invalid(path, text, cause+", which is refused as of Kubernetes 1.36; "+remedy))
 	} else {

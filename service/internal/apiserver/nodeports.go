@@ -1,27 +1,28 @@
-package service
+package apiserver
 
 import (
 	"cmp"
 	"fmt"
 	"math"
 
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 // allocateNodePorts reports whether the server would get past allocating the
 // node ports that the request names, as far as one Service can tell.
 func (r *review) allocateNodePorts() bool {
 	s, old := r.spec, cmp.Or(r.oldSpec, &spec{})
-	if !hasNodePorts(s) {
+	if !specs.HasNodePorts(s) {
 		return true
 	}
 	first, last := cmp.Or(r.MinNodePort, 30000), cmp.Or(r.MaxNodePort, 32767)
-	held, taken, outside := nodePortsOf(old), map[int32]bool{}, field.ErrorList(nil)
+	held, taken, outside := specs.NodePortsOf(old), map[int32]bool{}, field.ErrorList(nil)
 	allocate := func(number int32, path *field.Path) {
 		switch {
-		case len(r.errs) > 0: // the server has stopped
-		case seenBefore(taken, number) || hasNodePorts(old) && held.Has(number) || hasHealthCheck(old) && number == old.HealthCheckNodePort:
+		case len(r.Errors) > 0: // the server has stopped
+		case seenBefore(taken, number) || specs.HasNodePorts(old) && held.Has(number) || specs.HasHealthCheck(old) && number == old.HealthCheckNodePort:
 			r.add(field.Invalid(path, number, "is already allocated to this Service; use another, or leave the choice to the server"))
 		case number < first || number > last:
 			outside = append(outside, field.Invalid(path, number,
@@ -38,13 +39,13 @@ func (r *review) allocateNodePorts() bool {
 			}
 		}
 	}
-	if hasHealthCheck(s) && s.HealthCheckNodePort != 0 && !hasHealthCheck(old) {
+	if specs.HasHealthCheck(s) && s.HealthCheckNodePort != 0 && !specs.HasHealthCheck(old) {
 		allocate(s.HealthCheckNodePort, healthCheckPath)
 	}
 	if len(r.afterDryRun) == 0 {
 		r.afterDryRun = outside
 	}
-	return len(r.errs) == 0
+	return len(r.Errors) == 0
 }
 
 // allocateForCreate lets ports with the same number, such as 53/TCP and 53/UDP,
@@ -56,7 +57,7 @@ func allocateForCreate(s *spec, allocate func(int32, *field.Path)) {
 	}
 	for i := range s.Ports {
 		switch p := &s.Ports[i]; {
-		case p.NodePort == 0 && !allocatesNodePorts(s):
+		case p.NodePort == 0 && !specs.AllocatesNodePorts(s):
 		case shared[p.Port] == 0:
 			p.NodePort = math.MinInt32 + p.Port // stands for the server's choice, and equals no port that can be named
 		default:
@@ -66,14 +67,4 @@ func allocateForCreate(s *spec, allocate func(int32, *field.Path)) {
 			}
 		}
 	}
-}
-
-func nodePortsOf(s *spec) sets.Set[int32] {
-	ports := sets.New[int32]()
-	for _, p := range s.Ports {
-		if p.NodePort != 0 {
-			ports.Insert(p.NodePort)
-		}
-	}
-	return ports
 }

@@ -1,4 +1,4 @@
-package service
+package apiserver
 
 import (
 	"slices"
@@ -7,6 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 const (
@@ -18,18 +20,18 @@ const (
 
 func (r *review) checkSpec() {
 	s := r.spec
-	checkOneOf(r, specPath.Child("type"), s.Type,
+	checkOneOf(r, "spec.type", s.Type,
 		corev1.ServiceTypeClusterIP, corev1.ServiceTypeExternalName, corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeNodePort)
-	if isExternalName(s) {
+	if specs.IsExternalName(s) {
 		r.checkExternalName()
 	} else {
 		r.checkClusterIPs()
 	}
-	if hasNodePorts(s) && isHeadless(s) {
+	if specs.HasNodePorts(s) && specs.IsHeadless(s) {
 		r.add(field.Invalid(clusterIPsPath.Index(0), s.ClusterIP, "a "+string(s.Type)+" Service cannot be headless; remove `clusterIP`, or use type ClusterIP"))
 	}
 	r.checkPorts()
-	r.checkLabels(s.Selector, specPath.Child("selector"))
+	r.checkLabels(s.Selector, selectorPath)
 	r.checkExternalIPs()
 	r.checkSourceRanges()
 	r.checkLoadBalancer()
@@ -37,9 +39,9 @@ func (r *review) checkSpec() {
 	r.checkExternalTraffic()
 }
 
-func checkOneOf[T ~string](r *review, path *field.Path, value T, supported ...T) {
+func checkOneOf[T ~string](r *review, path string, value T, supported ...T) {
 	if !slices.Contains(supported, value) {
-		r.add(field.NotSupported(path, string(value), supported))
+		r.add(field.NotSupported(field.NewPath(path), string(value), supported))
 	}
 }
 
@@ -64,12 +66,12 @@ func (r *review) checkExternalName() {
 
 func (r *review) checkLoadBalancer() {
 	s := r.spec
-	if s.AllocateLoadBalancerNodePorts != nil && !isLoadBalancer(s) {
+	if s.AllocateLoadBalancerNodePorts != nil && !specs.IsLoadBalancer(s) {
 		r.add(field.Forbidden(specPath.Child("allocateLoadBalancerNodePorts"), onlyLoadBalancer))
 	}
 	switch class := s.LoadBalancerClass; {
 	case class == nil:
-	case isLoadBalancer(s):
+	case specs.IsLoadBalancer(s):
 		r.addMessages(classPath, *class, validation.IsQualifiedName(*class))
 	default:
 		r.add(field.Forbidden(classPath, onlyLoadBalancer))
@@ -78,14 +80,14 @@ func (r *review) checkLoadBalancer() {
 
 func (r *review) checkRouting() {
 	s := r.spec
-	checkOneOf(r, specPath.Child("sessionAffinity"), s.SessionAffinity, corev1.ServiceAffinityClientIP, corev1.ServiceAffinityNone)
+	checkOneOf(r, "spec.sessionAffinity", s.SessionAffinity, corev1.ServiceAffinityClientIP, corev1.ServiceAffinityNone)
 	if s.SessionAffinity == corev1.ServiceAffinityClientIP {
-		seconds := *affinityTimeout(s.SessionAffinityConfig)
+		seconds := *specs.AffinityTimeout(s.SessionAffinityConfig)
 		r.addMessages(specPath.Child("sessionAffinityConfig", "clientIP", "timeoutSeconds"), seconds,
 			validation.IsInRange(int(seconds), 1, maxAffinitySeconds))
 	}
 	if s.InternalTrafficPolicy != nil {
-		checkOneOf(r, specPath.Child("internalTrafficPolicy"), *s.InternalTrafficPolicy,
+		checkOneOf(r, "spec.internalTrafficPolicy", *s.InternalTrafficPolicy,
 			corev1.ServiceInternalTrafficPolicyCluster, corev1.ServiceInternalTrafficPolicyLocal)
 	}
 	if s.TrafficDistribution != nil {
@@ -93,22 +95,22 @@ func (r *review) checkRouting() {
 		if r.isBefore(34) {
 			supported = supported[:1]
 		}
-		checkOneOf(r, specPath.Child("trafficDistribution"), *s.TrafficDistribution, supported...)
+		checkOneOf(r, "spec.trafficDistribution", *s.TrafficDistribution, supported...)
 	}
 }
 
 func (r *review) checkExternalTraffic() {
 	s := r.spec
-	path := specPath.Child("externalTrafficPolicy")
-	if isExternal(s) {
+	const path = "spec.externalTrafficPolicy"
+	if specs.IsExternal(s) {
 		checkOneOf(r, path, s.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster, corev1.ServiceExternalTrafficPolicyLocal)
 	} else if s.ExternalTrafficPolicy != "" {
-		r.add(field.Invalid(path, string(s.ExternalTrafficPolicy),
+		r.add(field.Invalid(field.NewPath(path), string(s.ExternalTrafficPolicy),
 			"no external traffic reaches this Service; remove the policy, or use NodePort, LoadBalancer or external IPs"))
 	}
 	switch port := s.HealthCheckNodePort; {
 	case port == 0:
-	case hasHealthCheck(s):
+	case specs.HasHealthCheck(s):
 		r.addMessages(healthCheckPath, port, validation.IsValidPortNum(int(port)))
 	default:
 		r.add(field.Invalid(healthCheckPath, port, "only a LoadBalancer whose `externalTrafficPolicy` is 'Local' has one; remove it"))
