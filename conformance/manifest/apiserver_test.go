@@ -26,15 +26,15 @@ type server struct {
 
 func newServer(t *testing.T) *server {
 	n := newNode(t, rig.Kubernetes, networks[0])
-	must(t, n.tryPhase(n.config()+"encryptionAlgorithm: ECDSA-P256\n", "certs", "all"))
+	rig.Must(t, n.tryPhase(n.config()+"encryptionAlgorithm: ECDSA-P256\n", "certs", "all"))
 	n.write("/etc/dex/ca.crt", n.read("/etc/kubernetes/pki/ca.crt"))
 	n.write(audit.PolicyFile, "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: Metadata}]\n")
 	n.write("/etc/kubernetes/enc.yaml", "apiVersion: apiserver.config.k8s.io/v1\nkind: EncryptionConfiguration\nresources: [{resources: [secrets], providers: [secretbox: {keys: [{name: a, secret: "+
 		base64.StdEncoding.EncodeToString([]byte(rand.Text()+"123456"))+"}]}]}]\n")
 	s := &server{node: n, port: rig.FreePort(t), etcd: rig.StartEtcd(t)}
-	pod := parsePod(t, n.generate(manifest.APIServer, n.config()))
-	must(t, errors.Join(pod.SetIdentity(manifest.Identity{Port: uint16(s.port)}), pod.SetFlag("etcd-servers", s.etcd)))
-	s.manifest = text(t, pod)
+	pod := rig.ParsePod(t, n.generate(manifest.APIServer, n.config()))
+	rig.Must(t, errors.Join(pod.SetIdentity(manifest.Identity{Port: uint16(s.port)}), pod.SetFlag("etcd-servers", s.etcd)))
+	s.manifest = rig.Text(t, pod)
 	return s
 }
 
@@ -57,7 +57,7 @@ func TestAPIServer(t *testing.T) {
 
 	t.Run("starts on the operator's arguments", func(t *testing.T) {
 		output, err := os.ReadFile("../../examples/operator/testdata/output.txt") // which that example's test holds it to
-		must(t, err)
+		rig.Must(t, err)
 		expand := strings.NewReplacer("$$", "$", "$(POD_IP)", s.address.String(), "$(ETCD_URL)", s.etcd, "=/pki/", "="+s.root+pki, "=6443", fmt.Sprint("=", s.port))
 		args := regexp.MustCompile(`(?m)^--.*`).FindAllString(expand.Replace(string(output)), -1)
 		if status, output := s.start(t, rig.Program(t, "kube-apiserver", ""), args, s.url("/readyz")); status != http.StatusOK {
@@ -69,8 +69,8 @@ func TestAPIServer(t *testing.T) {
 	})
 
 	t.Run("starts on a patched command line", func(t *testing.T) {
-		pod := parsePod(t, s.byHand("--event_ttl 2h -v 1 --profiling"))
-		must(t, errors.Join(
+		pod := rig.ParsePod(t, s.byHand("--event_ttl 2h -v 1 --profiling"))
+		rig.Must(t, errors.Join(
 			pod.SetOIDC(oidc), pod.SetAudit(audit), pod.SetFlag("event-ttl", "48h"),
 			pod.SetFileFlag("encryption-provider-config", "/etc/kubernetes/enc.yaml"),
 			pod.AddFlagItem("enable-admission-plugins", "AlwaysPullImages"),
@@ -80,7 +80,7 @@ func TestAPIServer(t *testing.T) {
 		if problems := pod.Check(); len(problems) > 0 {
 			t.Error(problems)
 		}
-		if status, output := s.run(t, text(t, pod)); status != http.StatusOK {
+		if status, output := s.run(t, rig.Text(t, pod)); status != http.StatusOK {
 			t.Fatalf("status %d\n%s", status, output)
 		}
 		if !strings.Contains(s.read(audit.LogPath), "/readyz") {
@@ -90,11 +90,11 @@ func TestAPIServer(t *testing.T) {
 
 	t.Run("fails its probes without anonymous requests", func(t *testing.T) {
 		closed := s.byHand("--anonymous-auth=false")
-		if problems := parsePod(t, closed).Check(); len(problems) != 1 || problems[0].Code != manifest.ErrProbeDenied {
+		if problems := rig.ParsePod(t, closed).Check(); len(problems) != 1 || problems[0].Code != manifest.ErrProbeDenied {
 			t.Errorf("Check = %v, want probe-denied", problems)
 		}
-		pod := parsePod(t, s.manifest)
-		must(t, pod.SetFlag("anonymous-auth", "false"))
+		pod := rig.ParsePod(t, s.manifest)
+		rig.Must(t, pod.SetFlag("anonymous-auth", "false"))
 		if _, err := pod.Bytes(); !errors.Is(err, manifest.ErrProbeDenied) {
 			t.Errorf("Bytes = %v, want probe-denied", err)
 		}
@@ -116,7 +116,7 @@ func TestAPIServer(t *testing.T) {
 	} {
 		t.Run("exits on "+strings.TrimPrefix(tc.items, valid), func(t *testing.T) {
 			manifest := s.byHand(tc.items)
-			if errs := errorsIn(parsePod(t, manifest).Check()); len(errs) != 1 {
+			if errs := errorsIn(rig.ParsePod(t, manifest).Check()); len(errs) != 1 {
 				t.Errorf("Check finds %v, want one error", errs)
 			}
 			if status, output := s.run(t, manifest); !regexp.MustCompile(tc.exitsWith).MatchString(output) {

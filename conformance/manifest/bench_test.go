@@ -19,6 +19,7 @@ import (
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	sigs "sigs.k8s.io/yaml"
 
+	"github.com/safecfg/safecfg/conformance/internal/rig"
 	"github.com/safecfg/safecfg/manifest"
 )
 
@@ -179,13 +180,13 @@ type input struct {
 func inputs(b *testing.B) []input {
 	read := func(name string) []byte {
 		data, err := os.ReadFile("../../manifest/testdata/" + name)
-		must(b, err)
+		rig.Must(b, err)
 		return data
 	}
-	large := parsePod(b, string(read("1.34.3-ipv4/before.yaml")))
+	large := rig.ParsePod(b, string(read("1.34.3-ipv4/before.yaml")))
 	for i := range 200 {
 		name := fmt.Sprintf("extra-%d", i)
-		must(b, errors.Join(
+		rig.Must(b, errors.Join(
 			large.AppendFlag("tls-sni-cert-key", fmt.Sprintf("/srv/%[1]s/tls.crt,/srv/%[1]s/tls.key", name)),
 			large.SetMount(manifest.Mount{Name: name, HostPath: "/srv/" + name, ReadOnly: true, Type: manifest.PathDirectory}),
 			large.SetEnv(strings.ToUpper(name), "value"),
@@ -195,7 +196,7 @@ func inputs(b *testing.B) []input {
 		{"kubeadm-1.18", read("1.18.8-ipv4/before.yaml")},
 		{"kubeadm-1.34", read("1.34.3-ipv4/before.yaml")},
 		{"commented", read("edited/before.yaml")},
-		{"200-mounts", []byte(text(b, large))},
+		{"200-mounts", []byte(rig.Text(b, large))},
 	}
 }
 
@@ -223,7 +224,7 @@ func BenchmarkAddFourFlags(b *testing.B) {
 func BenchmarkPatchThatChangesNothing(b *testing.B) {
 	for _, in := range inputs(b) {
 		patched, err := contenders[0].patch(in.data)
-		must(b, err)
+		rig.Must(b, err)
 		race(b, input{in.name, patched})
 	}
 }

@@ -18,13 +18,13 @@ import (
 // allowed returns a manifest with an edit that is refused with code until that is allowed.
 func allowed(t *testing.T, before string, code safecfg.Code, edit func(*manifest.File) error) string {
 	t.Helper()
-	pod := parsePod(t, before)
-	must(t, edit(pod))
+	pod := rig.ParsePod(t, before)
+	rig.Must(t, edit(pod))
 	if _, err := pod.Bytes(); !errors.Is(err, code) {
 		t.Fatalf("Bytes = %v, want %v", err, code)
 	}
 	pod.Allow(code)
-	return text(t, pod)
+	return rig.Text(t, pod)
 }
 
 func removing(flags ...string) func(*manifest.File) error {
@@ -74,16 +74,16 @@ func TestDoorsOfTheAPIServer(t *testing.T) {
 		})
 	}
 
-	encrypting := parsePod(t, s.manifest)
-	must(t, encrypting.SetFileFlag("encryption-provider-config", "/etc/kubernetes/enc.yaml"))
+	encrypting := rig.ParsePod(t, s.manifest)
+	rig.Must(t, encrypting.SetFileFlag("encryption-provider-config", "/etc/kubernetes/enc.yaml"))
 	t.Run("a Secret is stored encrypted", func(t *testing.T) {
-		answers(t, text(t, encrypting))
+		answers(t, rig.Text(t, encrypting))
 		if status := request(t, http.MethodPost, s.url(secrets), `{"metadata": {"name": "a"}}`, nil, admin); status != http.StatusCreated {
 			t.Errorf("status %d", status)
 		}
 	})
 	t.Run("and cannot be read without the flag", func(t *testing.T) {
-		plain := allowed(t, text(t, encrypting), controlplane.ErrStrandedData, removing("encryption-provider-config"))
+		plain := allowed(t, rig.Text(t, encrypting), controlplane.ErrStrandedData, removing("encryption-provider-config"))
 		if status, output := s.start(t, rig.Program(t, "kube-apiserver", ""), s.commandLine(t, plain), s.url("/version"), admin); status == 0 {
 			t.Fatal(output)
 		}
@@ -95,19 +95,19 @@ func TestDoorsOfTheAPIServer(t *testing.T) {
 
 func TestDoorsAndProbesOfEtcd(t *testing.T) {
 	n := newNode(t, rig.Kubernetes, networks[0])
-	must(t, n.tryPhase(n.config()+"encryptionAlgorithm: ECDSA-P256\n", "certs", "all"))
+	rig.Must(t, n.tryPhase(n.config()+"encryptionAlgorithm: ECDSA-P256\n", "certs", "all"))
 	port, metrics := rig.FreePort(t), fmt.Sprint("127.0.0.1:", rig.FreePort(t))
-	pod := parsePod(t, strings.Replace(n.generate(manifest.Etcd, n.config()), "https://127.0.0.1:2379,", "", 1))
-	must(t, errors.Join(
+	pod := rig.ParsePod(t, strings.Replace(n.generate(manifest.Etcd, n.config()), "https://127.0.0.1:2379,", "", 1))
+	rig.Must(t, errors.Join(
 		pod.SetIdentity(manifest.Identity{Address: netip.MustParseAddr("127.0.0.1"), Port: uint16(port), PeerPort: uint16(rig.FreePort(t))}),
 		pod.SetFlag("listen-metrics-urls", "http://"+metrics),
 	))
-	stock, client := text(t, pod), fmt.Sprintf("https://127.0.0.1:%d/version", port)
+	stock, client := rig.Text(t, pod), fmt.Sprintf("https://127.0.0.1:%d/version", port)
 	answers := func(t *testing.T, text string) string {
 		if status, output := n.start(t, rig.Program(t, "etcd", "etcd-3.6"), n.commandLine(t, text), client, n.user("etcd/ca", "client")); status == 0 {
 			t.Fatal(output)
 		}
-		return fmt.Sprintf("stranger %d, probe %d", get(t, client, nil), get(t, parsePod(t, text).Probes()[1].URL.String(), nil))
+		return fmt.Sprintf("stranger %d, probe %d", get(t, client, nil), get(t, rig.ParsePod(t, text).Probes()[1].URL.String(), nil))
 	}
 	for name, tc := range map[string]struct{ manifest, want string }{
 		"as kubeadm writes it":     {stock, "stranger 0, probe 200"},
@@ -136,7 +136,7 @@ func TestHealthPaths(t *testing.T) {
 					t.Fatalf("status %d\n%s", status, output)
 				}
 				for _, path := range []string{"/healthz", "/livez", "/readyz", "/health"} {
-					refused := errorsIn(parsePod(t, regexp.MustCompile(`path: /(health|live|ready)z`).ReplaceAllString(stock, "path: "+path)).Check()) != nil
+					refused := errorsIn(rig.ParsePod(t, regexp.MustCompile(`path: /(health|live|ready)z`).ReplaceAllString(stock, "path: "+path)).Check()) != nil
 					if status := get(t, url+path, nil); refused != (status == http.StatusNotFound || status == http.StatusForbidden) {
 						t.Errorf("%s gets the status %d; refused: %v", path, status, refused)
 					}

@@ -44,15 +44,15 @@ func TestOutageAddressDrift(t *testing.T) {
 	onEveryNode(t, func(t *testing.T, n *node) {
 		running := n.generate(manifest.APIServer, n.config())
 		withOIDC := func(config string) *kubeadm.File {
-			f := parseConfig(t, config)
-			must(t, f.APIServer().SetOIDC(oidc))
+			f := rig.ParseConfig(t, config)
+			rig.Must(t, f.APIServer().SetOIDC(oidc))
 			return f
 		}
-		want := n.generate(manifest.APIServer, text(t, withOIDC(n.config())))
+		want := n.generate(manifest.APIServer, rig.Text(t, withOIDC(n.config())))
 
 		// The usual way: run the phase again, with the ClusterConfiguration alone.
 		cluster := withOIDC(n.clusterConfig())
-		drifted := n.generate(manifest.APIServer, text(t, cluster))
+		drifted := n.generate(manifest.APIServer, rig.Text(t, cluster))
 		if !strings.Contains(drifted, "--advertise-address="+n.outside.String()+"\n") {
 			t.Fatalf("kubeadm did not take the default route's address:\n%s", drifted)
 		}
@@ -63,19 +63,19 @@ func TestOutageAddressDrift(t *testing.T) {
 		// Ours: keep the identity while installing that manifest...
 		n.write(manifestPath(manifest.APIServer), running)
 		_, err := manifest.Edit(t.Context(), n.root+manifestPath(manifest.APIServer), func(f *manifest.File) error {
-			return f.Replace(parsePod(t, drifted))
+			return f.Replace(rig.ParsePod(t, drifted))
 		})
-		must(t, err)
-		wantSame(t, want, n.read(manifestPath(manifest.APIServer)))
+		rig.Must(t, err)
+		rig.WantSame(t, want, n.read(manifestPath(manifest.APIServer)))
 
 		// ...or give kubeadm the identity, so that it does not drift at all.
 		member := n.generate(manifest.Etcd, strings.Replace(n.config(), "controller-0", "member-7", 1))
-		repaired := parsePod(t, n.generate(manifest.Etcd, n.clusterConfig()))
-		must(t, repaired.KeepIdentity(parsePod(t, member)))
-		wantSame(t, member, text(t, repaired))
-		must(t, errors.Join(cluster.KeepIdentity(parsePod(t, running)), cluster.KeepIdentity(parsePod(t, member))))
-		wantSame(t, want, n.generate(manifest.APIServer, text(t, cluster)))
-		wantSame(t, member, n.generate(manifest.Etcd, text(t, cluster)))
+		repaired := rig.ParsePod(t, n.generate(manifest.Etcd, n.clusterConfig()))
+		rig.Must(t, repaired.KeepIdentity(rig.ParsePod(t, member)))
+		rig.WantSame(t, member, rig.Text(t, repaired))
+		rig.Must(t, errors.Join(cluster.KeepIdentity(rig.ParsePod(t, running)), cluster.KeepIdentity(rig.ParsePod(t, member))))
+		rig.WantSame(t, want, n.generate(manifest.APIServer, rig.Text(t, cluster)))
+		rig.WantSame(t, member, n.generate(manifest.Etcd, rig.Text(t, cluster)))
 	})
 }
 
@@ -87,9 +87,9 @@ func TestDriftIntoTheOtherFamily(t *testing.T) {
 		elsewhere := strings.Replace(n.config(), n.address.String(), networks[1-i].outside.String(), 1)
 		for _, program := range allPrograms {
 			running := n.generate(program, n.config())
-			pod := parsePod(t, running)
-			must(t, pod.Replace(parsePod(t, n.generate(program, elsewhere))))
-			wantSame(t, running, text(t, pod))
+			pod := rig.ParsePod(t, running)
+			rig.Must(t, pod.Replace(rig.ParsePod(t, n.generate(program, elsewhere))))
+			rig.WantSame(t, running, rig.Text(t, pod))
 		}
 	}
 }
@@ -99,9 +99,9 @@ func TestDriftIntoTheOtherFamily(t *testing.T) {
 func (n *node) patchBoth(program manifest.Program, before string, edit func(verbs) error) (*manifest.File, *kubeadm.File) {
 	t := n.t
 	t.Helper()
-	pod, config := parsePod(t, before), parseConfig(t, n.config())
-	must(t, errors.Join(edit(pod), edit(config.Component(program))))
-	n.wantSameManifest(before, n.generate(program, text(t, config)), text(t, pod))
+	pod, config := rig.ParsePod(t, before), rig.ParseConfig(t, n.config())
+	rig.Must(t, errors.Join(edit(pod), edit(config.Component(program))))
+	n.wantSameManifest(before, n.generate(program, rig.Text(t, config)), rig.Text(t, pod))
 	if changes, err := config.UpgradeChanges(pod); err != nil || len(changes) > 0 {
 		t.Errorf("UpgradeChanges = %v, %v; want none", changes, err)
 	}
@@ -126,7 +126,7 @@ func (n *node) wantSameManifest(before, kubeadms, ours string) {
 		slices.Sort(overridden)
 		return strings.Join(append(rest, overridden...), "")
 	}
-	wantSame(n.t, setApart(kubeadms), setApart(ours))
+	rig.WantSame(n.t, setApart(kubeadms), setApart(ours))
 }
 
 func TestPatchesAgreeWithKubeadm(t *testing.T) {
@@ -134,9 +134,9 @@ func TestPatchesAgreeWithKubeadm(t *testing.T) {
 		before := n.generate(manifest.APIServer, n.config())
 		n.patchBoth(manifest.APIServer, before, func(v verbs) error { return v.SetOIDC(oidc) })
 		pod, config := n.patchBoth(manifest.APIServer, before, func(v verbs) error { return v.SetAudit(audit) })
-		must(t, errors.Join(pod.RemoveAudit(), config.APIServer().RemoveAudit()))
-		wantSame(t, before, text(t, pod))
-		wantSame(t, before, n.generate(manifest.APIServer, text(t, config)))
+		rig.Must(t, errors.Join(pod.RemoveAudit(), config.APIServer().RemoveAudit()))
+		rig.WantSame(t, before, rig.Text(t, pod))
+		rig.WantSame(t, before, n.generate(manifest.APIServer, rig.Text(t, config)))
 
 		n.patchBoth(manifest.APIServer, before, func(v verbs) error {
 			v.Allow(controlplane.ErrUnknownFlag) // no gate is in every release
@@ -162,19 +162,19 @@ func TestPatchesAgreeWithKubeadm(t *testing.T) {
 
 func TestMovedAddressAgreesWithKubeadm(t *testing.T) {
 	onEveryNode(t, func(t *testing.T, n *node) {
-		config := parseConfig(t, n.config())
-		must(t, config.SetEndpoint(netip.AddrPortFrom(n.another, 8443)))
+		config := rig.ParseConfig(t, n.config())
+		rig.Must(t, config.SetEndpoint(netip.AddrPortFrom(n.another, 8443)))
 		wildcard := netip.IPv4Unspecified()
-		must(t, config.Component(manifest.Scheduler).SetFlag("bind-address", wildcard.String()))
+		rig.Must(t, config.Component(manifest.Scheduler).SetFlag("bind-address", wildcard.String()))
 		for program, id := range map[manifest.Program]manifest.Identity{
 			manifest.APIServer: {Address: n.another, Port: 8443},
 			manifest.Etcd:      {Address: n.another},
 			manifest.Scheduler: {Address: wildcard},
 		} {
 			before := n.generate(program, n.config())
-			pod := parsePod(t, before)
-			must(t, pod.SetIdentity(id))
-			n.wantSameManifest(before, n.generate(program, text(t, config)), text(t, pod))
+			pod := rig.ParsePod(t, before)
+			rig.Must(t, pod.SetIdentity(id))
+			n.wantSameManifest(before, n.generate(program, rig.Text(t, config)), rig.Text(t, pod))
 		}
 	})
 }

@@ -11,12 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/conformance/internal/rig"
 	"github.com/safecfg/safecfg/manifest"
-	"github.com/safecfg/safecfg/manifest/kubeadm"
 )
 
 // A network is one IP family of a node with two interfaces.
@@ -45,7 +42,7 @@ type node struct {
 func newNode(t *testing.T, version string, net network) *node {
 	n := &node{network: net, t: t, version: version, root: t.TempDir()}
 	for _, dir := range []string{"proc", "tmp", "etc/ssl/certs", "etc/ca-certificates", "etc/pki/ca-trust"} {
-		must(t, os.MkdirAll(filepath.Join(n.root, dir), 0o755))
+		rig.Must(t, os.MkdirAll(filepath.Join(n.root, dir), 0o755))
 	}
 	return n
 }
@@ -61,7 +58,7 @@ func onEveryNode(t *testing.T, test func(t *testing.T, n *node)) {
 
 func (n *node) minor() int {
 	minor, err := strconv.Atoi(strings.Split(n.version, ".")[1])
-	must(n.t, err)
+	rig.Must(n.t, err)
 	return minor
 }
 
@@ -142,56 +139,21 @@ func (n *node) generate(program manifest.Program, config string) string {
 	if program == manifest.Etcd {
 		phase = []string{"etcd", "local"}
 	}
-	must(n.t, n.tryPhase(config, phase...))
+	rig.Must(n.t, n.tryPhase(config, phase...))
 	return n.read(manifestPath(program))
 }
 
 func (n *node) write(path, text string) {
 	n.t.Helper()
-	must(n.t, os.MkdirAll(filepath.Dir(n.root+path), 0o755))
-	must(n.t, os.WriteFile(n.root+path, []byte(text), 0o600))
+	rig.Must(n.t, os.MkdirAll(filepath.Dir(n.root+path), 0o755))
+	rig.Must(n.t, os.WriteFile(n.root+path, []byte(text), 0o600))
 }
 
 func (n *node) read(path string) string {
 	n.t.Helper()
 	data, err := os.ReadFile(n.root + path)
-	must(n.t, err)
+	rig.Must(n.t, err)
 	return string(data)
-}
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
-
-func parsePod(tb testing.TB, text string) *manifest.File {
-	tb.Helper()
-	f, err := manifest.Parse([]byte(text))
-	must(tb, err)
-	return f
-}
-
-func parseConfig(tb testing.TB, text string) *kubeadm.File {
-	tb.Helper()
-	f, err := kubeadm.Parse([]byte(text))
-	must(tb, err)
-	return f
-}
-
-func text(tb testing.TB, f interface{ Bytes() ([]byte, error) }) string {
-	tb.Helper()
-	data, err := f.Bytes()
-	must(tb, err)
-	return string(data)
-}
-
-func wantSame(tb testing.TB, kubeadms, ours string) {
-	tb.Helper()
-	if diff := cmp.Diff(kubeadms, ours); diff != "" {
-		tb.Errorf("(-kubeadm +ours)\n%s", diff)
-	}
 }
 
 func errorsIn(problems []safecfg.Problem) (errs []safecfg.Problem) {

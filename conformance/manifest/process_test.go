@@ -22,6 +22,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
+
+	"github.com/safecfg/safecfg/conformance/internal/rig"
 )
 
 const pki = "/etc/kubernetes/pki/"
@@ -30,16 +32,16 @@ const pki = "/etc/kubernetes/pki/"
 // goes through a directory in which only the pod's mounts exist.
 func (n *node) commandLine(t *testing.T, text string) []string {
 	var pod corev1.Pod
-	must(t, yaml.Unmarshal([]byte(text), &pod))
+	rig.Must(t, yaml.Unmarshal([]byte(text), &pod))
 	container, inside := pod.Spec.Containers[0], t.TempDir()
 	for _, mount := range container.VolumeMounts {
 		i := slices.IndexFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })
 		host := pod.Spec.Volumes[i].HostPath
 		if *host.Type == corev1.HostPathDirectoryOrCreate {
-			must(t, os.MkdirAll(n.root+host.Path, 0o700))
+			rig.Must(t, os.MkdirAll(n.root+host.Path, 0o700))
 		}
-		must(t, os.MkdirAll(filepath.Dir(inside+mount.MountPath), 0o755))
-		must(t, os.Symlink(n.root+host.Path, inside+mount.MountPath))
+		rig.Must(t, os.MkdirAll(filepath.Dir(inside+mount.MountPath), 0o755))
+		rig.Must(t, os.Symlink(n.root+host.Path, inside+mount.MountPath))
 	}
 	args := container.Command[1:]
 	for i, arg := range args {
@@ -55,7 +57,7 @@ func (n *node) start(t *testing.T, program string, args []string, url string, us
 	var log bytes.Buffer
 	cmd := exec.Command(program, args...)
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = &log, &log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	must(t, cmd.Start())
+	rig.Must(t, cmd.Start())
 	exited := make(chan struct{})
 	go func() {
 		_ = cmd.Wait()
@@ -89,26 +91,26 @@ func request(t *testing.T, method, url, body string, header http.Header, user ..
 	config := &tls.Config{InsecureSkipVerify: true, Certificates: user}
 	client := http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{TLSClientConfig: config, DisableKeepAlives: true}}
 	req, err := http.NewRequest(method, url, strings.NewReader(body))
-	must(t, err)
+	rig.Must(t, err)
 	maps.Copy(req.Header, header)
 	resp, err := client.Do(req)
 	if err != nil {
 		return 0
 	}
-	must(t, resp.Body.Close())
+	rig.Must(t, resp.Body.Close())
 	return resp.StatusCode
 }
 
 // user returns a client certificate from one of the node's authorities, such as ca.
 func (n *node) user(authority, name string, groups ...string) tls.Certificate {
 	ca, err := tls.LoadX509KeyPair(n.root+pki+authority+".crt", n.root+pki+authority+".key")
-	must(n.t, err)
+	rig.Must(n.t, err)
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(n.t, err)
+	rig.Must(n.t, err)
 	der, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
 		SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: name, Organization: groups},
 		NotBefore: ca.Leaf.NotBefore, NotAfter: ca.Leaf.NotAfter, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
 	}, ca.Leaf, key.Public(), ca.PrivateKey)
-	must(n.t, err)
+	rig.Must(n.t, err)
 	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}
 }

@@ -21,14 +21,14 @@ func eachPublicFile(t *testing.T, directory string, test func(t *testing.T, text
 	}
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
-		must(t, err)
+		rig.Must(t, err)
 		t.Run(filepath.Base(path), func(t *testing.T) { test(t, string(data)) })
 	}
 }
 
 func TestPublicManifests(t *testing.T) {
 	eachPublicFile(t, "manifest", func(t *testing.T, before string) {
-		pod := parsePod(t, before)
+		pod := rig.ParsePod(t, before)
 		if errs := errorsIn(pod.Check()); len(errs) > 0 || pod.Program() == "" {
 			t.Errorf("program %q has the errors %v", pod.Program(), errs)
 		}
@@ -40,38 +40,38 @@ func TestPublicManifests(t *testing.T) {
 			}
 			return
 		}
-		must(t, err)
-		wantSame(t, before, strings.Replace(text(t, pod), "    - --min-request-timeout=1\n", "", 1))
-		must(t, errors.Join(pod.RemoveFlag("min-request-timeout"), pod.SetIdentity(manifest.Identity{}), pod.Replace(parsePod(t, before))))
-		wantSame(t, before, text(t, pod))
-		must(t, pod.SetIdentity(manifest.Identity{Address: networks[0].another, Port: 8443}))
-		moved := parsePod(t, text(t, pod))
-		must(t, moved.KeepIdentity(parsePod(t, before)))
-		wantSame(t, before, text(t, moved))
+		rig.Must(t, err)
+		rig.WantSame(t, before, strings.Replace(rig.Text(t, pod), "    - --min-request-timeout=1\n", "", 1))
+		rig.Must(t, errors.Join(pod.RemoveFlag("min-request-timeout"), pod.SetIdentity(manifest.Identity{}), pod.Replace(rig.ParsePod(t, before))))
+		rig.WantSame(t, before, rig.Text(t, pod))
+		rig.Must(t, pod.SetIdentity(manifest.Identity{Address: networks[0].another, Port: 8443}))
+		moved := rig.ParsePod(t, rig.Text(t, pod))
+		rig.Must(t, moved.KeepIdentity(rig.ParsePod(t, before)))
+		rig.WantSame(t, before, rig.Text(t, moved))
 	})
 }
 
 func TestPublicConfigurations(t *testing.T) {
 	test := func(t *testing.T, before string) {
-		config := parseConfig(t, before)
+		config := rig.ParseConfig(t, before)
 		for _, p := range errorsIn(config.Check()) {
 			if !strings.Contains(p.Path, "extraArgs[") { // minikube's sample makes flags up
 				t.Error(p)
 			}
 		}
 		want := cpuset.MustParse("0,20")
-		must(t, config.SetReservedSystemCPUs(want))
+		rig.Must(t, config.SetReservedSystemCPUs(want))
 		if strings.Contains(before, "ReservedCgroup") { // which the kubelet refuses beside reserved CPUs
 			if _, err := config.Bytes(); !errors.Is(err, safecfg.ErrInvalidValue) {
 				t.Errorf("Bytes = %v, want %v", err, safecfg.ErrInvalidValue)
 			}
-			config = parseConfig(t, strings.ReplaceAll(before, "ReservedCgroup", "Other"))
-			must(t, config.SetReservedSystemCPUs(want))
+			config = rig.ParseConfig(t, strings.ReplaceAll(before, "ReservedCgroup", "Other"))
+			rig.Must(t, config.SetReservedSystemCPUs(want))
 		}
 		if strings.Contains(before, "ClusterConfiguration") {
-			must(t, config.APIServer().SetOIDC(oidc))
+			rig.Must(t, config.APIServer().SetOIDC(oidc))
 		}
-		if got, err := parseConfig(t, text(t, config)).ReservedSystemCPUs(); got != want || err != nil {
+		if got, err := rig.ParseConfig(t, rig.Text(t, config)).ReservedSystemCPUs(); got != want || err != nil {
 			t.Errorf("ReservedSystemCPUs = %v, %v; want %v", got, err, want)
 		}
 	}
