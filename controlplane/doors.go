@@ -19,11 +19,13 @@ const (
 	anyProxy         = "any certificate from the front proxy's authority could act as any user"
 	anyCertificate   = "etcd would take certificates that it refuses now"
 	otherAuthority   = "certificates from another authority would be trusted, and no longer those from this one"
+	otherRules       = "another file would decide what is authorized, and may allow more"
 	inClear          = "etcd would listen over http, which asks for no certificate"
 	otherDirectory   = "etcd would look for its data in another directory, and start empty if it is not there"
 
 	setModes      = "set --authorization-mode=Node,RBAC"
 	keepFlag      = "keep the flag"
+	keepFile      = "keep the flag and edit its file"
 	keepAuthority = "keep the flag and add any new authority to its file"
 	keepDirectory = "keep the directory until etcd is stopped and its data is moved"
 )
@@ -32,6 +34,9 @@ var serverDoors = [...]door{
 	{"authorization-mode", change.authorizesEverything, ErrOpenAccess, allowsEverything, setModes},
 	{"authorization-mode", change.losesRoles, ErrLockOut, "without the mode RBAC, the administrator's and the controllers' roles no longer count", setModes},
 	{"authorization-mode", change.losesNodes, ErrLockOut, "without the mode Node, the kubelets' requests are refused", setModes},
+	{"authorization-config", change.replaced, ErrOpenAccess, otherRules, keepFile},
+	{"authorization-policy-file", change.replaced, ErrOpenAccess, otherRules, keepFile},
+	{"authorization-webhook-config-file", change.replaced, ErrOpenAccess, otherRules, keepFile},
 	{"anonymous-auth", change.admitsAnonymous, ErrOpenAccess, "requests without credentials would be let in",
 		"keep --anonymous-auth=false, or open only the health paths through --authentication-config"},
 	{"insecure-port", change.servesInsecurely, ErrOpenAccess, "the insecure port serves every request, without authentication", "set --insecure-port=0"},
@@ -43,6 +48,7 @@ var serverDoors = [...]door{
 	{"encryption-provider-config", change.unset, ErrStrandedData,
 		"what was stored encrypted could no longer be read, and new Secrets would be stored as they are",
 		"keep the flag until identity is the first provider and every object has been written again"},
+	{"encryption-provider-config", change.replaced, ErrStrandedData, "another file may lack the keys of what was stored encrypted", keepFile},
 	{"etcd-prefix", change.movesObjects, ErrStrandedData, "the API server would look for its objects under another prefix, and find none", "keep the prefix"},
 }
 
