@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/configfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -21,9 +22,10 @@ import (
 // kube-apiserver.yaml.bak overrides kube-apiserver.yaml.
 //
 // A static-pod directory has a name that ends in "manifests", or is "kubelet.d". For
-// any other, CheckFolder reports nothing.
-func CheckFolder(dir string) ([]safecfg.Problem, error) {
-	definitions, err := readDirectory(dir, func(string) bool { return false })
+// any other, CheckFolder reports nothing. A file from which one of parsed was read is
+// not parsed again.
+func CheckFolder(dir string, parsed ...*File) ([]safecfg.Problem, error) {
+	definitions, err := readDirectory(dir, "", parsed)
 	first := map[string]string{}
 	var problems []safecfg.Problem
 	for _, d := range definitions {
@@ -48,7 +50,7 @@ func findDuplicates(f *configfile.File) (found problem.List, err error) {
 		dirs = append(dirs, dir)
 	}
 	for _, dir := range dirs {
-		definitions, err := readDirectory(dir, func(path string) bool { return realPath(path) == self })
+		definitions, err := readDirectory(dir, self, nil)
 		errs = append(errs, err)
 		for _, d := range definitions {
 			if d.pod == podName(f.Doc) {
@@ -95,24 +97,36 @@ func holdsStaticPods(dir string) bool {
 }
 
 // readDirectory returns the pods of a static-pod directory, in the order of their files'
-// names. Like the kubelet it passes over what is no pod; a file that only we may
-// not read is an error.
-func readDirectory(dir string, skip func(path string) bool) ([]definition, error) {
+// names, but for the one whose real path is skip. Like the kubelet it passes over what
+// is no pod; a file that only we may not read is an error.
+func readDirectory(dir string, skip string, parsed []*File) ([]definition, error) {
 	if !holdsStaticPods(dir) {
 		return nil, nil
+	}
+	byText := map[string]*File{}
+	for _, f := range parsed {
+		if f.inner() != nil && !f.file.Doc.Edited() {
+			byText[f.file.Doc.Source()] = f
+		}
 	}
 	entries, err := os.ReadDir(dir)
 	errs := []error{err}
 	var definitions []definition
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if strings.HasPrefix(entry.Name(), ".") || entry.IsDir() || skip(path) {
+		if strings.HasPrefix(entry.Name(), ".") || entry.IsDir() || skip != "" && realPath(path) == skip {
 			continue
 		}
-		switch f, err := Load(path); {
+		data, _, err := atomicfile.Read(path, maxSize)
+		f := byText[string(data)]
+		if err == nil && f == nil {
+			f, err = Parse(data)
+		}
+		switch {
 		case err == nil && f.pod.isStatic():
-			name := field(field(f.pod.root, "metadata"), "name")
-			definitions = append(definitions, definition{podName(f.file.Doc), name.Problem(ErrDuplicatePod, "", "move backups out of the directory")})
+			place := field(field(f.pod.root, "metadata"), "name").Problem(ErrDuplicatePod, "", "move backups out of the directory")
+			place.File = path
+			definitions = append(definitions, definition{podName(f.file.Doc), place})
 		case errors.Is(err, fs.ErrPermission):
 			errs = append(errs, err)
 		}

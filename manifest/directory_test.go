@@ -75,3 +75,21 @@ func TestEditThroughALinkSeesTheDirectory(t *testing.T) {
 	})
 	must(t, err)
 }
+
+func TestCheckFolderParsesNoFileTwice(t *testing.T) {
+	dir, text := filepath.Join(t.TempDir(), "manifests"), sample(t, apiServer)
+	must(t, os.Mkdir(dir, 0o700))
+	for _, name := range []string{"a.yaml", "b.yaml"} {
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	allocations := func(parsed ...*manifest.File) float64 {
+		return testing.AllocsPerRun(1, func() {
+			if problems, err := manifest.CheckFolder(dir, parsed...); err != nil || len(problems) != 1 || problems[0].File != filepath.Join(dir, "b.yaml") {
+				t.Errorf("got %v, %v", problems, err)
+			}
+		})
+	}
+	if with, without := allocations(parse(t, text), nil), allocations(); with > without/2 {
+		t.Errorf("%v allocations with the parsed file, and %v without", with, without)
+	}
+}
