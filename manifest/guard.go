@@ -75,22 +75,23 @@ func (p *pod) keepsIdentity(flag string, before flagValues) bool {
 	case "advertise-client-urls":
 		return p.advertised(flag) == before.advertised(flag)
 	case "listen-client-urls", "listen-peer-urls":
-		return mayListen(p.endpoints(flag), before.endpoints(flag), p.identity().Address)
+		return p.mayListen(flag, before)
 	}
 	return false
 }
 
-// mayListen reports whether etcd, whose address is own, can listen at the URLs now on any
-// node where it could at the old ones, and then still answers all who reached it.
-func mayListen(now, old []endpoint, own netip.Addr) bool {
+// mayListen reports whether etcd can listen at the URLs that a flag now has on any node
+// where it could at the old ones, and then still answers all who reached it.
+func (p *pod) mayListen(flag string, before flagValues) bool {
+	now, old, own := p.endpoints(flag), before.endpoints(flag), p.identity().Address
 	answers := func(was endpoint, address netip.Addr) bool {
 		return slices.ContainsFunc(now, func(e endpoint) bool {
 			return e.scheme == was.scheme && e.port == was.port && (e.address.IsUnspecified() || e.address.IsValid() && e.address == address)
 		})
 	}
 	isLost := func(e endpoint) bool {
-		if e.address.IsUnspecified() { // the API server is on loopback, and the other nodes use own
-			return !answers(e, own) || !answers(e, netip.IPv6Loopback()) && !answers(e, parseAddr("127.0.0.1"))
+		if e.address.IsUnspecified() { // the other nodes use own, and the API server loopback
+			return !answers(e, own) || flag == "listen-client-urls" && !answers(e, parseAddr("127.0.0.1")) && !answers(e, parseAddr("::1"))
 		}
 		return !slices.Contains(now, e) && !answers(e, e.address)
 	}

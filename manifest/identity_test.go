@@ -50,6 +50,12 @@ func TestOrdinaryEditsCannotChangeTheIdentity(t *testing.T) {
 		{"once it has one", sample(t, scheduler, "127.0.0.1", home), set("bind-address", "0.0.0.0")},
 		{"the member's name", member, set("name", "other")},
 		{"a member's URL", member, addItem("listen-client-urls", "https://"+away+":2379")},
+		{"a listener that the API server uses", member, set("listen-client-urls", "https://"+home+":2379")},
+		{"a wildcard on another port", member, set("listen-client-urls", "https://0.0.0.0:2479")},
+		{"or without TLS", member, set("listen-peer-urls", "http://0.0.0.0:2380")},
+		{"loopback in the place of a wildcard", replace(t, member, "127.0.0.1:2379,https://"+home, "0.0.0.0"), set("listen-client-urls", "https://127.0.0.1:2379")},
+		{"another first URL", member, set("advertise-client-urls", "https://"+away+":2379,https://"+home+":2379")},
+		{"the scheduler's port", sample(t, scheduler), set("secure-port", "10260")},
 		{"through etcd's own variable", member, setEnv("ETCD_NAME")},
 		{"through etcd's config file", member, set("config-file", "/var/lib/etcd/config")},
 	} {
@@ -67,6 +73,29 @@ func TestOrdinaryEditsCannotChangeTheIdentity(t *testing.T) {
 		must(t, harmless(f))
 		decode(t, f)
 	}
+}
+
+func TestEtcdMayBeReachedInMoreWays(t *testing.T) {
+	for flag, values := range map[string][]string{
+		"listen-client-urls":    {"https://0.0.0.0:2379", "https://[::]:2379", "https://127.0.0.1:2379,https://" + home + ":2379,https://[::1]:2379"},
+		"listen-peer-urls":      {"https://0.0.0.0:2380"},
+		"advertise-client-urls": {"https://" + home + ":2379,https://etcd.example:2379", "https://127.0.0.1:2379,https://" + home + ":2379"},
+	} {
+		for _, value := range values {
+			f := parse(t, sample(t, etcd))
+			old, _ := f.Flag(flag)
+			must(t, f.SetFlag(flag, value))
+			wantText(t, f, sample(t, etcd, "--"+flag+"="+old[0], "--"+flag+"="+value))
+			if !strings.Contains(value, "[::1]") { // which someone may have come to use
+				must(t, f.SetFlag(flag, old...))
+				wantText(t, f, sample(t, etcd))
+			}
+		}
+	}
+	f := parse(t, sample(t, etcd))
+	must(t, f.AddFlagItem("listen-client-urls", "https://0.0.0.0:2379"))
+	_, err := f.Bytes() // the port is taken by the others
+	wantCode(t, err, manifest.ErrFatalFlag)
 }
 
 func TestIdentity(t *testing.T) {
