@@ -4,12 +4,14 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/safecfg/safecfg/internal/yamltext"
 )
 
 // column returns the indentation of the block collection y.
 func (s *splicer) column(y *yaml.Node) int {
-	start := s.entryStart(y, 0)
-	return start - s.lineStart(start)
+	start := s.EntryStart(y, 0)
+	return start - s.LineStart(start)
 }
 
 // reshapeBlock adds and removes entries of a block collection.
@@ -40,24 +42,24 @@ func (s *splicer) reshapeBlock(n *Node) {
 // having done nothing, for any other first entry or if comments are in the way.
 func (s *splicer) reshapeAfterDash(n *Node, g gap, column int) bool {
 	y := n.src
-	from := s.entryStart(y, 0)
-	if s.beginsLine(from) {
+	from := s.EntryStart(y, 0)
+	if s.BeginsLine(from) {
 		return false
 	}
-	for i := 1; i <= min(g.to, entryCount(y)-1); i++ {
-		if !s.blank(s.nextLine(s.entryEnd(y, i-1)), s.entryStart(y, i)) {
+	for i := 1; i <= min(g.to, yamltext.EntryCount(y)-1); i++ {
+		if !s.Blank(s.NextLine(s.EntryEnd(y, i-1)), s.EntryStart(y, i)) {
 			return false
 		}
 	}
 	s.out.block(n.kind, g.added, column)
 	if g.next == nil {
-		s.put(from, s.lineEnd(s.entryEnd(y, g.to-1)))
+		s.put(from, s.LineEnd(s.EntryEnd(y, g.to-1)))
 		return true
 	}
 	if len(g.added) > 0 {
 		s.out.newline(column)
 	}
-	s.put(from, s.entryStart(y, g.to))
+	s.put(from, s.EntryStart(y, g.to))
 	return true
 }
 
@@ -67,21 +69,21 @@ func (s *splicer) reshapeAfterDash(n *Node, g gap, column int) bool {
 func (s *splicer) insertionPoint(n *Node, g gap, column int) int {
 	y := n.src
 	if g.from < g.to { // in the place of the last one removed
-		return s.nextLine(s.entryEnd(y, g.to-1))
+		return s.NextLine(s.EntryEnd(y, g.to-1))
 	}
 	if g.to > 0 {
-		at := s.nextLine(s.entryEnd(y, g.to-1))
-		for text := s.skipBlanks(at); s.byteAt(text) == '#' && text-at > column; text = s.skipBlanks(at) {
-			at = s.nextLine(at)
+		at := s.NextLine(s.EntryEnd(y, g.to-1))
+		for text := s.SkipBlanks(at); s.ByteAt(text) == '#' && text-at > column; text = s.SkipBlanks(at) {
+			at = s.NextLine(at)
 		}
 		return at
 	}
-	at := s.lineStart(s.entryStart(y, 0))
+	at := s.LineStart(s.EntryStart(y, 0))
 	if n.parent == nil { // the comments at the top are the file's
 		return at
 	}
-	for lead, _ := s.lead(n.parent.src, int(n.slot)); s.lineStart(at-1) > lead; at = s.lineStart(at - 1) {
-		if s.byteAt(s.skipBlanks(s.lineStart(at-1))) != '#' {
+	for lead, _ := s.Lead(n.parent.src, int(n.slot)); s.LineStart(at-1) > lead; at = s.LineStart(at - 1) {
+		if s.ByteAt(s.SkipBlanks(s.LineStart(at-1))) != '#' {
 			break
 		}
 	}
@@ -91,11 +93,11 @@ func (s *splicer) insertionPoint(n *Node, g gap, column int) int {
 // removeEntries removes the lines of the entries [from, to) of y.
 func (s *splicer) removeEntries(y *yaml.Node, from, to int) {
 	for i := from; i < to; i++ {
-		start, end := s.entryStart(y, i), s.entryEnd(y, i)
-		if s.beginsLine(start) {
-			s.cut(s.lineStart(start), s.nextLine(end))
+		start, end := s.EntryStart(y, i), s.EntryEnd(y, i)
+		if s.BeginsLine(start) {
+			s.cut(s.LineStart(start), s.NextLine(end))
 		} else {
-			s.cut(s.skipBlanksBack(start), s.lineEnd(end))
+			s.cut(s.SkipBlanksBack(start), s.LineEnd(end))
 		}
 	}
 }
@@ -107,26 +109,22 @@ func (s *splicer) shieldBlockScalar(y *yaml.Node, g gap, column int) {
 	if g.from == 0 || g.from == g.to {
 		return
 	}
-	_, value := entryAt(y, g.from-1)
-	leaf := lastLeaf(value)
-	if !isBlockScalar(leaf) || !s.blank(s.nextLine(s.end(leaf)), s.entryStart(y, g.from)) { // a comment ends it already
+	_, value := yamltext.EntryAt(y, g.from-1)
+	leaf := yamltext.LastLeaf(value)
+	if !yamltext.IsBlockScalar(leaf) || !s.Blank(s.NextLine(s.End(leaf)), s.EntryStart(y, g.from)) { // a comment ends it already
 		return
 	}
-	header, depth := s.text[s.body(leaf):s.headerEnd(leaf)], column+1
-	if strings.TrimLeft(leaf.Value, whitespace) != "" && !strings.ContainsAny(header, "123456789") {
-		text := len(s.text) - len(strings.TrimLeft(s.text[s.nextLine(s.headerEnd(leaf)):], whitespace))
-		depth = len(strings.TrimRight(s.indentation(text), "\t"))
-	}
+	header, depth := s.Header(leaf), max(s.BlockIndent(leaf), column+1)
 	for i := g.from; i < g.to && (i < g.to-1 || len(g.added) == 0); i++ {
-		at := s.nextLine(s.entryEnd(y, i))
-		for ; at < len(s.text) && s.blank(at, s.nextLine(at)); at = s.nextLine(at) {
+		at := s.NextLine(s.EntryEnd(y, i))
+		for ; at < len(s.Text) && s.Blank(at, s.NextLine(at)); at = s.NextLine(at) {
 			if strings.Contains(header, "+") {
-				s.cut(at, s.nextLine(at))
+				s.cut(at, s.NextLine(at))
 			} else {
-				s.cut(at, s.lineEnd(at))
+				s.cut(at, s.LineEnd(at))
 			}
 		}
-		if comment := s.skipBlanks(at); s.byteAt(comment) == '#' {
+		if comment := s.SkipBlanks(at); s.ByteAt(comment) == '#' {
 			if comment-at >= depth {
 				s.cut(at+column, comment)
 			}

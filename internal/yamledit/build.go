@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/safecfg/safecfg/internal/scalar"
+	"github.com/safecfg/safecfg/internal/yamltext"
 )
 
 // builder lays an editable tree over the parser's, which stays as it is: the
@@ -61,8 +62,8 @@ func (b *builder) node(y *yaml.Node, parent *Node, slot int) *Node {
 	default:
 		n.text = y.Value
 	}
-	for i := range entryCount(y) {
-		k, v := entryAt(y, i)
+	for i := range yamltext.EntryCount(y) {
+		k, v := yamltext.EntryAt(y, i)
 		if k == nil {
 			n.link(b.node(v, n, i), nil)
 			continue
@@ -92,7 +93,7 @@ func styleOf(y *yaml.Node) scalar.Style {
 
 // tagOf returns y's explicit tag, less one that says only what y plainly is.
 func tagOf(y *yaml.Node) string {
-	if y.Style&yaml.TaggedStyle == 0 || isCollection(y) && (y.Tag == "!!map" || y.Tag == "!!seq" || y.Tag == "!") {
+	if y.Style&yaml.TaggedStyle == 0 || yamltext.IsCollection(y) && (y.Tag == "!!map" || y.Tag == "!!seq" || y.Tag == "!") {
 		return ""
 	}
 	return y.Tag

@@ -1,6 +1,9 @@
 package yamledit
 
-import "github.com/safecfg/safecfg/internal/scalar"
+import (
+	"github.com/safecfg/safecfg/internal/scalar"
+	"github.com/safecfg/safecfg/internal/yamltext"
+)
 
 // A Dialect is how one family of programs reads and writes YAML.
 type Dialect struct {
@@ -75,4 +78,13 @@ func (d *Dialect) style(s string) scalar.Style {
 		return scalar.Kubeadm(s)
 	}
 	return scalar.Portable(s)
+}
+
+// layout returns that of a file with nothing in it.
+func (d *Dialect) layout() yamltext.Layout {
+	layout := yamltext.Layout{EOL: "\n", Indent: 2, DashWidth: 2, Gap: " "}
+	if d.IndentSequences {
+		layout.DashIndent = layout.Indent
+	}
+	return layout
 }

@@ -16,6 +16,8 @@
 // each difference into the original text, parses the result and checks that it
 // is the tree.
 //
+// Package yamltext does the parsing, and finds the offsets at which to splice.
+//
 // Errors are [safecfg.Problem] values that quote keys but never a value. A Doc
 // may be read by many goroutines, or edited by one.
 package yamledit

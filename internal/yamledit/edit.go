@@ -5,6 +5,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/scalar"
+	"github.com/safecfg/safecfg/internal/yamltext"
 )
 
 // Set makes n read as v, with the least change: entries and items that already
@@ -245,7 +246,7 @@ func (n *Node) touch() {
 
 // unchanged reports whether the scalar n has been set back to what was parsed.
 func (n *Node) unchanged() bool {
-	if n.kind != Scalar || n.src.Alias != nil || isCollection(n.src) || n.quoted && n.src.Style == 0 {
+	if n.kind != Scalar || n.src.Alias != nil || yamltext.IsCollection(n.src) || n.quoted && n.src.Style == 0 {
 		return false
 	}
 	return n.doc.dialect.read(n.src) == scalar.Value{Type: n.typ, Text: n.text}

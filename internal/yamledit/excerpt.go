@@ -3,6 +3,8 @@ package yamledit
 import (
 	"slices"
 	"sort"
+
+	"github.com/safecfg/safecfg/internal/yamltext"
 )
 
 // verifyExcerpt verifies the result less its runs of untouched entries, which
@@ -17,14 +19,14 @@ func (d *Doc) verifyExcerpt(s *splicer) bool {
 	if len(d.aliases) > 0 { // there is no excerpt
 		return false
 	}
-	e := excerpt{locator: s.locator, skip: map[*Node]*Node{}, firstEdit: len(d.text)}
+	e := excerpt{Locator: s.Locator, skip: map[*Node]*Node{}, firstEdit: len(d.text)}
 	for _, edit := range s.splices {
 		e.firstEdit, e.lastEdit = min(e.firstEdit, edit.from), max(e.lastEdit, edit.to)
 	}
 	for _, root := range d.roots {
 		e.shorten(root)
 	}
-	text, ok := apply(d.text, slices.Concat(s.splices, e.cuts), s.out.eol)
+	text, ok := apply(d.text, slices.Concat(s.splices, e.cuts), s.out.EOL)
 	if ok {
 		_, ok = d.verify(text, e.skip)
 	}
@@ -40,12 +42,12 @@ func (d *Doc) Excerpts() (before, after *Doc, lineInFile func(int) int, err erro
 		return nil, nil, nil, err
 	}
 	s := newSplicer(d)
-	e := excerpt{locator: s.locator, skip: map[*Node]*Node{}, linesOnly: true}
+	e := excerpt{Locator: s.Locator, skip: map[*Node]*Node{}, linesOnly: true}
 	for _, root := range d.roots {
 		e.shorten(root)
 	}
 	parse := func(splices []splice) (*Doc, error) {
-		text, ok := apply(d.text, splices, s.out.eol)
+		text, ok := apply(d.text, splices, s.out.EOL)
 		if !ok {
 			return nil, d.layoutProblem(nil)
 		}
@@ -57,13 +59,13 @@ func (d *Doc) Excerpts() (before, after *Doc, lineInFile func(int) int, err erro
 	starts, left := []int{0}, []int{0} // from each line of the excerpt on, how many are left out above it
 	for _, c := range e.cuts {
 		above := left[len(left)-1]
-		starts, left = append(starts, e.lineOf(c.from)-above), append(left, above+e.lineOf(c.to)-e.lineOf(c.from))
+		starts, left = append(starts, e.LineOf(c.from)-above), append(left, above+e.LineOf(c.to)-e.LineOf(c.from))
 	}
 	return before, after, func(line int) int { return line + left[sort.SearchInts(starts, line+1)-1] }, err
 }
 
 type excerpt struct {
-	*locator
+	*yamltext.Locator
 	cuts []splice
 	skip map[*Node]*Node
 
@@ -81,7 +83,7 @@ func (e *excerpt) shorten(n *Node) {
 		if run := child; adjoin(run, run.next) && e.mayCutFrom(run) {
 			if e.mayStopAfter(run) {
 				e.shorten(run)
-				e.cuts, e.stopped = append(e.cuts, splice{from: e.lineStart(e.entryStart(n.src, int(run.next.slot))), to: len(e.text)}), true
+				e.cuts, e.stopped = append(e.cuts, splice{from: e.LineStart(e.EntryStart(n.src, int(run.next.slot))), to: len(e.Text)}), true
 				for ; run.parent != nil; run = run.parent {
 					e.skip[run.next] = nil
 				}
@@ -91,7 +93,7 @@ func (e *excerpt) shorten(n *Node) {
 				child = child.next
 			}
 			e.skip[run] = child
-			e.cuts = append(e.cuts, splice{from: e.entryStart(n.src, int(run.slot)), to: e.entryStart(n.src, int(child.slot))})
+			e.cuts = append(e.cuts, splice{from: e.EntryStart(n.src, int(run.slot)), to: e.EntryStart(n.src, int(child.slot))})
 		}
 		if e.shorten(child); e.stopped {
 			return
@@ -103,15 +105,15 @@ func (e *excerpt) shorten(n *Node) {
 // collection. Nothing that an edit could have moved is then left to read.
 func (e *excerpt) mayStopAfter(n *Node) bool {
 	y := n.parent.src
-	if e.linesOnly || len(n.doc.roots) > 1 || isFlow(y) {
+	if e.linesOnly || len(n.doc.roots) > 1 || yamltext.IsFlow(y) {
 		return false
 	}
-	return e.firstEdit <= e.lastEdit && e.lastEdit <= e.entryStart(y, int(n.slot)) && (n.parent.parent == nil || e.firstEdit > e.entryStart(y, 0))
+	return e.firstEdit <= e.lastEdit && e.lastEdit <= e.EntryStart(y, int(n.slot)) && (n.parent.parent == nil || e.firstEdit > e.EntryStart(y, 0))
 }
 
 // mayCutFrom reports whether no edit is next to the start of the entry n.
 func (e *excerpt) mayCutFrom(n *Node) bool {
-	if y := n.parent.src; e.linesOnly && (n.key == nil || isFlow(y) || !e.beginsLine(e.entryStart(y, int(n.slot)))) {
+	if y := n.parent.src; e.linesOnly && (n.key == nil || yamltext.IsFlow(y) || !e.BeginsLine(e.EntryStart(y, int(n.slot)))) {
 		return false
 	}
 	if n.prev != nil {
@@ -119,7 +121,7 @@ func (e *excerpt) mayCutFrom(n *Node) bool {
 	}
 	// After a dash, the first entry's column depends on the rest of its line.
 	y := n.parent.src
-	return n.slot == 0 && (isFlow(y) || e.beginsLine(e.entryStart(y, 0)))
+	return n.slot == 0 && (yamltext.IsFlow(y) || e.BeginsLine(e.EntryStart(y, 0)))
 }
 
 // adjoin reports whether a and b are untouched, and were parsed side by side.

@@ -10,16 +10,16 @@ import (
 // least. Each entry owns the comma after it.
 func (s *splicer) reshapeFlow(n *Node) {
 	y := n.src
-	if !s.braced(y) {
+	if !s.Braced(y) {
 		if n.count == 1 {
 			s.visit(n.first)
 			return
 		}
 		s.out.write("{")
-		s.put(s.start(y), s.start(y))
+		s.put(s.Start(y), s.Start(y))
 		defer func() {
 			s.out.write("}")
-			s.put(s.end(y), s.end(y))
+			s.put(s.End(y), s.End(y))
 		}()
 	}
 	for g := range n.gaps {
@@ -31,8 +31,8 @@ func (s *splicer) reshapeFlow(n *Node) {
 			s.removeFlowEntries(y, g)
 		}
 		if len(g.added) > 0 {
-			at := s.entryStart(y, g.to)
-			indentation, spread := s.indentation(at), s.beginsLine(at)
+			at := s.EntryStart(y, g.to)
+			indentation, spread := s.Indentation(at), s.BeginsLine(at)
 			s.out.flowEntries(n.kind, g.added, indentation, spread)
 			s.out.separator(indentation, spread)
 			s.put(at, at)
@@ -48,16 +48,16 @@ func (s *splicer) reshapeFlowEnd(n *Node, g gap) {
 		return
 	}
 	y, last := n.src, g.from-1
-	start, end := s.entryStart(y, last), s.entryEnd(y, last)
+	start, end := s.EntryStart(y, last), s.EntryEnd(y, last)
 	comma, hasComma := s.comma(y, last)
 	_, trailingComma := s.comma(y, g.to-1)
-	indentation, spread := s.indentation(start), s.beginsLine(start) && s.braced(y)
+	indentation, spread := s.Indentation(start), s.BeginsLine(start) && s.Braced(y)
 
 	after := end
 	if hasComma {
 		after = comma + 1
 	}
-	if len(g.added) > 0 && spread && s.finishesLine(after) { // below any comment
+	if len(g.added) > 0 && spread && s.FinishesLine(after) { // below any comment
 		if !hasComma {
 			s.out.write(",")
 			s.put(end, end)
@@ -67,7 +67,7 @@ func (s *splicer) reshapeFlowEnd(n *Node, g gap) {
 		if trailingComma {
 			s.out.write(",")
 		}
-		s.insertLines(s.nextLine(after))
+		s.insertLines(s.NextLine(after))
 	} else {
 		if len(g.added) > 0 {
 			s.out.separator(indentation, spread)
@@ -75,8 +75,8 @@ func (s *splicer) reshapeFlowEnd(n *Node, g gap) {
 			s.put(end, end)
 		}
 		if hasComma && !trailingComma {
-			if !s.finishesLine(after) {
-				after = s.skipBlanks(after)
+			if !s.FinishesLine(after) {
+				after = s.SkipBlanks(after)
 			}
 			s.cut(comma, after)
 		}
@@ -89,20 +89,20 @@ func (s *splicer) reshapeFlowEnd(n *Node, g gap) {
 // at the end of one. It reports false, having done nothing, for any other gap or
 // if comments may be in the way.
 func (s *splicer) closeWrappedGap(y *yaml.Node, g gap) bool {
-	if g.from == g.to || len(g.added) > 0 || !s.braced(y) {
+	if g.from == g.to || len(g.added) > 0 || !s.Braced(y) {
 		return false
 	}
-	from, to := s.entryStart(y, g.from), s.entryStart(y, g.to)
+	from, to := s.EntryStart(y, g.from), s.EntryStart(y, g.to)
 	switch atEnd := g.next == nil; {
-	case atEnd && !s.beginsLine(to):
-		from, to = s.entryEnd(y, g.from-1), s.entryEnd(y, g.to-1)
-	case atEnd, s.beginsLine(from), !s.beginsLine(to):
+	case atEnd && !s.BeginsLine(to):
+		from, to = s.EntryEnd(y, g.from-1), s.EntryEnd(y, g.to-1)
+	case atEnd, s.BeginsLine(from), !s.BeginsLine(to):
 		return false
 	case g.from > 0:
 		comma, _ := s.comma(y, g.to-1)
-		from, to = s.skipBlanksBack(from), comma+1
+		from, to = s.SkipBlanksBack(from), comma+1
 	}
-	if s.lineOf(from) == s.lineOf(s.entryStart(y, g.to)) || strings.Contains(s.text[from:to], "#") {
+	if s.LineOf(from) == s.LineOf(s.EntryStart(y, g.to)) || strings.Contains(s.Text[from:to], "#") {
 		return false
 	}
 	s.cut(from, to)
@@ -117,25 +117,25 @@ func (s *splicer) removeFlowEntries(y *yaml.Node, g gap) {
 
 // comma returns the offset of the comma after the i'th entry of y, if it has one.
 func (s *splicer) comma(y *yaml.Node, i int) (int, bool) {
-	at := s.nextToken(s.entryEnd(y, i))
-	return at, s.byteAt(at) == ',' && s.braced(y)
+	at := s.NextToken(s.EntryEnd(y, i))
+	return at, s.ByteAt(at) == ',' && s.Braced(y)
 }
 
 // removeFlowEntry removes an entry and its comma, and their lines if they have
 // those to themselves.
 func (s *splicer) removeFlowEntry(y *yaml.Node, i int) {
-	from, to := s.entryStart(y, i), s.entryEnd(y, i)
+	from, to := s.EntryStart(y, i), s.EntryEnd(y, i)
 	comma, hasComma := s.comma(y, i)
-	if hasComma && s.blank(to, comma) {
+	if hasComma && s.Blank(to, comma) {
 		to = comma + 1
 	} else if hasComma {
 		s.cut(comma, comma+1)
 	}
 	switch {
-	case s.beginsLine(from) && s.finishesLine(to):
-		from, to = s.lineStart(from), s.nextLine(to)
-	case hasComma && !s.finishesLine(to):
-		to = s.skipBlanks(to)
+	case s.BeginsLine(from) && s.FinishesLine(to):
+		from, to = s.LineStart(from), s.NextLine(to)
+	case hasComma && !s.FinishesLine(to):
+		to = s.SkipBlanks(to)
 	}
 	s.cut(from, to)
 }

@@ -1,6 +1,10 @@
 package yamledit
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/safecfg/safecfg/internal/yamltext"
+)
 
 // smallCollection is the most entries that are searched one by one.
 const smallCollection = 24
@@ -48,7 +52,7 @@ func (n *Node) indexEntry(entry *Node) {
 		}
 		size := int(n.count)
 		if y := n.parsed(); y != nil {
-			size = entryCount(y)
+			size = yamltext.EntryCount(y)
 		}
 		n.index = &index{entries: make(map[string][]*Node, size)}
 		for other := range n.children {

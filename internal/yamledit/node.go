@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/safecfg/safecfg/internal/scalar"
+	"github.com/safecfg/safecfg/internal/yamltext"
 )
 
 // A Kind is the shape of a node or value.
@@ -138,7 +139,7 @@ func (n *Node) IsPlain() bool {
 // IsFlow reports whether n is a collection that was parsed in brackets.
 func (n *Node) IsFlow() bool {
 	y := n.resolve().parsed()
-	return y != nil && isFlow(y)
+	return y != nil && yamltext.IsFlow(y)
 }
 
 // Tag returns n's explicit tag in short form, or "".

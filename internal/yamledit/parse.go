@@ -2,19 +2,22 @@ package yamledit
 
 import (
 	"encoding/json"
-	"errors"
-	"io"
+	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/yamltext"
 )
 
-// MaxSize is the size in bytes of the largest file.
-const MaxSize = 128 << 20
+// The limits of a file, as [yamltext] sets them.
+const (
+	MaxSize   = yamltext.MaxSize
+	MaxDepth  = yamltext.MaxDepth
+	MaxValues = yamltext.MaxValues
+)
 
 // Parse reads YAML or JSON, in UTF-8 or in UTF-16 with a byte order mark. The
 // name, which may be empty, is the file that problems name.
@@ -25,17 +28,8 @@ func Parse(name string, data []byte, dialect Dialect) (*Doc, error) {
 	}
 	d.source = string(data)
 	d.text = DecodeText(d.source)
-	if hasTooManyValues(d.text) {
-		return nil, d.tooManyValues()
-	}
-	if dialect.JSON && strings.Trim(d.text, " \r\n") != "" && !json.Valid([]byte(d.text)) {
-		return nil, d.notJSON()
-	}
 	var err error
-	if d.parsed, err = dialect.parse(d.text, decodeStubbed(d.text)); err != nil {
-		return nil, d.syntaxProblem(err)
-	}
-	if err := d.checkLimits(); err != nil {
+	if d.parsed, err = d.file(d.text).Parse(); err != nil {
 		return nil, err
 	}
 	d.json = dialect.JSON || d.flowRoot() && json.Valid([]byte(d.text))
@@ -52,7 +46,7 @@ func DecodeText(source string) string {
 // flowRoot reports whether the file is one flow collection, as JSON is. A bare
 // {} could be either, so there the file's name decides.
 func (d *Doc) flowRoot() bool {
-	if len(d.parsed) != 1 || !isFlow(d.parsed[0]) {
+	if len(d.parsed) != 1 || !yamltext.IsFlow(d.parsed[0]) {
 		return false
 	}
 	switch filepath.Ext(d.name) {
@@ -62,93 +56,11 @@ func (d *Doc) flowRoot() bool {
 	return true
 }
 
-// errMark stands for a byte order mark past the start. The parser skips some of
-// those without counting them, which would put every position after it out.
-var errMark = errors.New("found a byte order mark inside the text")
-
-// parse returns the top node of each document. It runs the parser on the text
-// unless it is given the result.
-func (d *Dialect) parse(text string, roots []*yaml.Node) (_ []*yaml.Node, err error) {
-	if strings.Contains(text, bom) || strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		return nil, errMark
-	}
-	if roots == nil {
-		roots, err = decode(strings.NewReader(text))
-	}
-	if err != nil && !d.JSONAsYAML && json.Valid([]byte(text)) {
-		roots, err = decode(strings.NewReader(respellJSON(text)))
-	}
-	restoreBareTags(text, roots)
-	return roots, err
+// file returns text as a file of d's name and dialect.
+func (d *Doc) file(text string) yamltext.File {
+	return yamltext.File{Name: d.name, Text: text, OnlyJSON: d.dialect.JSON, OnlyYAML: d.dialect.JSONAsYAML}
 }
 
-func decode(text io.Reader) ([]*yaml.Node, error) {
-	var roots []*yaml.Node
-	for dec := yaml.NewDecoder(text); ; {
-		var document yaml.Node
-		if err := dec.Decode(&document); errors.Is(err, io.EOF) {
-			return roots, nil
-		} else if err != nil {
-			return nil, err
-		}
-		roots = append(roots, document.Content[0])
-	}
-}
-
-// restoreBareTags marks the nodes that have the tag "!", of which the parser keeps
-// no trace. To the Kubernetes reader, "! 12" is a string.
-func restoreBareTags(text string, roots []*yaml.Node) {
-	if !strings.Contains(text, "!") {
-		return
-	}
-	l := newLocator(text)
-	following := len(text) // where the next node begins
-	var visit func([]*yaml.Node)
-	visit = func(nodes []*yaml.Node) {
-		for _, y := range slices.Backward(nodes) {
-			visit(y.Content)
-			at := l.start(y)
-			if y.Anchor != "" && l.byteAt(at) == '&' {
-				at = l.nextToken(at + len("&") + len(y.Anchor))
-			}
-			if at < following && l.text[at] == '!' && y.Style&yaml.TaggedStyle == 0 {
-				y.Tag, y.Style = "!", y.Style|yaml.TaggedStyle
-			}
-			following = min(following, l.start(y))
-		}
-	}
-	visit(roots)
-}
-
-const bom = "\uFEFF"
-
-func isFlow(y *yaml.Node) bool { return y.Style&yaml.FlowStyle != 0 }
-
-func isCollection(y *yaml.Node) bool {
-	return y.Kind == yaml.MappingNode || y.Kind == yaml.SequenceNode
-}
-
-func isBlockCollection(y *yaml.Node) bool { return isCollection(y) && !isFlow(y) }
-
-func isBlockScalar(y *yaml.Node) bool { return y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 }
-
-// isEmpty reports whether y is a value left out, as in "key:".
-func isEmpty(y *yaml.Node) bool {
-	return y.Kind == yaml.ScalarNode && y.Value == "" && y.Style&^yaml.TaggedStyle == 0
-}
-
-// entryCount returns how many items or pairs y holds.
-func entryCount(y *yaml.Node) int {
-	if y.Kind == yaml.MappingNode {
-		return len(y.Content) / 2
-	}
-	return len(y.Content)
-}
-
-// entryAt returns y's i'th pair, or its i'th item and a nil key.
-func entryAt(y *yaml.Node, i int) (key, value *yaml.Node) {
-	if y.Kind == yaml.MappingNode {
-		return y.Content[2*i], y.Content[2*i+1]
-	}
-	return nil, y.Content[i]
+func (d *Doc) tooLarge(is string) error {
+	return d.problem(safecfg.ErrLimit, fmt.Sprintf("the file %s larger than %d MiB", is, MaxSize>>20), "split it")
 }

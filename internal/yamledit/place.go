@@ -6,6 +6,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/scalar"
+	"github.com/safecfg/safecfg/internal/yamltext"
 )
 
 // File returns the name of the file that n is in.
@@ -23,7 +24,7 @@ func (n *Node) position() (line, column int) {
 		if n.src == nil {
 			continue
 		}
-		if n.key != nil && (isEmpty(n.src) || isBlockCollection(n.src)) {
+		if n.key != nil && (yamltext.IsEmpty(n.src) || yamltext.IsBlockCollection(n.src)) {
 			n = n.key // people know a block by the line of its key
 		}
 		return n.src.Line, n.src.Column

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/safecfg/safecfg/internal/scalar"
+	"github.com/safecfg/safecfg/internal/yamltext"
 )
 
 // Marshal returns v as a YAML document in block style.
@@ -13,9 +14,9 @@ func Marshal(v Value, dialect Dialect) ([]byte, error) {
 	if err := (&Node{doc: &Doc{}}).accepts(v); err != nil {
 		return nil, err
 	}
-	p := printer{layout: defaultLayout(&dialect), dialect: &dialect}
+	p := printer{Layout: dialect.layout(), dialect: &dialect}
 	p.document(v)
-	return append(p.buf, p.eol...), nil
+	return append(p.buf, p.EOL...), nil
 }
 
 // isBlock reports whether v takes lines of its own outside flow collections.
@@ -24,7 +25,7 @@ func (v *Value) isBlock() bool { return len(v.entries) > 0 }
 // A printer writes new text. Its methods begin where the cursor is, and leave
 // the last line unfinished.
 type printer struct {
-	layout
+	yamltext.Layout
 	dialect *Dialect
 	json    bool
 	buf     []byte
@@ -39,7 +40,7 @@ func (p *printer) pad(width int) {
 }
 
 func (p *printer) newline(column int) {
-	p.write(p.eol)
+	p.write(p.EOL)
 	p.pad(column)
 }
 
@@ -53,7 +54,7 @@ func (p *printer) take() string {
 func (p *printer) document(v Value) {
 	switch {
 	case p.json:
-		p.flow(v, "", p.jsonIndent != "")
+		p.flow(v, "", p.JSONIndent != "")
 	case v.isBlock():
 		p.block(v.kind, v.entries, 0)
 	default:
@@ -83,8 +84,8 @@ func (p *printer) block(kind Kind, entries []Entry, column int) {
 
 // item writes what follows a dash at column.
 func (p *printer) item(v Value, column int) {
-	p.pad(p.dashWidth - 1)
-	if column += p.dashWidth; v.isBlock() {
+	p.pad(p.DashWidth - 1)
+	if column += p.DashWidth; v.isBlock() {
 		p.block(v.kind, v.entries, column)
 	} else {
 		p.inline(v, column, column)
@@ -100,15 +101,15 @@ func (p *printer) value(v Value, column, cursor int) {
 		return
 	}
 	p.write(" ")
-	p.inline(v, column+p.indent, cursor+1)
+	p.inline(v, column+p.Indent, cursor+1)
 }
 
 // below returns the column of a block collection under a key at column.
 func (p *printer) below(kind Kind, column int) int {
 	if kind == Sequence {
-		return column + p.dashIndent
+		return column + p.DashIndent
 	}
-	return column + p.indent
+	return column + p.Indent
 }
 
 // key writes a key, and reports whether it was so long as to need "? ".
@@ -201,10 +202,10 @@ func (p *printer) flow(v Value, indentation string, spread bool) {
 	}
 	p.write(brackets[:1])
 	if spread && len(v.entries) > 0 {
-		inner := indentation + p.jsonIndent
-		p.write(p.eol + inner)
+		inner := indentation + p.JSONIndent
+		p.write(p.EOL + inner)
 		p.flowEntries(v.kind, v.entries, inner, true)
-		p.write(p.eol + indentation)
+		p.write(p.EOL + indentation)
 	} else {
 		p.flowEntries(v.kind, v.entries, "", false)
 	}
@@ -219,16 +220,16 @@ func (p *printer) flowEntries(kind Kind, entries []Entry, indentation string, sp
 		}
 		if kind == Mapping {
 			p.key(&e, true)
-			p.write(":" + p.gap)
+			p.write(":" + p.Gap)
 		}
-		p.flow(e.Value, indentation, spread && p.jsonIndent != "")
+		p.flow(e.Value, indentation, spread && p.JSONIndent != "")
 	}
 }
 
 func (p *printer) separator(indentation string, spread bool) {
 	if spread {
-		p.write("," + p.eol + indentation)
+		p.write("," + p.EOL + indentation)
 	} else {
-		p.write("," + p.gap)
+		p.write("," + p.Gap)
 	}
 }

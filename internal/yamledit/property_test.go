@@ -107,9 +107,6 @@ func TestEditsChangeOnlyWhatTheyName(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, in)
 		}
-		if _, diff := yamledit.Stubs(s.Doc.Text()); diff != "" {
-			t.Fatalf("%s\n%s", in, diff)
-		}
 		if out, err := s.Doc.Bytes(); err != nil || string(out) != in {
 			t.Fatalf("with no edit, %q became %q, %v", in, out, err)
 		}
@@ -187,13 +184,10 @@ func spoiler(junk string, at int) func(string) string {
 
 // FuzzEdit holds the engine's whole contract: any text is refused or comes back
 // as it was; any edits are refused with a cause or are what a reader then sees;
-// stubs change nothing; and the excerpt passes nothing that the whole text would not.
+// and the excerpt passes nothing that the whole text would not.
 func FuzzEdit(f *testing.F) {
 	for i, tt := range editTests {
 		f.Add([]byte(tt.in), []byte{byte(i), byte(i), byte(i), 1, 3, 0}, "\t")
-	}
-	for text := range stubTests {
-		f.Add([]byte(text), []byte{2, 0, 0}, "'")
 	}
 	f.Fuzz(func(t *testing.T, in, script []byte, junk string) {
 		s, err := newSubject(in)
@@ -202,9 +196,6 @@ func FuzzEdit(f *testing.F) {
 				t.Fatalf("no way out in %v", err)
 			}
 			return
-		}
-		if _, diff := yamledit.Stubs(s.Doc.Text()); diff != "" {
-			t.Fatal(diff)
 		}
 		same := func(_ *yamledit.Node, written string) string { return written }
 		if got := s.Doc.Mask(same, func(comment string) string { return comment }); got != s.Doc.Text() {

@@ -29,6 +29,9 @@ func TestParseNamesPlaceCauseAndWayOut(t *testing.T) {
 	}{
 		{"a tab", "a:\n  b: 1\n\tc: 2\n", safecfg.ErrSyntax, 3, "not tabs"},
 		{"a tab first", "a:\n\tb: 1\n", safecfg.ErrSyntax, 2, "not tabs"},
+		{"a tab in a run of entries", "a: 1\nb: 2\n\tc: 3\nd: 4\n", safecfg.ErrSyntax, 3, "not tabs"},
+		{"a run that is set in", "a: 1\nb: 2\n c: 3\n d: 4\n", safecfg.ErrSyntax, 3, "mapping values"},
+		{"a control character in a run", "a: 1\nb: 2 # \x01\nc: 3\n", safecfg.ErrSyntax, 2, "UTF-8"},
 		{"text from a web page", "a:\u00A01\nb: 2\n", safecfg.ErrSyntax, 2, "no-break space"},
 		{"text from a chat", "```yaml\na: 1\n```\n", safecfg.ErrSyntax, 1, "Markdown"},
 		{"a bare password", "a: 1\nb: @hunter2", safecfg.ErrSyntax, 2, "quote a value"},

@@ -6,32 +6,33 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/safecfg/safecfg/internal/scalar"
+	"github.com/safecfg/safecfg/internal/yamltext"
 )
 
 // rewrite writes n's value in the place of the parsed one. An anchor there
 // stays, and a tag goes.
 func (s *splicer) rewrite(n *Node) {
 	y, v := n.src, n.Value()
-	inFlow := s.out.json || n.parent != nil && isFlow(n.parent.src)
+	inFlow := s.out.json || n.parent != nil && yamltext.IsFlow(n.parent.src)
 	// A flow collection stays one, unless it was an empty placeholder.
-	asFlow := inFlow || isFlow(y) && len(y.Content) > 0
-	oneToken := !absent(y) && !isBlockCollection(y) && !isBlockScalar(y)
+	asFlow := inFlow || yamltext.IsFlow(y) && len(y.Content) > 0
+	oneToken := !yamltext.IsAbsent(y) && !yamltext.IsBlockCollection(y) && !yamltext.IsBlockScalar(y)
 	switch {
 	case s.rewriteLiteral(y, v):
 	case oneToken && (asFlow || !v.isBlock()):
-		from := s.start(y)
+		from := s.Start(y)
 		s.anchor(y, "", " ")
 		if style, ok := s.keptStyle(y, v); ok {
 			s.out.scalar(v, style)
 		} else if asFlow {
-			s.out.flow(v, s.indentation(from), s.out.jsonIndent != "")
+			s.out.flow(v, s.Indentation(from), s.out.JSONIndent != "")
 		} else {
 			s.out.inline(v, s.foldColumn(n), y.Column-1)
 		}
-		if from > 0 && s.text[from-1] == ':' && !s.out.json { // as after a quoted key
+		if from > 0 && s.Text[from-1] == ':' && !s.out.json { // as after a quoted key
 			s.out.buf = append([]byte(" "), s.out.buf...)
 		}
-		s.put(from, s.end(y))
+		s.put(from, s.End(y))
 	case n.parent == nil:
 		s.rewriteRoot(y, v)
 	default:
@@ -50,7 +51,7 @@ func (s *splicer) foldColumn(n *Node) int {
 	if n.parent == nil || n.isKey {
 		return 0
 	}
-	return s.column(n.parent.src) + s.out.indent
+	return s.column(n.parent.src) + s.out.Indent
 }
 
 // keptStyle returns the quoting of y, if the string v can and should have it.
@@ -68,47 +69,47 @@ func (s *splicer) rewriteLiteral(y *yaml.Node, v Value) bool {
 	if y.Style != yaml.LiteralStyle || v.typ != scalar.String || v.quoted {
 		return false
 	}
-	header, headerEnd := s.body(y), s.headerEnd(y)
+	header, headerEnd := s.Header(y), s.HeaderEnd(y)
 	text, clipped := strings.CutSuffix(v.text, "\n")
 	lines := strings.Split(text, "\n")
-	simple := func(text string) bool { return text != "" && spaceAt(text, 0) == 0 }
-	if old := s.text[header:headerEnd]; old != "|" && old != "|-" || !simple(y.Value) || !simple(text) ||
+	simple := func(text string) bool { return text != "" && !strings.ContainsAny(text[:1], " \t\n") }
+	if header != "|" && header != "|-" || !simple(y.Value) || !simple(text) ||
 		lines[len(lines)-1] == "" || !scalar.Printable(strings.ReplaceAll(strings.Join(lines, ""), "\t", "")) {
 		return false
 	}
 	if s.out.write("|"); !clipped {
 		s.out.write("-")
 	}
-	s.put(header, headerEnd)
-	from := s.nextLine(headerEnd)
-	indentation := s.indentation(from)
+	s.put(headerEnd-len(header), headerEnd)
+	from := s.NextLine(headerEnd)
+	indentation := s.Indentation(from)
 	for _, line := range lines {
 		if line != "" {
 			s.out.write(indentation + line)
 		}
-		s.out.write(s.out.eol)
+		s.out.write(s.out.EOL)
 	}
-	s.put(from, s.nextLine(s.end(y)))
+	s.put(from, s.NextLine(s.End(y)))
 	return true
 }
 
 func (s *splicer) rewriteRoot(y *yaml.Node, v Value) {
-	from := s.start(y)
-	if absent(y) { // the parser puts it at what follows the document
+	from := s.Start(y)
+	if yamltext.IsAbsent(y) { // the parser puts it at what follows the document
 		s.out.document(v)
 		s.insertLines(from)
 		return
 	}
-	end := s.clear(y, s.skipBlanksBack(from))
+	end := s.clear(y, s.SkipBlanksBack(from))
 	if y.Anchor != "" {
-		s.anchor(y, "", s.out.eol)
+		s.anchor(y, "", s.out.EOL)
 	}
 	s.out.document(v)
-	if !isBlockCollection(y) && s.beginsLine(from) {
-		from = s.lineStart(from)
+	if !yamltext.IsBlockCollection(y) && s.BeginsLine(from) {
+		from = s.LineStart(from)
 		s.put(from, from)
 	} else {
-		s.insertLines(s.nextLine(end))
+		s.insertLines(s.NextLine(end))
 	}
 }
 
@@ -116,7 +117,7 @@ func (s *splicer) rewriteRoot(y *yaml.Node, v Value) {
 // from there.
 func (s *splicer) rewriteEntry(n *Node, v Value, inFlow bool) {
 	y, parent := n.src, n.parent.src
-	lead, punctuated := s.lead(parent, int(n.slot))
+	lead, punctuated := s.Lead(parent, int(n.slot))
 	if inFlow { // y is absent
 		if !punctuated {
 			s.out.write(":")
@@ -131,7 +132,7 @@ func (s *splicer) rewriteEntry(n *Node, v Value, inFlow bool) {
 		s.out.pad(column)
 		s.out.write(":")
 		s.out.value(v, column, column+1)
-		s.insertLines(s.nextLine(lead))
+		s.insertLines(s.NextLine(lead))
 		return
 	}
 	s.anchor(y, " ", "")
@@ -142,43 +143,43 @@ func (s *splicer) rewriteEntry(n *Node, v Value, inFlow bool) {
 	case isItem:
 		s.out.item(v, column)
 	default:
-		s.out.value(v, column, lead-s.lineStart(lead))
+		s.out.value(v, column, lead-s.LineStart(lead))
 	}
 	s.put(lead, lead)
 	end := lead
-	if !absent(y) {
+	if !yamltext.IsAbsent(y) {
 		end = s.clear(y, lead)
 	}
 	if ownLines {
 		if isItem {
-			column += s.out.dashWidth
+			column += s.out.DashWidth
 		} else {
 			column = s.out.below(v.kind, column)
 		}
 		s.out.pad(column)
 		s.out.block(v.kind, v.entries, column)
-		s.insertLines(s.nextLine(end))
+		s.insertLines(s.NextLine(end))
 	}
 }
 
 // clear removes y and the white space back to lead, and returns where y ended.
 // Comments beside it stay.
 func (s *splicer) clear(y *yaml.Node, lead int) int {
-	from, end := s.start(y), s.end(y)
-	if s.blank(lead, from) {
+	from, end := s.Start(y), s.End(y)
+	if s.Blank(lead, from) {
 		from = lead
 	}
 	switch {
-	case isBlockCollection(y):
-		if properties := s.propertiesEnd(y); properties != s.start(y) {
+	case yamltext.IsBlockCollection(y):
+		if properties := s.PropertiesEnd(y); properties != s.Start(y) {
 			s.cut(from, properties)
 		}
-		s.removeEntries(y, 0, entryCount(y))
-	case isBlockScalar(y):
-		header := s.headerEnd(y)
+		s.removeEntries(y, 0, yamltext.EntryCount(y))
+	case yamltext.IsBlockScalar(y):
+		header := s.HeaderEnd(y)
 		s.cut(from, header)
 		if end > header {
-			s.cut(s.nextLine(header), s.nextLine(end))
+			s.cut(s.NextLine(header), s.NextLine(end))
 		}
 	default:
 		s.cut(from, end)

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/safecfg/safecfg/internal/yamltext"
 )
 
 // A splice puts text in the place of the parsed text between two offsets.
@@ -31,7 +33,7 @@ func apply(text string, splices []splice, eol string) (string, bool) {
 		if s.from < done || s.to < s.from {
 			return "", false
 		}
-		if out.WriteString(text[done:s.from]); s.ownLine && out.Len() > 0 && !endsLine(out.String()) {
+		if out.WriteString(text[done:s.from]); s.ownLine && out.Len() > 0 && !yamltext.EndsLine(out.String()) {
 			out.WriteString(eol)
 		}
 		out.WriteString(s.text)
@@ -44,27 +46,27 @@ func apply(text string, splices []splice, eol string) (string, bool) {
 // A splicer turns the differences between a Doc's tree and what was parsed
 // into splices.
 type splicer struct {
-	*locator
+	*yamltext.Locator
 	out     printer
 	splices []splice
 }
 
 func newSplicer(d *Doc) *splicer {
-	l := newLocator(d.text)
-	s := &splicer{locator: l, out: printer{layout: learnLayout(d, l), dialect: &d.dialect, json: d.json}}
+	l := yamltext.NewLocator(d.text)
+	s := &splicer{Locator: l, out: printer{Layout: l.Layout(d.dialect.layout(), d.parsed, d.json), dialect: &d.dialect, json: d.json}}
 	for i, root := range d.roots {
 		if root.src != nil {
 			s.visit(root)
 		} else if len(d.roots) > 1 || !root.IsNull() {
 			if i > 0 || root.IsNull() {
-				s.out.write("---" + s.out.eol)
+				s.out.write("---" + s.out.EOL)
 			}
 			s.out.document(root.Value())
-			s.insertLines(len(s.text))
+			s.insertLines(len(s.Text))
 		}
 	}
 	if len(d.parsed) > 0 {
-		s.sealLastScalar(lastLeaf(d.parsed[len(d.parsed)-1]))
+		s.sealLastScalar(yamltext.LastLeaf(d.parsed[len(d.parsed)-1]))
 	}
 	return s
 }
@@ -84,7 +86,7 @@ func (s *splicer) cut(from, to int) {
 
 // insertLines adds what has been printed as whole lines.
 func (s *splicer) insertLines(at int) {
-	s.out.write(s.out.eol)
+	s.out.write(s.out.EOL)
 	s.splices = append(s.splices, splice{from: at, to: at, text: s.out.take(), ownLine: true})
 }
 
@@ -100,9 +102,9 @@ func (s *splicer) visit(n *Node) {
 		for child := n.first; child != nil; child = child.next {
 			s.visit(child)
 		}
-	case isFlow(y) && n.keepsAny():
+	case yamltext.IsFlow(y) && n.keepsAny():
 		s.reshapeFlow(n)
-	case !isFlow(y) && n.count > 0:
+	case !yamltext.IsFlow(y) && n.count > 0:
 		s.reshapeBlock(n)
 	case n.count > 0 || len(y.Content) > 0:
 		s.rewrite(n)
@@ -144,23 +146,23 @@ func (n *Node) gaps(yield func(gap) bool) {
 		}
 		g = gap{from: g.to + 1}
 	}
-	g.to = entryCount(n.src)
+	g.to = yamltext.EntryCount(n.src)
 	yield(g)
 }
 
 // sealLastScalar keeps the value of a block scalar that ends the text with no
 // line break. Lines added after it need one, which its header must then strip.
 func (s *splicer) sealLastScalar(y *yaml.Node) {
-	if !isBlockScalar(y) || y.Value == "" || endsLine(y.Value) || endsLine(s.text) || s.end(y) != len(s.text) {
+	if !yamltext.IsBlockScalar(y) || y.Value == "" || yamltext.EndsLine(y.Value) || yamltext.EndsLine(s.Text) || s.End(y) != len(s.Text) {
 		return
 	}
-	from, to := s.body(y), s.headerEnd(y)
-	header, followed := s.text[from:to], false
+	header, to := s.Header(y), s.HeaderEnd(y)
+	from, followed := to-len(header), false
 	for _, sp := range s.splices {
-		if sp.from < len(s.text) && sp.to > from {
+		if sp.from < len(s.Text) && sp.to > from {
 			return // it is gone or rewritten
 		}
-		followed = followed || sp.from == len(s.text)
+		followed = followed || sp.from == len(s.Text)
 	}
 	if followed && !strings.Contains(header, "-") {
 		s.out.write(strings.ReplaceAll(header, "+", "") + "-")

@@ -2,6 +2,7 @@ package yamledit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -148,7 +149,7 @@ func (v *Value) validate(depth int, json bool) *flaw {
 	case json && v.keyType != scalar.Null:
 		return &flaw{safecfg.ErrInvalidValue, "the key is a number, and JSON's keys are strings", "make it a string", here}
 	case v.kind != Scalar && depth >= MaxDepth:
-		return &flaw{safecfg.ErrLimit, tooDeep, "flatten it", here}
+		return &flaw{safecfg.ErrLimit, fmt.Sprintf("collections nest more than %d levels deep", MaxDepth), "flatten it", here}
 	}
 	for i := range v.entries {
 		e := &v.entries[i]

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/internal/yamltext"
 )
 
 // A result is the outcome of a Doc's edits. Each part is made once, when it is first needed.
@@ -53,13 +54,14 @@ func (d *Doc) Settled() (*Doc, error) {
 
 func (d *Doc) write() (string, error) {
 	s := newSplicer(d)
-	text, ok := apply(d.text, s.splices, s.out.eol)
-	switch {
-	case len(text) > MaxSize:
+	text, ok := apply(d.text, s.splices, s.out.EOL)
+	if len(text) > MaxSize {
 		return "", d.tooLarge("would be")
-	case hasTooManyValues(text):
-		return "", d.tooManyValues()
-	case !ok, d.json && !json.Valid([]byte(text)):
+	}
+	if err := d.file(text).CheckCount(); err != nil {
+		return "", err
+	}
+	if !ok || d.json && !json.Valid([]byte(text)) {
 		return "", d.layoutProblem(nil)
 	}
 	// The excerpt can only accept. A doubt goes to the whole text.
@@ -71,7 +73,7 @@ func (d *Doc) write() (string, error) {
 	if text == d.text {
 		return d.source, nil
 	}
-	if strings.HasPrefix(d.source, bom) {
+	if bom := "\uFEFF"; strings.HasPrefix(d.source, bom) {
 		return bom + text, nil
 	}
 	return text, nil
@@ -96,7 +98,7 @@ func (d *Doc) layoutProblem(at *Node) error {
 // they part. A key of skip is the first of a run of entries that text leaves out,
 // and its value the entry after them, or nil.
 func (d *Doc) verify(text string, skip map[*Node]*Node) (*Node, bool) {
-	roots, err := d.dialect.parse(text, nil) // without stubs, or a fault of theirs would confirm itself
+	roots, err := d.file(text).ParsePlain()
 	if err != nil || len(roots) != len(d.roots) {
 		return nil, err == nil && len(roots) == 0 && len(d.roots) == 1 && d.roots[0].IsNull()
 	}
@@ -120,10 +122,10 @@ func (n *Node) differs(y *yaml.Node, skip map[*Node]*Node) *Node {
 				break
 			}
 		}
-		if i == entryCount(y) {
+		if i == yamltext.EntryCount(y) {
 			return child
 		}
-		key, value := entryAt(y, i)
+		key, value := yamltext.EntryAt(y, i)
 		if key != nil {
 			if n.doc.dialect.merges(key, value) != child.key.IsMerge() {
 				return child
@@ -136,7 +138,7 @@ func (n *Node) differs(y *yaml.Node, skip map[*Node]*Node) *Node {
 			return at
 		}
 	}
-	if i != entryCount(y) {
+	if i != yamltext.EntryCount(y) {
 		return n
 	}
 	return nil
@@ -152,7 +154,7 @@ func (n *Node) sameHead(y *yaml.Node) bool {
 		return false
 	}
 	if old := n.parsed(); old != nil {
-		if isCollection(old) { // an emptied one changes its style, and may lose its tag
+		if yamltext.IsCollection(old) { // an emptied one changes its style, and may lose its tag
 			return y.Kind == old.Kind && (tagOf(y) == tagOf(old) || !n.keepsAny())
 		}
 		return y.Kind == old.Kind && y.Value == old.Value && y.Style == old.Style && tagOf(y) == tagOf(old)

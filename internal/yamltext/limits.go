@@ -1,4 +1,4 @@
-package yamledit
+package yamltext
 
 import (
 	"fmt"
@@ -10,6 +10,9 @@ import (
 )
 
 const (
+	// MaxSize is the size in bytes of the largest file.
+	MaxSize = 128 << 20
+
 	// MaxDepth is how deeply collections may nest, through aliases too.
 	MaxDepth = 200
 
@@ -24,40 +27,35 @@ const (
 	tooDeep = "collections nest more than 200 levels deep"
 )
 
-func (d *Doc) tooLarge(is string) error {
-	return d.problem(safecfg.ErrLimit, fmt.Sprintf("the file %s larger than %d MiB", is, MaxSize>>20), "split it")
-}
-
-// hasTooManyValues estimates the keys and values in text without parsing it, by the
-// marks that stand between them. Those in strings and comments count too.
-func hasTooManyValues(text string) bool {
-	if len(text) <= MaxValues {
-		return false
+// CheckCount refuses a text with too many keys and values. It estimates them without
+// parsing, by the marks that stand between them. Those in strings and comments count too.
+func (f File) CheckCount() error {
+	if len(f.Text) <= MaxValues {
+		return nil
 	}
 	count := 0
 	for mark, values := range map[string]int{",": 1, "[": 1, "{": 1, "- ": 1, "-\n": 1, "-\r": 1, "? ": 2, ": ": 2, ":\n": 2, ":\r": 2, `":`: 2, `": `: -2} {
-		count += values * strings.Count(text, mark)
+		count += values * strings.Count(f.Text, mark)
 	}
-	return count > MaxValues
-}
-
-func (d *Doc) tooManyValues() error {
-	return d.problem(safecfg.ErrLimit, "the file has more than 4 million keys and values, counted by its dashes, colons, commas and brackets", "split it")
+	if count <= MaxValues {
+		return nil
+	}
+	return f.problem(safecfg.ErrLimit, "the file has more than 4 million keys and values, counted by its dashes, colons, commas and brackets", "split it")
 }
 
 // extent is the size of a node with its aliases expanded.
 type extent struct{ weight, height int }
 
 type limiter struct {
-	doc      *Doc
+	file     File
 	anchors  map[*yaml.Node]extent // those that are complete
 	expanded int
 }
 
 // checkLimits refuses a file that a reader could not expand, without expanding it.
-func (d *Doc) checkLimits() error {
-	l := limiter{doc: d, anchors: map[*yaml.Node]extent{}}
-	for _, root := range d.parsed {
+func (f File) checkLimits(roots []*yaml.Node) error {
+	l := limiter{file: f, anchors: map[*yaml.Node]extent{}}
+	for _, root := range roots {
 		if _, err := l.measure(root, 0); err != nil {
 			return err
 		}
@@ -75,7 +73,7 @@ func (l *limiter) measure(y *yaml.Node, depth int) (extent, error) {
 		if l.expanded += e.weight; l.expanded > MaxSize {
 			return e, l.refuse(y, fmt.Sprintf("aliases expand to more than %d MiB", MaxSize>>20), "use fewer aliases of aliases")
 		}
-	} else if isCollection(y) {
+	} else if IsCollection(y) {
 		e.height = 1
 	}
 	if depth+e.height > MaxDepth {
@@ -95,7 +93,7 @@ func (l *limiter) measure(y *yaml.Node, depth int) (extent, error) {
 }
 
 func (l *limiter) refuse(y *yaml.Node, message, remedy string) error {
-	p := l.doc.problem(safecfg.ErrLimit, message, remedy)
+	p := l.file.problem(safecfg.ErrLimit, message, remedy)
 	p.Line, p.Column = y.Line, y.Column
 	return p
 }

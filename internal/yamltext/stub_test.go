@@ -1,11 +1,14 @@
-package yamledit_test
+package yamltext
 
 import (
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/safecfg/safecfg/internal/yamledit"
+	"github.com/google/go-cmp/cmp"
+	"go.yaml.in/yaml/v3"
 )
 
 var stubTests = map[string]bool{
@@ -27,7 +30,7 @@ var stubTests = map[string]bool{
 
 func TestStubsAreTakenOnlyForWholeScalars(t *testing.T) {
 	for text, want := range stubTests {
-		if taken, diff := yamledit.Stubs(text); taken != want || diff != "" {
+		if taken, diff := stubs(text); taken != want || diff != "" {
 			t.Errorf("%q: taken is %v\n%s", text, taken, diff)
 		}
 	}
@@ -38,7 +41,7 @@ func TestStubsChangeNothing(t *testing.T) {
 	count := 0
 	for range 100_000 {
 		text := randomLines(r)
-		taken, diff := yamledit.Stubs(text)
+		taken, diff := stubs(text)
 		if diff != "" {
 			t.Fatalf("%q\n%s", text, diff)
 		}
@@ -69,4 +72,55 @@ func randomLines(r *rand.Rand) string {
 		text.WriteString(pick(r, "\n", "\n", "\n", "\n", "\n", pick(r, "\n\n", " \n", "\r\n", "\n\t\n", "")))
 	}
 	return text.String()
+}
+
+func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
+
+// FuzzStubs holds the first reading to the plain one, on any text and on lines that are
+// mostly runs: what the parser takes with stubs, it takes without, and reads the same.
+func FuzzStubs(f *testing.F) {
+	for text := range stubTests {
+		f.Add(text, uint64(len(text)))
+	}
+	f.Fuzz(func(t *testing.T, text string, seed uint64) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		for _, text := range []string{text, randomLines(r) + text, text + randomLines(r), randomLines(r) + randomLines(r)} {
+			if _, diff := stubs(text); diff != "" {
+				t.Fatalf("%q\n%s", text, diff)
+			}
+		}
+	})
+}
+
+// stubs returns whether the parser took the stubs in text, and if so how its
+// result differs from that for the text itself.
+func stubs(text string) (taken bool, diff string) {
+	got := decodeStubbed(text)
+	if got == nil {
+		return false, ""
+	}
+	got, err := File{Text: text}.parse(got)
+	if err != nil { // a byte order mark, which both readings refuse
+		return false, ""
+	}
+	want, err := File{Text: text}.ParsePlain()
+	if err != nil {
+		return true, "the stubs hid an error: " + err.Error()
+	}
+	if a, b := outline(nil, want), outline(nil, got); !slices.Equal(a, b) {
+		diff = cmp.Diff(a, b)
+	}
+	return true, diff
+}
+
+func outline(lines []string, nodes []*yaml.Node) []string {
+	for _, y := range nodes {
+		tag := ""
+		if y.Style&yaml.TaggedStyle != 0 {
+			tag = y.Tag
+		}
+		lines = append(lines, fmt.Sprintf("%d:%d %d %d &%s !%s %q %d", y.Line, y.Column, y.Kind, y.Style, y.Anchor, tag, y.Value, len(y.Content)))
+		lines = outline(lines, y.Content)
+	}
+	return lines
 }

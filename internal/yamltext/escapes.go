@@ -1,4 +1,4 @@
-package yamledit
+package yamltext
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package yamledit
+package yamltext
 
 import (
 	"cmp"
@@ -23,30 +23,30 @@ var (
 )
 
 // syntaxProblem restates a parser's error with its place and a way out.
-func (d *Doc) syntaxProblem(err error) safecfg.Problem {
+func (f File) syntaxProblem(err error) safecfg.Problem {
 	m := parserMessage().FindStringSubmatch(err.Error())
-	p := d.problem(safecfg.ErrSyntax, m[2], "check the indentation and quotes from this line on")
+	p := f.problem(safecfg.ErrSyntax, m[2], "check the indentation and quotes from this line on")
 	p.Line, _ = strconv.Atoi(m[1]) // absent on the first line
 	if p.Line == 0 || zeroBased().MatchString(p.Message) {
 		p.Line++
 	}
 	at := func(offset int) {
 		if offset >= 0 {
-			p.Line, p.Column = newLocator(d.text).position(offset)
+			p.Line, p.Column = NewLocator(f.Text).position(offset)
 		}
 	}
 	has := func(s string) bool { return strings.Contains(p.Message, s) }
 	switch {
 	case has("unknown anchor"): // the name may be a password that begins with a star
-		at(strings.Index(d.text, "*"+strings.Split(p.Message, "'")[1]))
+		at(strings.Index(f.Text, "*"+strings.Split(p.Message, "'")[1]))
 		p.Message, p.Remedy = "an alias refers to no anchor", "define the anchor first, or quote a value that begins with *"
 	case has("exceeded max depth"):
 		p.Code, p.Message, p.Remedy = safecfg.ErrLimit, tooDeep, "flatten it"
 	case has("byte order mark"):
-		at(strings.Index(d.text, bom))
+		at(strings.Index(f.Text, bom))
 		p.Remedy = "remove it; joining files leaves one behind"
 	case has("UTF-8"), has("Unicode character") && !has("escape"), has("control characters"):
-		at(strings.IndexFunc(d.text, func(r rune) bool {
+		at(strings.IndexFunc(f.Text, func(r rune) bool {
 			return r == utf8.RuneError || r < ' ' && !strings.ContainsRune("\t\r\n", r) || 0x7F <= r && r <= 0x9F && r != 0x85
 		}))
 		p.Remedy = "save the file as UTF-8 text"
@@ -55,24 +55,24 @@ func (d *Doc) syntaxProblem(err error) safecfg.Problem {
 	case has("incompatible YAML document"):
 		p.Remedy = "remove the %YAML directive"
 	case has("tab character"):
-		from := d.lineOffset(p.Line) // the line of what went before
-		if tab := strings.IndexByte(d.text[from:], '\t'); tab >= 0 {
+		from := f.lineOffset(p.Line) // the line of what went before
+		if tab := strings.IndexByte(f.Text[from:], '\t'); tab >= 0 {
 			at(from + tab)
 		}
 		p.Remedy = useSpaces
 	default:
-		p.Remedy = cmp.Or(d.slip(p.Line), p.Remedy)
+		p.Remedy = cmp.Or(f.slip(p.Line), p.Remedy)
 	}
 	return p
 }
 
 // notJSON places the first fault of JSON's syntax. The parser's own message would
 // quote the text.
-func (d *Doc) notJSON() safecfg.Problem {
-	p := d.problem(safecfg.ErrSyntax, "the file is read as JSON, and is not valid JSON",
+func (f File) notJSON() safecfg.Problem {
+	p := f.problem(safecfg.ErrSyntax, "the file is read as JSON, and is not valid JSON",
 		"correct it here: JSON has double quotes around all text, no comments, and no comma after the last item")
-	if e := new(json.SyntaxError); errors.As(json.Unmarshal([]byte(d.text), new(json.RawMessage)), &e) {
-		p.Line, p.Column = newLocator(d.text).position(int(e.Offset) - 1)
+	if e := new(json.SyntaxError); errors.As(json.Unmarshal([]byte(f.Text), new(json.RawMessage)), &e) {
+		p.Line, p.Column = NewLocator(f.Text).position(int(e.Offset) - 1)
 	}
 	return p
 }
@@ -80,16 +80,16 @@ func (d *Doc) notJSON() safecfg.Problem {
 const useSpaces = "indent with spaces, not tabs"
 
 // lineOffset returns where a line begins, within the bounds of the text.
-func (d *Doc) lineOffset(line int) int {
-	if lines := newLocator(d.text).lines; line <= len(lines) {
+func (f File) lineOffset(line int) int {
+	if lines := NewLocator(f.Text).lines; line <= len(lines) {
 		return lines[max(line, 1)-1]
 	}
-	return len(d.text)
+	return len(f.Text)
 }
 
 // slip returns the remedy for a common slip on or beside a line, or "".
-func (d *Doc) slip(line int) string {
-	near := d.text[d.lineOffset(line-1):d.lineOffset(line+2)]
+func (f File) slip(line int) string {
+	near := f.Text[f.lineOffset(line-1):f.lineOffset(line+2)]
 	switch {
 	case strings.Contains(near, "```"):
 		return "remove the Markdown fence"

@@ -1,4 +1,4 @@
-package yamledit
+package yamltext
 
 import (
 	"bytes"
@@ -211,11 +211,11 @@ func (r *restorer) visit(parent *yaml.Node) {
 			r.visit(y)
 			continue
 		}
-		if isFlow(parent) && opensPlain(r.text[r.words[0].from:]) {
+		if IsFlow(parent) && opensPlain(r.text[r.words[0].from:]) {
 			return
 		}
 		r.line, r.shift = y.Line, y.Column-shown+r.restore(y)-len(stub)
-		for !isFlow(parent) && len(r.words) > 0 && r.words[0].inRun {
+		for !IsFlow(parent) && len(r.words) > 0 && r.words[0].inRun {
 			next := &r.free[0]
 			next.Kind, next.Line, next.Column = yaml.ScalarNode, int(r.words[0].line), int(r.words[0].column)
 			r.restore(next)
