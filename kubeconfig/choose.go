@@ -78,7 +78,7 @@ func (c *choice) candidates() []string {
 
 func (c *choice) keeps(user ref) bool {
 	return c.has(user) &&
-		(c.old.text("cluster") == c.cluster.name() || c.pairs(c.endpoints.groupOf(c.cluster), user)) &&
+		(c.old.text("cluster") == c.cluster.name() || c.pairs(c.sameClusters(c.cluster), user)) &&
 		(c.identity == "" || c.profile(user.name).identity == c.identity)
 }
 
@@ -105,7 +105,7 @@ func (c *choice) pairedUsers() []string {
 	// Going by identity means parsing every certificate once, which pays only where
 	// a cluster has many users.
 	const few = 16
-	same := c.endpoints.groupOf(c.cluster)
+	same := c.sameClusters(c.cluster)
 	if n := max(len(same), len(c.pairings.get(c.cluster.ref()))); n > few && len(c.withIdentity()) < n {
 		return c.among(c.withIdentity(), func(p *profile) bool { return c.pairs(same, p.ref()) })
 	}

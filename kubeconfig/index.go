@@ -21,8 +21,9 @@ type index struct {
 	contexts   *cache[ref, entry]   // by the cluster and the user that they name
 	pairings   *cache[ref, pairing] // likewise, but many contexts count as one
 	uses       *cache[use, pairing]
-	endpoints  *cache[endpoint, entry]
-	profiles   *cache[userGroup, *profile]
+	servers    *cache[string, entry]       // clusters
+	endpoints  *cache[endpoint, entry]     // clusters
+	profiles   *cache[userGroup, *profile] // users
 	numbered   *cache[numberedCopy, string]
 	lastNumber map[ref]int // where Merge's search for a free name-N goes on
 }
@@ -35,6 +36,7 @@ func (f *File) buildIndex() {
 		contexts:   newCache(f, func(e entry) (entry, []ref) { return e, e.references() }, contextKind),
 		pairings:   newCache(f, func(e entry) (pairing, []ref) { return e.pairing(), e.references() }, contextKind),
 		uses:       newCache(f, groupUses, contextKind),
+		servers:    newCache(f, func(e entry) (entry, []string) { return e, []string{e.server()} }, clusterKind),
 		endpoints:  newCache(f, func(e entry) (entry, []endpoint) { return e, []endpoint{e.endpoint()} }, clusterKind),
 		profiles:   newCache(f, groupUser, userKind),
 		numbered:   newCache(f, groupNumbered, kinds...),

@@ -148,6 +148,16 @@ func TestNoEditPutsAHiddenEntryInForce(t *testing.T) {
 	equal(t, slices.Sorted(maps.Keys(merged(paths).AuthInfos)), []string{"admin", "root"})
 }
 
+func TestAVerbThatFailsHalfWayLeavesNoTrace(t *testing.T) {
+	f := must(kubeconfig.LoadList(saveList(t, site("east", "k"), site("west", "k"))...))
+	fails(t, f.PruneCluster("k"), kubeconfig.ErrShadowed) // once both contexts have gone
+	unchanged(t, f)
+	f.Allow(kubeconfig.ErrShadowed)
+	fails(t, f.DeleteUser("admin"), kubeconfig.ErrInUse, `"east", "west"`)
+	ok(t, f.Use("west"))
+	equal(t, f.Warnings(), nil)
+}
+
 func TestPruningLeavesNoTokenForAnotherServer(t *testing.T) {
 	for _, prune := range []func(*kubeconfig.File, string) error{(*kubeconfig.File).PruneCluster, (*kubeconfig.File).PruneContext} {
 		paths := saveList(t, site("east", "east"), site("west", "west"))

@@ -16,13 +16,23 @@ type endpoint struct {
 	ca     string // a digest of the certificates, however they are stored
 }
 
+func (e entry) server() string { return serverurl.Normalize(e.text("server")) }
+
 func (e entry) endpoint() endpoint {
-	server := serverurl.Normalize(e.text("server"))
 	data, field, err := e.pem("certificate-authority")
 	if err != nil { // all that is known of this CA is where it is said to be
-		return endpoint{server, "unread " + e.source.resolve(field)}
+		return endpoint{e.server(), "unread " + e.source.resolve(field)}
 	}
-	return endpoint{server, pki.Digest(data)}
+	return endpoint{e.server(), pki.Digest(data)}
+}
+
+// sameClusters returns the entries with the server and CA of cluster. No CA is read
+// unless two entries share the server, and then each is digested once.
+func (f *File) sameClusters(cluster entry) map[entry]int {
+	if same := f.servers.groupOf(cluster); len(same) == 1 {
+		return same
+	}
+	return f.endpoints.groupOf(cluster)
 }
 
 // A pairing is a cluster and a user that contexts of one file name together.
@@ -92,7 +102,7 @@ func (f *File) crossWired(context entry) problem.List {
 	}
 	for _, e := range []entry{cluster, user} {
 		// An entry that its own file does not use is there to override, not by chance.
-		if f.shadowedIn(p.position, e.ref()) && len(f.uses.get(use{of: e.ref(), in: e.source})) > 0 && !f.pairs(f.endpoints.groupOf(cluster), p.user) {
+		if f.shadowedIn(p.position, e.ref()) && len(f.uses.get(use{of: e.ref(), in: e.source})) > 0 && !f.pairs(f.sameClusters(cluster), p.user) {
 			cause := fmt.Sprintf("%s has another %s, so credentials go to a server that they were not made for", e.source.Path, e.ref())
 			return problem.List{context.at(string(e.kind)).Problem(ErrCrossWired, cause, remedyForHidden)}
 		}

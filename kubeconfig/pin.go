@@ -34,7 +34,7 @@ type PinOption func(t *Target, cluster entry) error
 func ExpectServer(url string) PinOption {
 	return func(t *Target, cluster entry) error {
 		_, err := serverurl.ParseStrictly(url)
-		if err != nil || serverurl.Normalize(url) == serverurl.Normalize(cluster.text("server")) || cluster.source.Allows(ErrWrongServer) {
+		if err != nil || serverurl.Normalize(url) == cluster.server() || cluster.source.Allows(ErrWrongServer) {
 			return err
 		}
 		return cluster.at("server").Problem(ErrWrongServer,
