@@ -51,8 +51,14 @@ func (f *File) AssumeFlags(flags map[string]string) error {
 	return err
 }
 
-func (f *File) check(file *configfile.File) []safecfg.Problem {
-	found := component.Check(file.Doc.Root(), f.options)
+func (f *File) check(file *configfile.File) []safecfg.Problem { return f.problems(file, false) }
+
+func (f *File) verify(file *configfile.File) []safecfg.Problem { return f.problems(file, true) }
+
+func (f *File) problems(file *configfile.File, editing bool) problem.List {
+	reader := f.options
+	reader.Editing = editing
+	found := component.Check(file.Doc.Root(), reader)
 	found.Add(file.Doc.Duplicates(safecfg.Error)...)
 	found.Add(file.Doc.ExtraDocuments("only the first document is read", "move this one to a file of its own")...)
 	switch component.KindOf(file.Doc.Root()) {

@@ -2,6 +2,7 @@ package componentconfig_test
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -93,6 +94,7 @@ func TestCheckNamesThePlace(t *testing.T) {
 		{kubelet + "cpuManagerPolicy: static\nreservedSystemCPUs: 0,1\ncpuManagerPolicyOptions: {strict-cpu-reservation: 'true'}", "1.31", "invalid-value cpuManagerPolicyOptions.strict-cpu-reservation"},
 		{kubelet + "cgroupDriver: Systemd", "", "?invalid-value cgroupDriver"},
 		{kubelet + "memoryManagerPolicy: BestEffort", "", "?invalid-value memoryManagerPolicy"},
+		{kubelet + "authorization: {mode: webhook}\nkubeReserved: {gpu: '1', cpu: '-1'}", "", "?invalid-value authorization.mode, ?invalid-value kubeReserved.gpu, ?invalid-value kubeReserved.cpu"},
 		{kubelet + "containerLogMaxSize: '-1'", "", ""},
 		{kubelet + "containerLogMaxSize: 10MB", "", "invalid-value containerLogMaxSize"},
 		{kubelet + "tlsCipherSuites: [TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384]", "", "invalid-value tlsCipherSuites"},
@@ -138,5 +140,13 @@ func TestCheckNamesThePlace(t *testing.T) {
 		if got := summary(f.Check()); got != tt.want {
 			t.Errorf("%s\nfor %q: got %q, want %q", tt.text, tt.release, got, tt.want)
 		}
+	}
+}
+
+func TestAnEditMayNotBringInWhatCheckOnlyWarnsOf(t *testing.T) {
+	f := parse(t, kubelet)
+	err := f.Set("address", "localhost")
+	if _, refusal := f.Bytes(); err != nil || !errors.Is(refusal, safecfg.ErrInvalidValue) || summary(f.Check()) != "?invalid-value address" {
+		t.Errorf("got %v, %v, %v", err, refusal, f.Check())
 	}
 }

@@ -59,7 +59,7 @@ func (f *File) format(kind Kind) configfile.Format {
 	format := configfile.Format{
 		Dialect: yamledit.Kubernetes(), MaxSize: maxSize, Redaction: component.Redaction(),
 		Accept: func(doc *yamledit.Doc) error { return accept(doc, kind) },
-		Check:  f.check, Guard: f.guard,
+		Check:  f.check, Verify: f.verify, Guard: f.guard,
 	}
 	format.Dialect.SortKeys = false // apiVersion and kind stay on top
 	if kind != "" {

@@ -29,6 +29,7 @@ import (
 	cliflag "k8s.io/component-base/cli/flag"
 	logsapi "k8s.io/component-base/logs/api/v1"
 	_ "k8s.io/component-base/logs/json/register"
+	"k8s.io/klog/v2"
 	"k8s.io/kubernetes/pkg/kubeapiserver/authorizer"
 	kubeletconfig "k8s.io/kubernetes/pkg/kubelet/apis/config"
 	kubeletscheme "k8s.io/kubernetes/pkg/kubelet/apis/config/scheme"
@@ -57,6 +58,7 @@ var (
 )
 
 func init() {
+	klog.SetLogger(klog.Logger{}) // which prints nothing
 	install.Install(serverScheme)
 	if err := logsapi.AddFeatureGates(feature.DefaultMutableFeatureGate); err != nil {
 		panic(err)
@@ -87,7 +89,6 @@ func judgeKubelet(data []byte, _ string) error {
 		return err
 	}
 	c.FailCgroupV1, c.SingleProcessOOMKill = false, nil // these are judged by the host's cgroups
-	c.ShowHiddenMetricsForVersion = ""                  // and this by a version that only the real program has
 	_, thresholds := eviction.ParseThresholdConfig(nil, c.EvictionHard, c.EvictionSoft, c.EvictionSoftGracePeriod, c.EvictionMinimumReclaim)
 	_, suites := cliflag.TLSCipherSuites(c.TLSCipherSuites)
 	_, version := cliflag.TLSVersion(c.TLSMinVersion)
@@ -102,7 +103,6 @@ func judgeProxy(data []byte, _ string) error {
 	if c.DetectLocalMode == "" { // as the program does before it validates
 		c.DetectLocalMode = proxyconfig.LocalModeClusterCIDR
 	}
-	c.ShowHiddenMetricsForVersion = ""
 	return proxyvalidation.Validate(c).ToAggregate()
 }
 

@@ -33,21 +33,25 @@ type subject struct {
 	typ   any
 	judge judge
 
-	// beyond matches the errors on which the program exits only after its validator
-	// has passed the file, or where it loses the setting. Each is from its start-up code.
-	beyond string
+	// later confirms an error on which the program exits only after its validator has passed the file.
+	later func(data []byte, dir, cause string) bool
+}
+
+// matching stands for a test in conformance/componentconfig, in which the real program shows each such cause.
+func matching(causes string) func([]byte, string, string) bool {
+	pattern := regexp.MustCompile(causes)
+	return func(_ []byte, _, cause string) bool { return pattern.MatchString(cause) }
 }
 
 var subjects = []subject{
-	{"kubelet", kubeletv1beta1.KubeletConfiguration{}, judgeKubelet, `^(address|authorization.mode|configMapAndSecretChangeDetectionStrategy|` +
-		`containerLogMaxSize|showHiddenMetricsForVersion|cpuManagerPolicy.*|memoryManagerPolicy|(kube|system|qos)Reserved[.[].*):|^tlsCipherSuites: .*HTTP/2`},
-	{"proxy", proxyv1alpha1.KubeProxyConfiguration{}, judgeProxy, `^showHiddenMetricsForVersion:`},
-	{"scheduler", schedulerv1.KubeSchedulerConfiguration{}, judgeScheduler, `1.2 times retryPeriod|plugins\.\w+\.enabled\[.*\]\.name:`},
-	{"audit", auditv1.Policy{}, judgeAudit, `^$`},
-	{"encryption", serverv1.EncryptionConfiguration{}, judgeEncryption, `wildcard`},
-	{"authentication", serverv1.AuthenticationConfiguration{}, judgeAuthentication, `^$`},
-	{"authorization", serverv1.AuthorizationConfiguration{}, judgeAuthorization, `^$`},
-	{"admission", serverv1.AdmissionConfiguration{}, judgeAdmission, `^plugins\[(EventRateLimit|ResourceQuota)\].*no such field`},
+	{"kubelet", kubeletv1beta1.KubeletConfiguration{}, judgeKubelet, func(data []byte, dir, _ string) bool { return judgeKubeletParts(data, dir) != nil }},
+	{"proxy", proxyv1alpha1.KubeProxyConfiguration{}, judgeProxy, nil},
+	{"scheduler", schedulerv1.KubeSchedulerConfiguration{}, judgeScheduler, matching(`1.2 times retryPeriod|plugins\.\w+\.enabled\[.*\]\.name:`)},
+	{"audit", auditv1.Policy{}, judgeAudit, nil},
+	{"encryption", serverv1.EncryptionConfiguration{}, judgeEncryption, nil},
+	{"authentication", serverv1.AuthenticationConfiguration{}, judgeAuthentication, nil},
+	{"authorization", serverv1.AuthorizationConfiguration{}, judgeAuthorization, nil},
+	{"admission", serverv1.AdmissionConfiguration{}, judgeAdmission, nil},
 }
 
 // values are tried in every field, beside each text that the subject's files have.
@@ -176,7 +180,7 @@ func TestEveryFieldMutated(t *testing.T) {
 	for _, s := range subjects {
 		t.Run(s.name, func(t *testing.T) {
 			seeds, pool := readSeeds(t, s)
-			random, dir, beyond := rand.New(rand.NewPCG(1, 2)), t.TempDir(), regexp.MustCompile(s.beyond)
+			random, dir := rand.New(rand.NewPCG(1, 2)), t.TempDir()
 			var tried, bad, missed, skipped, later int
 			for _, seed := range seeds {
 				for what, mutant := range mutations(seed, reflect.TypeOf(s.typ), pool, "") {
@@ -197,7 +201,7 @@ func TestEveryFieldMutated(t *testing.T) {
 							missed++
 							t.Logf("missed: %s: %.200v", what, theirs)
 						}
-					case slices.ContainsFunc(ours, func(cause string) bool { return !beyond.MatchString(cause) }):
+					case slices.ContainsFunc(ours, func(cause string) bool { return s.later == nil || !s.later(data, dir, cause) }):
 						t.Errorf("false error: %s: %s", what, ours)
 					case len(ours) > 0:
 						later++
@@ -227,6 +231,9 @@ func readSeeds(t *testing.T, s subject) (seeds, pool []any) {
 		}
 		if theirs, ours := s.judge([]byte(text), t.TempDir()), ourErrors([]byte(text)); theirs != nil || len(ours) > 0 {
 			t.Fatalf("a valid file is refused: by its reader: %v; by us: %s", theirs, ours)
+		}
+		if s.later != nil && s.later([]byte(text), t.TempDir(), "") {
+			t.Fatalf("a valid file would stop its reader later:\n%s", text)
 		}
 		texts(seed, found)
 		seeds = append(seeds, seed)

@@ -32,7 +32,9 @@ func (f *File) problems(doc *yamledit.Doc, editing bool) problem.List {
 		return nil
 	}
 	config, err := readConfig(doc, f.release)
-	c := checker{config, rules.NewChecker(valueRules, rules.Reader{Version: config.version, Editing: editing}), f}
+	reader := config.kubeletOptions()
+	reader.Editing = editing
+	c := checker{config, rules.NewChecker(valueRules, reader), f}
 	c.Add(problem.Of(err)...)
 	forKubeadm := slices.ContainsFunc(doc.Roots(), isKubeadms)
 	if forKubeadm {
@@ -47,7 +49,7 @@ func (f *File) problems(doc *yamledit.Doc, editing bool) problem.List {
 		}
 	}
 	if c.kubelet == nil {
-		c.Add(component.Check(nil, c.kubeletOptions())...)
+		c.Add(component.Check(nil, c.Reader)...)
 	}
 	c.checkAddresses()
 	return c.Found
@@ -101,7 +103,7 @@ func (c *checker) checkDocument(root *yamledit.Node) {
 		c.Add(schema.Check(root, c.version)...)
 		c.checkValues(c.Field(root))
 	default:
-		c.Add(component.Check(root, c.kubeletOptions())...)
+		c.Add(component.Check(root, c.Reader)...)
 	}
 }
 

@@ -16,7 +16,9 @@ import (
 //go:embed values.txt
 var valuesText string
 
-var valueRules = rules.NewTable(valuesText, map[string]grammar.Grammar{
+var valueRules = rules.NewTable(grammars, valuesText)
+
+var grammars = map[string]grammar.Grammar{
 	"<caHash>":         grammar.New("sha256: and 64 hexadecimal digits", caHashSource, isHash),
 	"<caPath>":         grammar.New("an absolute path that ends in .crt", "/etc/kubernetes/pki/ca.crt", isCAPath),
 	"<certificateKey>": grammar.New("64 hexadecimal digits", "the output of kubeadm certs certificate-key", is256Bits),
@@ -36,7 +38,7 @@ var valueRules = rules.NewTable(valuesText, map[string]grammar.Grammar{
 	"<tokenGroup>":     grammar.New("a group of bootstrappers", "system:bootstrappers:workers", isTokenGroup),
 	"<url>":            grammar.New("a URL", "https://192.0.2.1:2379", func(s string) bool { return grammar.URL(s).Scheme != "" }),
 	"<version>":        grammar.New("a version of three numbers", "v1.34.3", grammar.Pattern(versionPattern)),
-})
+}
 
 var host = grammar.New("an IP address or a DNS name in lower case, with or without a port", "api.example:6443", isHost)
 

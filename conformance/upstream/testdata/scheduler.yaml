@@ -40,3 +40,7 @@ profiles:
   - name: VolumeBinding
     args: {bindTimeoutSeconds: 60}
 - schedulerName: second
+---
+apiVersion: kubescheduler.config.k8s.io/v1
+kind: KubeSchedulerConfiguration
+leaderElection: {leaderElect: false}

@@ -1,8 +1,9 @@
 // Package component has the rules on the values in the configuration files of the
 // kubelet, kube-proxy, the scheduler and the API server.
 //
-// What a reader requires of one value is a line of values.txt. Rules that relate
-// several values are code, in a file for each kind.
+// What a reader requires of one value is a line of probed.txt, which is generated from
+// its validator, or of values.txt. Rules that relate several values are code,
+// in a file for each kind.
 package component
 
 import (
@@ -43,7 +44,7 @@ const (
 
 type field = rules.Field
 
-// kinds has the rules of each kind that values.txt cannot say.
+// kinds has the rules of each kind that the tables cannot say.
 var kinds = map[string]struct {
 	check func(root field)
 	guard func(before, after field)

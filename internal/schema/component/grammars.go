@@ -20,10 +20,16 @@ import (
 	"github.com/safecfg/safecfg/internal/schema/rules"
 )
 
-//go:embed values.txt
-var valuesText string
+var (
+	//go:embed probed.txt
+	probedText string
+	//go:embed values.txt
+	valuesText string
+)
 
-var values = rules.NewTable(valuesText, map[string]grammar.Grammar{
+var values = rules.NewTable(grammars, probedText, valuesText)
+
+var grammars = map[string]grammar.Grammar{
 	"<aesKey>":           grammar.New("16, 24 or 32 random bytes in base64", "", isAESKey),
 	"<bool>":             grammar.New("true or false", "", grammar.Parses(strconv.ParseBool)),
 	"<certificates>":     grammar.New("the text of PEM certificates, not a file's name", "", isCertificates),
@@ -45,15 +51,15 @@ var values = rules.NewTable(valuesText, map[string]grammar.Grammar{
 	"<percent>":          grammar.New("a percentage such as 10%", "", func(s string) bool { return 0 <= percentage(s) && percentage(s) <= 100 }),
 	"<positive>":         grammar.New("a quantity above zero, such as 500Mi", "", isQuantity(1)),
 	"<positivePercent>":  grammar.New("a percentage above zero", "", func(s string) bool { return percentage(s) > 0 }),
-	"<quantity>":         grammar.New("a quantity such as 500m or 1Gi", "", isQuantity(0, 1)),
+	"<quantity>":         grammar.New("a quantity that is not negative", "500m or 1Gi", isQuantity(0, 1)),
 	"<secretboxKey>":     grammar.New("32 random bytes in base64", "", isKey(32)),
 	"<signal>":           grammar.New("a signal", "memory.available or nodefs.inodesFree", isSignal),
-	"<signedQuantity>":   grammar.New("a quantity", "10Mi", isQuantity(-1, 0, 1)),
+	"<signedQuantity>":   grammar.New("a quantity", "500m or 10Mi", isQuantity(-1, 0, 1)),
 	"<socket>":           grammar.New("the URL of a Unix socket", "unix:///run/kms.sock", func(s string) bool { return grammar.URL(s).Scheme == "unix" }),
 	"<storedResource>":   grammar.New("a resource in small letters that can be encrypted", "secrets, *.apps or *.*", isStoredResource),
 	"<sysctl>":           grammar.New("a sysctl of a pod's own namespaces", "net.core.somaxconn", isPodSysctl),
 	"<urlPattern>":       grammar.New("* or a path that begins with / and has a * only at its end", "", grammar.Pattern(`^(\*|/[^*]*\*?)$`)),
-})
+}
 
 var (
 	isAESKey       = isKey(16, 24, 32)

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -56,26 +55,32 @@ var common = map[string]grammar.Grammar{
 	"<subdomain>":    grammar.New("a name of small letters, digits, dashes and dots", "", names.IsDNSSubdomain),
 }
 
-// NewTable returns a table that is read on first use. Its text may name the given
-// grammars, and the common ones.
-func NewTable(text string, grammars map[string]grammar.Grammar) *Table {
-	return &Table{sync.OnceValue(func() map[string][]line { return readSections(text) }), grammars}
+// NewTable returns a table that is read on first use. The texts may name the given
+// grammars, and the common ones. Sections of one name add up.
+func NewTable(grammars map[string]grammar.Grammar, texts ...string) *Table {
+	return &Table{sync.OnceValue(func() map[string][]line { return readSections(texts) }), grammars}
 }
 
-func readSections(text string) map[string][]line {
+func readSections(texts []string) map[string][]line {
 	sections := map[string][]line{}
-	for _, section := range strings.Split(text, "\n\n")[1:] {
-		name, lines, _ := strings.Cut(section, "\n")
-		for text := range strings.Lines(lines) {
-			words := strings.Fields(text)
-			l := line{path: words[0], releases: release.ParseSpan("-"), rules: words[1:], firstKey: text[:strings.IndexAny(text, ".[ ")]}
-			if releases, ok := strings.CutPrefix(words[1], "@"); ok {
-				l.releases, l.rules = release.ParseSpan(releases), words[2:]
+	for _, text := range texts {
+		for _, section := range strings.Split(text, "\n\n")[1:] {
+			name, lines, _ := strings.Cut(section, "\n")
+			for text := range strings.Lines(lines) {
+				sections[name] = append(sections[name], readLine(text))
 			}
-			sections[name] = append(sections[name], l)
 		}
 	}
 	return sections
+}
+
+func readLine(text string) line {
+	words, releases := strings.Fields(text), "-"
+	path, rules := words[0], words[1:]
+	if rules[0][0] == '@' {
+		releases, rules = rules[0][1:], rules[1:]
+	}
+	return line{path, release.ParseSpan(releases), rules, text[:strings.IndexAny(text, ".[ ")]}
 }
 
 // Apply holds f to a section of the table.
@@ -111,7 +116,7 @@ func (f Field) Expect(rules ...string) {
 				fail("an earlier item of the list has the same", "remove or change one of them")
 			}
 		case name == "items":
-			if !within(float64(f.Len()), ".."+argument) {
+			if most, _ := strconv.Atoi(argument); f.Len() > most {
 				fail("the list has more items than "+argument, "remove some")
 			}
 		case name == "gate":
@@ -144,7 +149,7 @@ func (f Field) matches(choices string) bool {
 		switch g, isGrammar := f.table.grammar(choice); {
 		case isGrammar && g.Accepts(text),
 			!isGrammar && text == choice,
-			strings.Contains(choice, "..") && within(magnitude(text, math.NaN()), choice):
+			strings.Contains(choice, "..") && within(text, choice):
 			return true
 		}
 	}
@@ -159,24 +164,20 @@ func (t *Table) grammar(name string) (grammar.Grammar, bool) {
 	return g, ok
 }
 
-// within reports whether n is in a range, either end of which may be open.
-func within(n float64, limits string) bool {
+// within reports whether text is in a range of numbers or durations, either end of which may be open.
+func within(text, limits string) bool {
 	low, high, _ := strings.Cut(limits, "..")
-	return magnitude(low, math.Inf(-1)) <= n && n <= magnitude(high, math.Inf(1))
+	if strings.Contains(limits, "s") {
+		return inOrder(time.ParseDuration, low, text, high)
+	}
+	return inOrder(func(s string) (float64, error) { return strconv.ParseFloat(s, 64) }, low, text, high)
 }
 
-// magnitude returns the value of a number, or of a duration in nanoseconds.
-func magnitude(text string, otherwise float64) float64 {
-	if text == "" {
-		return otherwise
-	}
-	if n, err := strconv.ParseFloat(text, 64); err == nil {
-		return n
-	}
-	if d, err := time.ParseDuration(text); err == nil {
-		return float64(d)
-	}
-	return otherwise
+func inOrder[T cmp.Ordered](parse func(string) (T, error), low, text, high string) bool {
+	n, err := parse(text)
+	least, _ := parse(cmp.Or(low, text))
+	most, _ := parse(cmp.Or(high, text))
+	return err == nil && least <= n && n <= most
 }
 
 // advise says how to mend a required field, of which rule is the last.
