@@ -37,7 +37,7 @@ func decodeStubbed(text string) []*yaml.Node {
 	lines := strings.Count(text, "\n") + 1
 	s := stubber{text: text, out: make([]byte, 0, min(len(text), 24*lines)), words: make([]word, 0, min(2*lines, len(text)/4)), valueAt: -1}
 	for line := range strings.Lines(text) {
-		if hasExplicitKey(line) {
+		if hasExplicitKey(line) || hasTabIndent(line) {
 			return nil
 		}
 		s.addLine(line)
@@ -152,6 +152,10 @@ func opensCollection(rest string, quotedKey bool) bool {
 func hasExplicitKey(line string) bool {
 	return strings.Contains(line, "?") && strings.TrimLeft(line, " \t-:")[0] == '?'
 }
+
+// hasTabIndent finds a line that the parser takes or refuses according to what comments
+// and styles stand above it.
+func hasTabIndent(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " "), "\t") }
 
 // wordSize returns the length of the word that text begins with, or 0. A word is
 // printable ASCII: in quotes with no escape, or plain.

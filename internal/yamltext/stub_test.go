@@ -54,6 +54,23 @@ func TestStubsChangeNothing(t *testing.T) {
 	}
 }
 
+func TestStubsChangeNothingInAnyShortSequence(t *testing.T) {
+	lines := []string{
+		"a: b\n", "a: 'b'\n", "a: b # c\n", "- b\n", "- 'b' # c\n", "  a: b\n", "k:\n", "  x\n", ": v\n",
+		"# d\n", "  # d\n", "\t# d\n", " \t\n", "\n", "---\n", "...\n", "%YAML 1.1\n",
+	}
+	var extend func(text string, more int)
+	extend = func(text string, more int) {
+		if _, diff := stubs(text); diff != "" {
+			t.Fatalf("%q\n%s", text, diff)
+		}
+		for i := 0; more > 0 && i < len(lines); i++ {
+			extend(text+lines[i], more-1)
+		}
+	}
+	extend("", 4)
+}
+
 // randomLines returns lines that are mostly keys and words, and sometimes anything.
 func randomLines(r *rand.Rand) string {
 	odd := func() string {
