@@ -56,9 +56,6 @@ func EditList(ctx context.Context, paths []string, edit func(*File) error) ([]sa
 	if err != nil {
 		return nil, err
 	}
-	if len(paths) == 1 {
-		return editFiles(ctx, paths, edit)
-	}
 	ctx, batch := atomicfile.Begin(ctx)
 	defer batch.Release()
 	if err := batch.Lock(ctx, atomicfile.Options{CreateMode: privateMode, KubectlLock: true}, paths...); err != nil {
