@@ -41,15 +41,11 @@ func (s Set) MarshalJSON() ([]byte, error) {
 // what looks like one, so there a bare 010 is CPU 8.
 func (s *Set) UnmarshalJSON(data []byte) error {
 	text := string(bytes.TrimSpace(data))
-	switch {
-	case text == "null":
+	if text == "null" {
 		return nil
-	case text == "" || text[0] == '[' || text[0] == '{':
+	}
+	if json.Unmarshal(data, &text) != nil && json.Unmarshal(data, new(json.Number)) != nil {
 		return notText()
-	case text[0] == '"':
-		if err := json.Unmarshal(data, &text); err != nil {
-			return notText()
-		}
 	}
 	return s.Set(text)
 }

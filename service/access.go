@@ -96,7 +96,7 @@ func (a Access) apply(s *spec) (problems problem.List) {
 // gaps returns the ways around a Service's allow-list, for Build, Mutate and
 // CheckFile alike. A load balancer's node ports are one too, but nearly every load
 // balancer needs them.
-func (a Access) gaps(s spec, list allowList, cluster Validator) (gaps problem.List) {
+func (a Access) gaps(s spec, list allowList, cluster apiserver.Cluster) (gaps problem.List) {
 	firewall := "or enforce the ranges in a firewall"
 	if a.mode == accessOnly {
 		firewall = "or enforce the ranges in a firewall and say so with EnforcedElsewhere"
@@ -112,7 +112,7 @@ func (a Access) gaps(s spec, list allowList, cluster Validator) (gaps problem.Li
 		}
 	}
 	specs.ListClusterIP(&s)
-	apiserver.Cluster(cluster).CompleteFamilies(&s)
+	cluster.CompleteFamilies(&s)
 	listed := specs.FamiliesOf(list)
 	for _, family := range specs.BothFamilies {
 		serves := slices.Contains(s.IPFamilies, family) || s.LoadBalancerIP != "" && specs.FamilyOf(s.LoadBalancerIP) == family

@@ -48,7 +48,7 @@ func (v Validator) CheckFile(data []byte) ([]safecfg.Problem, error) {
 
 	problems := doc.Duplicates(safecfg.Warning) // kubectl takes the last
 	for _, n := range services {
-		problems = append(problems, v.check(doc, n)...)
+		problems = append(problems, checkService(doc, n, apiserver.Cluster(v))...)
 	}
 	slices.SortStableFunc(problems, func(a, b safecfg.Problem) int {
 		return cmp.Or(a.Line-b.Line, a.Column-b.Column, strings.Compare(a.Message, b.Message))
@@ -78,7 +78,7 @@ func appendServices(services []*yamledit.Node, n *yamledit.Node) []*yamledit.Nod
 	return services
 }
 
-func (v Validator) check(doc *yamledit.Doc, n *yamledit.Node) problem.List {
+func checkService(doc *yamledit.Doc, n *yamledit.Node, cluster apiserver.Cluster) problem.List {
 	problems := schema.CheckAs(n, release.Version{}, "v1", "Service")
 	var svc corev1.Service
 	if err := (schema.Document{Doc: doc, Root: n}).Get("", &svc); err != nil {
@@ -93,7 +93,7 @@ func (v Validator) check(doc *yamledit.Doc, n *yamledit.Node) problem.List {
 		problems.Add(p)
 	}
 
-	r := apiserver.Cluster(v).Review(&svc, nil)
+	r := cluster.Review(&svc, nil)
 	for _, err := range r.Errors {
 		add(problemsOf(safecfg.ErrInvalidValue, err)[0], safecfg.Error, err.BadValue)
 	}
@@ -107,7 +107,7 @@ func (v Validator) check(doc *yamledit.Doc, n *yamledit.Node) problem.List {
 	if specs.IsLoadBalancer(&svc.Spec) && list != nil && len(specs.SourceRanges(&svc)) == 0 {
 		add(emptyAllowList(path), safecfg.Warning, nil)
 	}
-	for _, p := range (Access{}).gaps(svc.Spec, allowListOf(&svc), v) {
+	for _, p := range (Access{}).gaps(svc.Spec, allowListOf(&svc), cluster) {
 		p.Path = strings.Replace(p.Path, rangesField, path, 1)
 		add(p, safecfg.Warning, nil)
 	}

@@ -145,7 +145,7 @@ func (b *Dynamic) draft() *corev1.Service {
 
 // finish applies Access to a draft, adds its record and validates it.
 func (b *Dynamic) finish(svc *corev1.Service, warnings problem.List) (*corev1.Service, []safecfg.Problem, error) {
-	s := &svc.Spec
+	s, cluster := &svc.Spec, apiserver.Cluster(b.Validator)
 	problems := slices.Concat(warnings, b.checkSettings(), b.Access.apply(s))
 	if err := problems.Err(); err != nil {
 		return nil, nil, err
@@ -157,13 +157,13 @@ func (b *Dynamic) finish(svc *corev1.Service, warnings problem.List) (*corev1.Se
 	wanted := entry{Access: b.Access.mode, Elsewhere: b.Access.elsewhere, Fields: fieldsOf(svc, list, b.Access.mode)}
 	if families := specs.FamiliesOf(list); len(families) == 1 {
 		wanted.Families = &statedFamilies{s.IPFamilyPolicy, s.IPFamilies}
-		problems.Add(b.Validator.pinFamily(s, families[0])...)
+		problems.Add(pinFamily(s, families[0], cluster)...)
 	}
 	metav1.SetMetaDataAnnotation(&svc.ObjectMeta, RecordAnnotation, encodeRecord(map[string]entry{defaultOwner(): wanted}, ""))
 
 	// Unless the release is stated, what is built must suit every one.
-	r := apiserver.Cluster(b.Validator).Review(svc, nil)
-	problems.Add(b.Access.gaps(*s, list, b.Validator)...)
+	r := cluster.Review(svc, nil)
+	problems.Add(b.Access.gaps(*s, list, cluster)...)
 	problems.Add(problemsOf(safecfg.ErrInvalidValue, slices.Concat(r.Errors, r.OlderOnly, r.NewerOnly)...)...)
 	if err := problems.Err(); err != nil {
 		return nil, nil, err

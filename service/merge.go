@@ -12,13 +12,14 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
+	"github.com/safecfg/safecfg/service/internal/apiserver"
 	"github.com/safecfg/safecfg/service/internal/specs"
 )
 
 // A merge works out what a live Service should become. It writes to neither
 // Service, and its result shares memory with both.
 type merge struct {
-	cluster Validator
+	cluster apiserver.Cluster
 	live    corev1.Service // a shallow copy, with the server's defaults if it exists
 	desired corev1.Service // a shallow copy
 	exists  bool           // live is not one that has yet to be created
@@ -33,7 +34,7 @@ type merge struct {
 	problems problem.List
 }
 
-func (mu *Mutator) newMerge(cluster Validator, live, desired *corev1.Service) *merge {
+func (mu *Mutator) newMerge(cluster apiserver.Cluster, live, desired *corev1.Service) *merge {
 	m := &merge{cluster: cluster, live: *live, desired: *desired, owner: cmp.Or(mu.Owner, defaultOwner())}
 	if m.exists = live.ResourceVersion != "" || statesType(&live.Spec); m.exists {
 		specs.SetDefaults(&m.live.Spec)
@@ -117,20 +118,21 @@ func (m *merge) result() *corev1.Service {
 }
 
 // respellRanges lets desired repeat, under a legacy spelling such as 192.0.2.7/24, a
-// range that is in force. Servers take such a spelling only where they have it already.
+// range that is in force. Servers take such a spelling only where they have it already:
+// in the field, or in an annotation that does not change.
 func (m *merge) respellRanges() {
-	respell := func(texts, storedTexts []string) []string {
-		stored, inForce := sets.New(storedTexts...), sets.New(Ranges(&m.live)...)
-		texts = slices.Clone(texts)
+	respell := func(texts []string, stored sets.Set[string]) []string {
+		texts, inForce := slices.Clone(texts), sets.New(Ranges(&m.live)...)
 		for i, text := range texts {
-			if p, _ := serverRange(text); inForce.Has(p) && !stored.Has(text) {
+			_, plain := specs.PlainRange(strings.TrimSpace(text))
+			if p, _ := serverRange(text); !plain && inForce.Has(p) && !stored.Has(text) {
 				texts[i] = p.String()
 			}
 		}
 		return texts
 	}
 	if texts, stored := &m.desired.Spec.LoadBalancerSourceRanges, m.live.Spec.LoadBalancerSourceRanges; !slices.Equal(*texts, stored) {
-		*texts = respell(*texts, stored)
+		*texts = respell(*texts, sets.New(stored...))
 	}
 	if list := m.desired.Annotations[specs.RangesAnnotation]; list != "" && list != m.live.Annotations[specs.RangesAnnotation] {
 		m.desired.Annotations = maps.Clone(m.desired.Annotations)

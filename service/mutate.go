@@ -99,7 +99,7 @@ func (mu *Mutator) Mutate(live, desired *corev1.Service) ([]safecfg.Change, erro
 	if err := checkSameService(live, desired); err != nil {
 		return nil, err
 	}
-	m := mu.newMerge(mu.Validator, live, desired)
+	m := mu.newMerge(apiserver.Cluster(mu.Validator), live, desired)
 	next := m.result()
 	if err := m.problems.Allow(mu.allowed).Err(); err != nil {
 		return nil, err
@@ -126,9 +126,9 @@ func (m *merge) check(next *corev1.Service, changes []safecfg.Change) (immutable
 	}
 	var errs field.ErrorList
 	if !m.exists {
-		errs = m.cluster.Validate(next)
+		errs = m.cluster.Review(next, nil).OfOneServer()
 	} else if len(changes) > 0 {
-		errs, immutable = m.cluster.ValidateUpdate(next, &m.live), apiserver.Cluster(m.cluster).Immutable(&next.Spec, &m.live.Spec)
+		errs, immutable = m.cluster.Review(next, &m.live).OfOneServer(), m.cluster.Immutable(&next.Spec, &m.live.Spec)
 		if len(errs) > 0 && len(immutable) > 0 {
 			return immutable
 		}
@@ -151,7 +151,7 @@ func (mu *Mutator) checkRecreate(m *merge, desired *corev1.Service, immutable fi
 	var errs problem.List
 	for _, families := range possibleFamilies(&m.live.Spec) {
 		cluster := m.cluster
-		cluster.IPFamilies = apiserver.Cluster(cluster).FamiliesOr(families)
+		cluster.IPFamilies = cluster.FamiliesOr(families)
 		fresh := mu.newMerge(cluster, &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: m.live.Name}}, desired)
 		created := fresh.result()
 		fresh.check(created, changesBetween(&fresh.live, created))

@@ -154,7 +154,7 @@ func TestALegacyRangeIsAdoptedByEveryRoute(t *testing.T) {
 			"the field":               svc(t, spec(wantLB+legacy)),
 			"the field with more":     svc(t, spec(wantLB+"loadBalancerSourceRanges: [10.0.0.0/8, 192.0.2.7/24]")),
 			"the annotation":          svc(t, annotated("192.0.2.7/24")+spec(wantLB)),
-			"the annotation and more": svc(t, annotated("10.0.0.0/8, 192.0.2.7/24")+spec(wantLB)),
+			"the annotation and more": svc(t, annotated("10.0.0.0/8, 192.0.2.7/24, 198.51.100.0/24")+spec(wantLB)),
 			"Ranges":                  build(service.Only(service.Ranges(svc(t, text))...)),
 			"the network":             build(only("192.0.2.0/24")),
 			"Unmanaged":               build(service.Unmanaged()),

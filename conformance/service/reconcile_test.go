@@ -78,6 +78,38 @@ func TestOutageSourceRangesOnAClusterIP(t *testing.T) {
 	}
 }
 
+// Only a release before 1.36 can store such a range anew.
+func TestALiveRangeWithHostBitsIsAdopted(t *testing.T) {
+	c := startCluster(t, older)
+	c.mutator.Validator.Release = newest // which judges the updates
+	byHand := func(inField bool, ranges ...string) *corev1.Service {
+		svc := &corev1.Service{
+			ObjectMeta: metav1.ObjectMeta{Name: "kube-apiserver", Namespace: "default"},
+			Spec:       corev1.ServiceSpec{Type: "LoadBalancer", Ports: []corev1.ServicePort{{Name: "https", Port: 6443}}},
+		}
+		if inField {
+			svc.Spec.LoadBalancerSourceRanges = ranges
+		} else {
+			svc.Annotations = map[string]string{rangesAnnotation: strings.Join(ranges, ", ")}
+		}
+		return svc
+	}
+	const legacy = "192.0.2.7/24"
+	for _, old := range []*corev1.Service{byHand(true, legacy), byHand(false, legacy)} {
+		built := apiServer("LoadBalancer")
+		built.Access = service.Only(service.Ranges(old)...)
+		for _, desired := range []*corev1.Service{old, build(t, built), byHand(true, "10.0.0.0/8", legacy), byHand(false, "10.0.0.0/8", legacy)} {
+			must(t, c.Create(t.Context(), old.DeepCopy()))
+			live, _, err := c.reconcile(t, desired)
+			must(t, err)
+			if _, changes, err := c.reconcile(t, desired); !slices.Equal(service.Ranges(live), service.Ranges(desired)) || len(changes) > 0 || err != nil {
+				t.Errorf("the server stored %s, and a second reconcile gave %v and %v", show(live), changes, err)
+			}
+			c.remove(t, live)
+		}
+	}
+}
+
 func TestReconcile(t *testing.T) {
 	c := startCluster(t, newest)
 	desired := func(kind corev1.ServiceType) *corev1.Service {
@@ -174,6 +206,22 @@ func TestReconcile(t *testing.T) {
 		_, changes, err := c.reconcile(t, build(t, b))
 		if !slices.Equal(live.Spec.LoadBalancerSourceRanges, []string{"198.51.100.0/24", "::/128"}) || live.Spec.ClusterIP != first.Spec.ClusterIP || len(changes) > 0 || err != nil {
 			t.Errorf("the server stored %s, and a second reconcile gave %v and %v", show(live), changes, err)
+		}
+	})
+
+	t.Run("no owner drops the only family in the ranges of another", func(t *testing.T) {
+		b := apiServer("LoadBalancer")
+		b.Families, b.Access = service.Families{Policy: "PreferDualStack"}, service.Unmanaged()
+		live, _, err := c.reconcile(t, build(t, b))
+		must(t, err)
+		defer c.remove(t, live)
+		b.Families, b.Access = service.Families{}, only("2001:db8::/32")
+		_, err = (&service.Mutator{Owner: "firewall"}).Mutate(live, build(t, b))
+		must(t, err)
+		must(t, c.Update(t.Context(), live))
+		b.Families, b.Access = service.Families{Policy: "SingleStack"}, service.Unmanaged()
+		if _, _, err := c.reconcile(t, build(t, b)); !errors.Is(err, service.ErrConflict) {
+			t.Errorf("got %v for %s", err, show(live))
 		}
 	})
 

@@ -22,9 +22,9 @@ func requires(s *spec, family corev1.IPFamily) bool {
 // pinFamily keeps a load balancer whose ranges are all of one family out of the
 // other, if it can: what it cannot is left for [Access.gaps] to find. It replaces
 // fields of s, and never writes through one.
-func (v Validator) pinFamily(s *spec, family corev1.IPFamily) (warnings problem.List) {
+func pinFamily(s *spec, family corev1.IPFamily, cluster apiserver.Cluster) (warnings problem.List) {
 	open := specs.OtherFamily(family)
-	if requires(s, open) || !slices.Contains(apiserver.Cluster(v).FamiliesOr(specs.BothFamilies), family) {
+	if requires(s, open) || !slices.Contains(cluster.FamiliesOr(specs.BothFamilies), family) {
 		return nil
 	}
 	if specs.PrefersDualStack(s) {
@@ -64,7 +64,7 @@ func (m *merge) pinDesired() {
 	case primaryIsOpen:
 	case primary == family && specs.IsSingleStack(current) && specs.IsSingleStack(want):
 	default:
-		m.problems.Add(m.cluster.pinFamily(want, family)...)
+		m.problems.Add(pinFamily(want, family, m.cluster)...)
 	}
 }
 
