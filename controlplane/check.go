@@ -63,17 +63,18 @@ func (c *Command) checkWords() (found problem.List) {
 }
 
 func (p *process) checkFlags() (found problem.List) {
-	args := slices.AppendSeq(make([]cmdline.Arg, 0, len(p.flags.slots)), p.withValues)
-	started := release.Command{Program: p.program(), Version: p.version, InCluster: !p.base.Static, Args: make([]release.Arg, len(args))}
+	words := make([]int, 0, len(p.flags.slots)) // the number of each of started.Args
+	started := release.Command{Program: p.program(), Version: p.version, InCluster: !p.base.Static, Args: make([]release.Arg, 0, cap(words))}
 	if !p.partial {
 		started.Lacks = func(file string) bool { return p.find(file).Mount == Mount{} }
 	}
-	for i, a := range args {
-		started.Args[i] = p.expand(a.Name, a.Value)
+	for a := range p.withValues {
+		expanded := p.expand(a.Name, a.Value)
+		started.Args, words = append(started.Args, expanded), append(words, a.Word)
 		if !p.heeds(a) {
 			found.Warn(p.problem(a, ErrRepeatedFlag, "--"+a.Name+" is given again further on, and the last one wins", "remove one of them"))
 		}
-		if started.Args[i].Unknown && slices.ContainsFunc(reference.Names(a.Value), func(name string) bool { return !p.mayDefine(name) }) {
+		if expanded.Unknown && slices.ContainsFunc(reference.Names(a.Value), func(name string) bool { return !p.mayDefine(name) }) {
 			found.Add(p.problem(a, ErrUndefinedVariable,
 				"--"+a.Name+" refers to a variable that the container does not define, so the kubelet would not expand it",
 				"define the variable, or write $$( for the text $("))
@@ -90,7 +91,7 @@ func (p *process) checkFlags() (found problem.List) {
 		}
 		at := cmdline.Arg{Name: f.Flag}
 		if f.Arg >= 0 {
-			at.Word = args[f.Arg].Word
+			at.Word = words[f.Arg]
 		}
 		placed := p.problem(at, f.Code, f.Message, f.Remedy)
 		if f.Severity == safecfg.Warning || p.isOpenShift() {

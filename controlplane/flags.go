@@ -155,21 +155,17 @@ func (c *Command) withValues(yield func(cmdline.Arg) bool) {
 	}
 }
 
-// inEffect returns the occurrences of a flag that the program heeds.
-func (c *Command) inEffect(name string) []cmdline.Arg {
-	args := c.flags.named(name)
-	if len(args) > 1 && !c.kind(name).Repeats() {
-		return args[len(args)-1:]
-	}
-	return args
-}
-
 func (c *Command) heeds(a cmdline.Arg) bool {
 	return a == c.flags.last(a.Name) || c.kind(a.Name).Repeats()
 }
 
+// raw returns the written values of the occurrences of a flag that the program heeds.
 func (c *Command) raw(name string) []string {
-	return convert(c.inEffect(name), func(a cmdline.Arg) string { return a.Value })
+	slots := c.flags.byName[name]
+	if len(slots) > 1 && !c.kind(name).Repeats() {
+		slots = slots[len(slots)-1:]
+	}
+	return convert(slots, func(slot int) string { return c.flags.slots[slot].Value })
 }
 
 // text returns the text of a flag's last occurrence, or "".

@@ -59,7 +59,8 @@ func (l *list[T]) withLast(name string, item T) []T {
 // set gives a name these items, in the places of its old ones and then last.
 func (l *list[T]) set(t *transaction, name string, items []T) {
 	if !l.owned {
-		l.slots, l.byName, l.owned = slices.Clone(l.slots), maps.Clone(l.byName), true
+		const room = 8
+		l.slots, l.byName, l.owned = slices.Grow(slices.Clip(l.slots), room), maps.Clone(l.byName), true
 	}
 	old, oldSlots := l.named(name), l.byName[name]
 	slots := slices.Clip(oldSlots[:min(len(old), len(items))])

@@ -22,8 +22,9 @@ type flagList struct {
 }
 
 func (p *pod) readFlags() *flagList {
+	const room = 8 // for new flags
 	line := words(p.container)[p.start:]
-	l := &flagList{container: p.container, words: append([]*yamledit.Node{nil}, line...), byName: make(map[string][]cmdline.Arg, len(line))}
+	l := &flagList{container: p.container, words: append([]*yamledit.Node{nil}, line...), byName: make(map[string][]cmdline.Arg, len(line)+room)}
 	args := cmdline.Parse(release.Program(p.program), release.ParseVersion(p.command.Release()), wordTexts(line))
 	names := make([]string, 0, len(args))
 	for i, a := range args {

@@ -22,8 +22,9 @@ type pod struct {
 	// Why the container's fields, or just its flags, are out of reach.
 	noContainer, noFlags error
 
-	words  []*yamledit.Node // the command's arguments, as they were read
-	moving bool             // the identity is being changed on purpose
+	words     []*yamledit.Node // the command's arguments, as they were read
+	misquoted bool             // YAML takes one of them for something other than a string
+	moving    bool             // the identity is being changed on purpose
 
 	// These are read for the first such edit.
 	flags                            *flagList
@@ -43,6 +44,7 @@ func (p *pod) isStatic() bool { return p.workload == nil }
 // bind reads the pod's command, whose edits will go to f.
 func (p *pod) bind(f *File) {
 	p.owner, p.words = f, words(p.container)[p.start:]
+	p.misquoted = slices.ContainsFunc(p.words, func(word *yamledit.Node) bool { return !word.IsString() })
 	terminator := slices.IndexFunc(p.words, func(word *yamledit.Node) bool { return word.Text() == "--" })
 	switch {
 	case p.script != nil:
@@ -120,6 +122,9 @@ func each[T any](items []T, do func(T) error) error {
 }
 
 func (p *pod) writeFlag(change controlplane.Change[string]) error {
+	if !p.misquoted && slices.Equal(change.Old, change.New) && !slices.Contains(change.New, "") { // which may be a value that is missing
+		return nil
+	}
 	if p.flags == nil {
 		p.flags = p.readFlags()
 	}
