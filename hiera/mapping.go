@@ -60,8 +60,14 @@ func (e *encoder) members(v reflect.Value) []member {
 		return e.structMembers(v)
 	}
 	members := make([]member, 0, v.Len())
-	for key, value := range v.Seq2() {
-		members = append(members, member{e.key(key), value})
+	if m, ok := v.Interface().(map[string]any); ok { // reflection would allocate for each key and value
+		for key, value := range m {
+			members = append(members, member{e.name(key), reflect.ValueOf(value)})
+		}
+	} else {
+		for key, value := range v.Seq2() {
+			members = append(members, member{e.key(key), value})
+		}
 	}
 	slices.SortFunc(members, func(a, b member) int { return cmp.Or(a.digits()-b.digits(), strings.Compare(a.key.Name, b.key.Name)) })
 	return members
