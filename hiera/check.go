@@ -104,7 +104,7 @@ func (f *File) Repair() error {
 	return f.edit(func() error {
 		for n, fault := range f.site().FaultsIn(f.root()) {
 			if fault.Code == safecfg.ErrRetyped && n.Target() == nil && !wouldDuplicate(n) {
-				f.soundOptions.Store(false)
+				f.options.Store(nil)
 				f.repaired = true
 				n.Quote()
 			}

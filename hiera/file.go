@@ -33,10 +33,10 @@ type File struct {
 	repaired bool
 
 	// What is known of the document, so that many calls take linear time.
-	encoding     rules.EncodingFault
-	failures     func() *rules.Failures
-	soundOptions atomic.Bool                 // its lookup_options fail no lookup
-	classes      map[string][]*yamledit.Node // the values of each class's keys; nil until needed
+	encoding rules.EncodingFault
+	failures func() *rules.Failures
+	options  atomic.Pointer[rules.OptionSet] // nil until needed
+	classes  map[string][]*yamledit.Node     // the values of each class's keys; nil until needed
 }
 
 // New returns an empty file.
@@ -56,7 +56,7 @@ func (f *File) reset() {
 	doc := f.file.Doc
 	f.encoding, f.classes = rules.CheckEncoding(doc, f.reader.Backend == JSON), nil
 	f.failures = sync.OnceValue(func() *rules.Failures { return rules.FindFailures(doc.Root()) })
-	f.soundOptions.Store(false)
+	f.options.Store(nil)
 }
 
 func (f *File) config() *configfile.File {

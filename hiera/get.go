@@ -1,7 +1,6 @@
 package hiera
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -40,7 +39,9 @@ func (f *File) Get(key string) (any, error) {
 		return nil, err
 	}
 	name := segments[0].Name
-	err = cmp.Or(f.failure(name), f.optionsFailure(name))
+	if err = f.failure(name); err == nil && name != rules.LookupOptionsKey {
+		_, err = f.optionsOf(name)
+	}
 	if err == nil && len(segments) > 1 { // Puppet checks the whole value, whichever part of it is wanted
 		err = f.failures().Of(f.root().Get(name), readLiteral)
 	}

@@ -50,13 +50,13 @@ type Hierarchy struct {
 	lenient   bool // an undefined variable is empty
 
 	replaced map[string]*File // stand in for the files at these paths
-	levels   []*level         // stand in for the environment's levels, unless nil
 
-	files     *cache[fileID, *File]
-	layers    *cache[layersID, [][]*level]
-	sets      *cache[layersID, *rules.OptionSet]
-	manifests func() environment.Manifests
-	all       func() map[string]environment.DataFile
+	// What has been read.
+	global, environment func() *layer
+	modules             *cache[moduleID, *layer]
+	files               *cache[fileID, *File]
+	manifests           func() environment.Manifests
+	all                 func() map[string]environment.DataFile
 }
 
 // LoadHierarchy reads an environment's hiera.yaml, which must be of version 5. The
@@ -81,10 +81,12 @@ func LoadHierarchy(path string, options Options) (*Hierarchy, error) {
 
 func (h *Hierarchy) defines(variable string) bool { return h.manifests().Defines(variable) }
 
+// forget drops what has been read of the data.
 func (h *Hierarchy) forget() {
-	h.files = new(cache[fileID, *File])
+	h.global = sync.OnceValue(func() *layer { return h.loadLayer(h.options.Global, moduleID{}) })
+	h.environment = sync.OnceValue(func() *layer { return h.loadLevels(h.config, moduleID{}) })
+	h.modules, h.files = new(cache[moduleID, *layer]), new(cache[fileID, *File])
 	h.all = sync.OnceValue(func() map[string]environment.DataFile { return environment.DataFiles(h.config.dir, h.config.Settings) })
-	h.layers, h.sets = new(cache[layersID, [][]*level]), new(cache[layersID, *rules.OptionSet])
 }
 
 // with returns h as it would be if file were at path.
@@ -154,28 +156,12 @@ func (h *Hierarchy) Keys() ([]string, error) {
 	if err := h.ready(); err != nil {
 		return nil, err
 	}
-	names, err := h.names("")
-	for i, name := range names {
-		names[i] = Key(name)
+	keys := namesIn(h.global(), h.environment())
+	for i, name := range keys {
+		keys[i] = Key(name)
 	}
-	slices.Sort(names)
-	return names, err
-}
-
-// names returns the top-level keys that the node has in one module or, for "", outside them.
-func (h *Hierarchy) names(module string) ([]string, error) {
-	layers, err := h.layersOf(layersID{module: module})
-	if module != "" {
-		layers = layers[len(layers)-1:]
-	}
-	names := map[string]bool{}
-	for _, l := range slices.Concat(layers...) {
-		for name := range l.byKey {
-			names[name] = true
-		}
-	}
-	delete(names, rules.LookupOptionsKey)
-	return slices.Collect(maps.Keys(names)), err
+	slices.Sort(keys)
+	return keys, cmp.Or(h.global().err, h.environment().err)
 }
 
 // A cache computes each value once, whichever goroutine asks first.

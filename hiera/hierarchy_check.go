@@ -72,14 +72,15 @@ func unique(problems problem.List) problem.List {
 // A levelCheck finds the faults that show across levels.
 type levelCheck struct {
 	h        *Hierarchy
-	levels   []*level // one for each file, or for the files of a level that every node reads
-	fixed    []int    // the indexes of the latter
-	options  rules.OptionSet
+	levels   []*level         // one for each file, or for the files of a level that every node reads
+	fixed    []int            // the indexes of the latter
+	options  *rules.OptionSet // of all the files
 	problems problem.List
 }
 
 func (c *levelCheck) read() {
 	var last environment.DataFile
+	var options []*yamledit.Node
 	decrypts := slices.ContainsFunc(c.h.config.Levels["hierarchy"], func(l rules.LevelSpec) bool { return Backend(l.Backend) == EYAML })
 	for _, file := range slices.SortedFunc(maps.Values(c.h.all()), func(a, b environment.DataFile) int { return a.Rank - b.Rank }) {
 		c.problems.Add(file.CheckOptions()...)
@@ -96,21 +97,20 @@ func (c *levelCheck) read() {
 		if decrypts { // or else the global layer may
 			c.problems.Warn(undecrypted(f)...)
 		}
-		_ = c.options.Add(f.root().Get(rules.LookupOptionsKey), readLiteral) // likewise
-		last = file
+		last, options = file, append(options, f.root().Get(rules.LookupOptionsKey))
 	}
+	c.options = rules.ReadOptions(readLiteral, options...)
 }
 
 // check looks up the keys of one level, for a node that has only the fixed ones besides.
 func (c *levelCheck) check(index int) {
-	own, node := c.levels[index], *c.h
+	var levels []*level
 	for _, i := range slices.Compact(slices.Sorted(slices.Values(append([]int{index}, c.fixed...)))) {
-		node.levels = append(node.levels, c.levels[i])
+		levels = append(levels, c.levels[i])
 	}
-	if own.byKey[rules.LookupOptionsKey] != nil {
-		node.sets = new(cache[layersID, *rules.OptionSet])
-	}
-	for name, nodes := range own.byKey {
+	node, own := *c.h, c.h.newLayer(levels, "")
+	node.environment = func() *layer { return own }
+	for name, nodes := range c.levels[index].byKey {
 		s := node.newSearch(withLookups)
 		found := s.topLevel(nil, name, false)
 		if p := (safecfg.Problem{}); errors.As(found.err, &p) && (p.Code == ErrLoop || p.Code == ErrMerge && !s.incomplete) {
@@ -119,11 +119,7 @@ func (c *levelCheck) check(index int) {
 		if found.err != nil || found.merge() != MergeFirst || found.nodes[0] != nodes[0] || nodes[0].Kind() != yamledit.Mapping || nodes[0].Len() == 0 {
 			continue // an empty hash is meant to hide
 		}
-		var all []*yamledit.Node
-		for _, l := range node.levels {
-			all = append(all, l.byKey[name]...)
-		}
-		if len(all) > 1 {
+		if all := values(name, own); len(all) > 1 {
 			c.checkHiding(name, all[0], all[1])
 		}
 	}
@@ -132,7 +128,7 @@ func (c *levelCheck) check(index int) {
 // checkHiding is quiet if any file's lookup_options name a merge, or a manifest may.
 func (c *levelCheck) checkHiding(name string, high, low *yamledit.Node) {
 	lost := missingEntries(low, high)
-	if options, err := c.options.Find(name); lost == 0 || err != nil || options.Node.Get("merge") != nil {
+	if options, err := rules.FindOptions(name, c.options); lost == 0 || err != nil || options.Node.Get("merge") != nil {
 		return
 	}
 	// Data outside hiera.yaml's directory has its manifests elsewhere too.

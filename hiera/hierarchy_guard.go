@@ -114,7 +114,8 @@ func (c *comparison) judgePaths(s *search, n *yamledit.Node, got result, paths [
 // judgeLosses finds what the node had of a key and has no more, though a level still
 // gives it: entries, items that were merged, encrypted values, and options.
 func (c *comparison) judgeLosses(name string, before, after result) {
-	old, now, all := c.old.Get(name), c.now.Get(name), c.after.values(name)
+	old, now, module := c.old.Get(name), c.now.Get(name), moduleOf(name)
+	all := values(name, append(c.after.layersOf(moduleID{module, false}), c.after.layersOf(moduleID{module, true})...)...)
 	hider, inForce := after.nodes[0], slices.Contains(after.nodes, now)
 	if inForce {
 		lower := all[slices.Index(all, now)+1:]
@@ -167,13 +168,12 @@ func countLost(lower, before, after any, items bool) (lost int) {
 // judgeOptions judges each key, as a pattern may reach any, and finds out whether the
 // entries of lookup_options that were named or changed are in force.
 func (c *comparison) judgeOptions(named map[string]bool) {
-	var names []string
-	for _, module := range append(environment.Modules(c.after.options.ModulePath), "") {
-		more, _ := c.before.names(module) // if it fails, so did each lookup
-		names = append(names, more...)
+	layers := c.after.layersOf(moduleID{})
+	for _, module := range environment.Modules(c.after.options.ModulePath) {
+		layers = append(layers, c.after.layersOf(moduleID{name: module})[2])
 	}
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	names := namesIn(layers...)
+	for _, name := range names {
 		c.judgeKey(name, nil)
 	}
 	for key, own := range c.now.Get(rules.LookupOptionsKey).Entries() {
@@ -181,7 +181,7 @@ func (c *comparison) judgeOptions(named map[string]bool) {
 		if own.IsNull() || !named[name] && sameValue(c.old.Get(rules.LookupOptionsKey, name), own) {
 			continue
 		}
-		if got := c.after.optionsFor(name); got.Node != nil && !sameValue(got.Node, own) {
+		if got := c.after.optionsOf(name); got.Node != nil && !sameValue(got.Node, own) {
 			c.problems.Add(hiddenValue(own, got.Node))
 		} else if first := c.earlierPattern(got, names); first != nil {
 			c.problems.Add(own.Problem(ErrHiddenValue, "Puppet takes the first pattern that matches, and that is another for each key that this one matches",
@@ -196,7 +196,7 @@ func (c *comparison) earlierPattern(own *rules.Options, names []string) (first *
 		if !own.Matches(name) {
 			continue
 		}
-		if got := c.after.optionsFor(name).Node; sameValue(got, own.Node) {
+		if got := c.after.optionsOf(name).Node; sameValue(got, own.Node) {
 			return nil
 		} else if strings.HasPrefix(got.Key().Text(), "^") {
 			first = cmp.Or(first, got)
@@ -234,18 +234,7 @@ func (s *search) withDefaults(name string) result {
 	return s.topLevel(nil, name, true)
 }
 
-// values returns those that the node's files have for a top-level key, highest first.
-func (h *Hierarchy) values(name string) (nodes []*yamledit.Node) {
-	for _, defaults := range []bool{false, true} {
-		layers, _ := h.layersOf(layersID{moduleOf(name), defaults})
-		for _, l := range slices.Concat(layers...) {
-			nodes = append(nodes, l.byKey[name]...)
-		}
-	}
-	return nodes
-}
-
-func (h *Hierarchy) optionsFor(name string) *rules.Options {
-	_, options, _ := h.newSearch(withLookups).prepare(name, false)
+func (h *Hierarchy) optionsOf(name string) *rules.Options {
+	options, _ := optionsIn(h.layersOf(moduleID{name: moduleOf(name)}), name)
 	return cmp.Or(options, new(rules.Options))
 }

@@ -66,6 +66,6 @@ func (f *File) noteTarget(key []rules.Segment) {
 		f.named[s.Name] = true
 	}
 	if key[0].Name == rules.LookupOptionsKey {
-		f.soundOptions.Store(false)
+		f.options.Store(nil)
 	}
 }

@@ -3,11 +3,9 @@ package hiera
 import (
 	"cmp"
 	"errors"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/hiera/internal/environment"
@@ -23,6 +21,7 @@ type level struct {
 	rules.LevelSpec
 	places   []location
 	byKey    map[string][]*yamledit.Node // the values of each top-level key, highest first
+	options  *rules.OptionSet            // nil until needed
 	unread   bool                        // it may have data, which only Ruby can read
 	warnings problem.List
 }
@@ -30,77 +29,6 @@ type level struct {
 type location struct {
 	path     string
 	complete bool // no variable in it was empty, or led out of its directory
-}
-
-// A layersID is the layers that are searched together, and so share lookup_options.
-type layersID struct {
-	module   string
-	defaults bool // only the module's default_hierarchy
-}
-
-// layersOf returns the global layer, the environment's and the module's, or the defaults.
-func (h *Hierarchy) layersOf(id layersID) ([][]*level, error) {
-	layers, err := h.layers.get(id, func() ([][]*level, error) {
-		module, moduleErr := h.loadLayer(environment.ModuleConfig(h.options.ModulePath, id.module), id)
-		switch {
-		case id.defaults:
-			return [][]*level{module}, moduleErr
-		case id.module != "":
-			outer, err := h.layersOf(layersID{})
-			return [][]*level{outer[0], outer[1], module}, cmp.Or(err, moduleErr)
-		}
-		global, globalErr := h.loadLayer(h.options.Global, id)
-		if h.levels != nil {
-			return [][]*level{global, nil, nil}, globalErr
-		}
-		own, err := h.loadLevels(h.config, id)
-		return [][]*level{global, own, nil}, cmp.Or(globalErr, err)
-	})
-	if h.levels != nil && !id.defaults {
-		layers = [][]*level{layers[0], h.levels, layers[2]}
-	}
-	return layers, err
-}
-
-func (h *Hierarchy) loadLayer(path string, id layersID) ([]*level, error) {
-	if path == "" {
-		return nil, nil
-	}
-	c, err := loadConfig(path, h.options.Reader)
-	if err != nil {
-		return nil, err
-	}
-	return h.loadLevels(c, id)
-}
-
-// loadLevels reads as many levels at a time as there are processors.
-func (h *Hierarchy) loadLevels(c *config, id layersID) ([]*level, error) {
-	err := cmp.Or(c.file.failure("hierarchy"), c.Problems.Err())
-	if err == nil && id.module == "" {
-		err = c.CheckOutsideModule().Err()
-	}
-	if err != nil {
-		return nil, err
-	}
-	specs := c.Levels["hierarchy"]
-	if id.defaults {
-		specs = c.Levels["default_hierarchy"]
-	}
-	levels, errs := make([]*level, len(specs)), make([]error, len(specs))
-	var done sync.WaitGroup
-	busy := make(chan bool, runtime.GOMAXPROCS(0))
-	for i, spec := range slices.Backward(specs) { // the lowest is mostly the largest
-		levels[i] = &level{LevelSpec: spec}
-		busy <- true
-		done.Add(1)
-		go func() {
-			defer done.Done()
-			errs[i] = cmp.Or(h.locate(c.dir, levels[i]), h.read(levels[i]))
-			<-busy
-		}()
-	}
-	done.Wait()
-	return levels, cmp.Or(errs...)
 }
 
 // locate finds where a level's files would be. Puppet 8 forgives an undefined

@@ -1,6 +1,7 @@
 package hiera
 
 import (
+	"cmp"
 	"reflect"
 
 	"github.com/safecfg/safecfg/hiera/internal/rules"
@@ -50,9 +51,14 @@ func (f *File) SetLookupOptions(name string, options LookupOptions) error {
 	if err := problems.Allow(f.file.Allowed()).Err(); err != nil {
 		return err
 	}
-	defer f.soundOptions.Store(f.soundOptions.Load() && len(problems) == 0)
+	known := f.options.Load()
 	f.noteTarget(key)
-	return f.edit(func() error { return f.put(key, v) })
+	err = f.edit(func() error { return f.put(key, v) })
+	if err == nil && known != nil && known.Err == nil && len(problems) == 0 { // spare the next Get all the others
+		known.Put(f.root().Get(rules.LookupOptionsKey, key[1].Name), readLiteral)
+		f.options.Store(known)
+	}
+	return err
 }
 
 func (e *encoder) lookupOptions(o LookupOptions) yamledit.Value {
@@ -88,18 +94,14 @@ func verifyLookupOptions(options yamledit.Value) problem.List {
 	return strictly(rules.CheckLookupOptions(f.root().Get(rules.LookupOptionsKey)))
 }
 
-// optionsFailure returns why the file's lookup_options would fail a lookup of the
-// top-level key name.
-func (f *File) optionsFailure(name string) error {
-	if f.soundOptions.Load() || name == rules.LookupOptionsKey {
-		return nil
+// optionsOf returns the file's lookup_options for the top-level key name, or why they
+// would fail a lookup of it.
+func (f *File) optionsOf(name string) (*rules.Options, error) {
+	set := f.options.Load()
+	if set == nil {
+		set = rules.ReadOptions(readLiteral, f.root().Get(rules.LookupOptionsKey))
+		f.options.Store(set)
 	}
-	all := f.root().Get(rules.LookupOptionsKey)
-	var set rules.OptionSet
-	if err := set.Add(all, readLiteral); err != nil {
-		return err
-	}
-	f.soundOptions.Store(rules.CheckLookupOptions(all).Err() == nil)
-	options, _ := set.Find(name) // a pattern that only Ruby can read is taken not to match
-	return rules.CheckOptions(options.Node).Err()
+	options, _ := rules.FindOptions(name, set) // a pattern that only Ruby can read is taken not to match
+	return options, cmp.Or(set.Err, rules.CheckOptions(options.Node).Err())
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/safecfg/safecfg/hiera/internal/ruby"
@@ -27,36 +28,41 @@ var noOptions = &Options{Merge: ruby.Merge{Strategy: "first"}}
 // An OptionSet is the lookup_options of some files. Of two entries for one key, the
 // higher wins whole.
 type OptionSet struct {
+	Err error // why they fail every lookup
+
 	byName   map[string]*Options
-	patterns []string // those of lower levels first
+	patterns []string // those of lower files first
 }
 
-// Add puts the lookup_options of a file over those added before.
-func (set *OptionSet) Add(all *yamledit.Node, read textReader) error {
-	if f := faultOf(all); f.Reach != Harmless {
-		return f.At(all)
-	}
-	if set.byName == nil {
-		set.byName = make(map[string]*Options, all.Len())
-	}
-	for key, n := range all.Entries() {
-		text, keyErr := Decode(key, read)
-		value, err := Decode(n, read)
-		if err = cmp.Or(keyErr, err); err != nil {
-			return err
+// ReadOptions reads the lookup_options of some files, given highest first.
+func ReadOptions(read textReader, files ...*yamledit.Node) *OptionSet {
+	set := &OptionSet{byName: map[string]*Options{}}
+	for _, all := range slices.Backward(files) {
+		if f := faultOf(all); f.Reach != Harmless {
+			set.Err = f.At(all)
 		}
-		name, options := ruby.String(text), readOptions(n, ruby.Entries(value))
-		if strings.HasPrefix(name, "^") {
-			if options.pattern, _ = regexp.Compile(name); set.byName[name] == nil {
-				set.patterns = append(set.patterns, name)
-			}
+		for _, n := range all.Entries() {
+			set.Put(n, read)
 		}
-		set.byName[name] = options
+		set.Err = cmp.Or(set.Err, checkOptionKeys(all).Err())
 	}
-	return checkOptionKeys(all).Err()
+	return set
 }
 
-func readOptions(n *yamledit.Node, value map[any]any) *Options {
+// Put puts an entry of lookup_options over those that the set has.
+func (set *OptionSet) Put(n *yamledit.Node, read textReader) {
+	key, keyErr := Decode(n.Key(), read)
+	value, err := Decode(n, read)
+	name, options := ruby.String(key), readEntry(n, ruby.Entries(value))
+	if strings.HasPrefix(name, "^") {
+		if options.pattern, _ = regexp.Compile(name); set.byName[name] == nil {
+			set.patterns = append(set.patterns, name)
+		}
+	}
+	set.byName[name], set.Err = options, cmp.Or(set.Err, keyErr, err)
+}
+
+func readEntry(n *yamledit.Node, value map[any]any) *Options {
 	merge, ok := ruby.NewMerge(value["merge"])
 	options := &Options{Node: n, Merge: merge, convertTo: value["convert_to"], Err: CheckOptions(n).Err()}
 	if !ok && options.Err == nil {
@@ -65,17 +71,27 @@ func readOptions(n *yamledit.Node, value map[any]any) *Options {
 	return options
 }
 
-// Find returns the options of a top-level key.
-func (set *OptionSet) Find(name string) (*Options, error) {
-	if options := set.byName[name]; options != nil && !options.Node.IsNull() {
+// FindOptions returns the options of a top-level key in some sets, given highest first.
+func FindOptions(name string, sets ...*OptionSet) (*Options, error) {
+	highest := func(key string) *Options {
+		for _, set := range sets {
+			if options := set.byName[key]; options != nil {
+				return options
+			}
+		}
+		return noOptions
+	}
+	if options := highest(name); !options.Node.IsNull() {
 		return options, nil
 	}
-	for _, text := range set.patterns {
-		switch options := set.byName[text]; {
-		case options.Matches(name):
-			return options, nil
-		case options.pattern == nil && mayMatch(text, name):
-			return noOptions, options.Node.Problem(ErrUnsupported, "the pattern may match this key, and has syntax that only Ruby knows", "ask puppet lookup")
+	for _, set := range slices.Backward(sets) {
+		for _, text := range set.patterns {
+			switch options := highest(text); {
+			case options.Matches(name):
+				return options, nil
+			case options.pattern == nil && mayMatch(text, name):
+				return noOptions, options.Node.Problem(ErrUnsupported, "the pattern may match this key, and has syntax that only Ruby knows", "ask puppet lookup")
+			}
 		}
 	}
 	return noOptions, nil

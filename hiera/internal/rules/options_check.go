@@ -35,6 +35,16 @@ func checkOptionKeys(all *yamledit.Node) (problems problem.List) {
 	return problems
 }
 
+// CheckModuleOptions finds the entry of a module's lookup_options that is not for its own keys.
+func CheckModuleOptions(all *yamledit.Node, module string) error {
+	for key := range all.Entries() {
+		if name, _ := key.Name(); !strings.HasPrefix(strings.TrimPrefix(name, "^"), module+"::") {
+			return key.Problem(ErrLookupOptions, "a module may set options only for its own keys", "begin the key with "+module+"::")
+		}
+	}
+	return nil
+}
+
 // isUnbalanced reports the faults of a pattern on which Go and Ruby agree.
 func isUnbalanced(pattern string) bool {
 	_, err := syntax.Parse(pattern, syntax.Perl)
