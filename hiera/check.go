@@ -75,12 +75,18 @@ func strictly(problems problem.List) problem.List {
 	return problems
 }
 
-// checkData finds the faults of doc as a whole, and of each node from top down.
-func (f *File) checkData(doc *yamledit.Doc, top *yamledit.Node) problem.List {
-	r, problems := f.reader, rules.CheckLookupOptions(doc.Root().Get(rules.LookupOptionsKey))
+// checkNodes finds the faults of root's lookup_options, and of each node from top down.
+func (f *File) checkNodes(root, top *yamledit.Node) problem.List {
+	problems := rules.CheckLookupOptions(root.Get(rules.LookupOptionsKey))
 	for n, fault := range f.site().FaultsIn(top) {
 		problems.Add(fault.At(n))
 	}
+	return problems
+}
+
+// checkData is checkNodes, with the faults of doc as a whole.
+func (f *File) checkData(doc *yamledit.Doc, top *yamledit.Node) problem.List {
+	r, problems := f.reader, f.checkNodes(doc.Root(), top)
 	for _, root := range doc.Roots()[1:] {
 		if !root.IsNull() {
 			problems.Add(root.Problem(safecfg.ErrExtraDocument, "Puppet reads only the first document of a file", "remove the --- above this line"))

@@ -55,6 +55,11 @@ func TestBytesRefusesWhatPuppetWouldMissUnlessItIsAllowed(t *testing.T) {
 	}
 }
 
+func TestMarshalRefusesMisspeltOptionsAsSetDoes(t *testing.T) {
+	_, err := Marshal(map[string]any{"lookup_option": map[string]LookupOptions{"a": {Merge: MergeDeep}}})
+	wantProblem(t, err, ErrLookupOptions, "lookup_option")
+}
+
 func TestMarshalWritesNothingThatPuppet8Refuses(t *testing.T) {
 	for value, code := range map[any]safecfg.Code{Interpolated("%{osfamily}"): ErrLegacyFact, strings.Repeat("x", 3<<20): ErrJRuby} {
 		if _, err := Marshal(map[string]any{"a": value}); !errors.Is(err, code) {

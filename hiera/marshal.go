@@ -2,7 +2,6 @@ package hiera
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/safecfg/safecfg/hiera/internal/rules"
 	"github.com/safecfg/safecfg/internal/psych"
@@ -18,8 +17,11 @@ func Marshal(v any) ([]byte, error) {
 	if refusal != nil {
 		return nil, *refusal
 	}
-	if i := slices.IndexFunc(entries, func(e yamledit.Entry) bool { return e.Key == rules.LookupOptionsKey }); i >= 0 {
-		if err := verifyLookupOptions(entries[i].Value).Err(); err != nil {
+	for _, e := range entries {
+		if !rules.LooksLikeOptions(e.Key) {
+			continue
+		}
+		if err := verifyEntry(e.Key, e.Value).Err(); err != nil {
 			return nil, err
 		}
 	}

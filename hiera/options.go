@@ -47,7 +47,7 @@ func (f *File) SetLookupOptions(name string, options LookupOptions) error {
 	if err != nil {
 		return err
 	}
-	problems := verifyLookupOptions(yamledit.Map(yamledit.Entry{Key: rules.Escape(name), Value: v}))
+	problems := verifyEntry(rules.LookupOptionsKey, yamledit.Map(yamledit.Entry{Key: key[1].Name, Value: v}))
 	if err := problems.Allow(f.file.Allowed()).Err(); err != nil {
 		return err
 	}
@@ -84,14 +84,14 @@ func (e *encoder) lookupOptions(o LookupOptions) yamledit.Value {
 	return e.value(reflect.ValueOf(written))
 }
 
-// verifyLookupOptions returns the problems that options would have in a file.
-func verifyLookupOptions(options yamledit.Value) problem.List {
+// verifyEntry returns the problems that a top-level entry would have in a file of its own.
+func verifyEntry(name string, value yamledit.Value) problem.List {
 	f := New()
 	f.Reveal() // the caller has named each key
-	if err := f.root().Put(rules.LookupOptionsKey, options); err != nil {
+	if err := f.root().Put(name, value); err != nil {
 		return problem.Of(err)
 	}
-	return strictly(rules.CheckLookupOptions(f.root().Get(rules.LookupOptionsKey)))
+	return strictly(f.checkNodes(f.root(), f.root()))
 }
 
 // optionsOf returns the file's lookup_options for the top-level key name, or why they

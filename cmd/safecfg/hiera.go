@@ -32,6 +32,8 @@ name whole, as in hosts."db.example.com".port.`
 // --level, FILE is a hiera.yaml.
 func writingHiera(cmd *cobra.Command, flags *hieraFlags, prepare func(args []string) (func(*hiera.File) error, error)) *cobra.Command {
 	reveal := cmd.Flags().Bool("reveal", false, "show values and nested keys in changes and diffs, though they may be secret")
+	flags.addNodeFlags(cmd)
+	cmd.Flags().StringVar(&flags.level, "level", "", "take FILE for a hiera.yaml, and write at its level with this `name` or file")
 	return writing(cmd, func(cmd *cobra.Command, args []string) error {
 		change, err := prepare(args)
 		if err != nil {
@@ -89,8 +91,6 @@ hide other entries of a lower hash.`,
 	kind := choiceFlag(cmd, cmd.Flags(), "type", "", "what the values are", "string", "int", "float", "bool", "json", "cpuset", "interpolated")
 	fromFiles := fromFileFlag(cmd)
 	flags := newHieraFlags(cmd)
-	flags.addNodeFlags(cmd)
-	cmd.Flags().StringVar(&flags.level, "level", "", "write through the hierarchy, at the level with this `name` or file")
 	cmd.Flags().StringVar(&flags.mode, "mode", "", "the `mode` of a new file (default that of the nearest data files, or 0640)")
 	cmd.Flags().StringVar(&flags.options.Reader.Group, "group", "", "the `group` of a new file (default that of the nearest data files)")
 	return writingHiera(cmd, flags, func(args []string) (func(*hiera.File) error, error) {

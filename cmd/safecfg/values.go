@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/problem"
@@ -63,8 +61,8 @@ func readValue(cmd *cobra.Command, path string) (string, error) {
 		defer f.Close() //nolint:errcheck // only read
 		in, name = f, path
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), yamledit.MaxSize+1))
-	text := string(data)
+	data, err := io.ReadAll(io.LimitReader(in, yamledit.MaxSize+1))
+	text := yamledit.DecodeText(string(data))
 	if line, rest, _ := strings.Cut(text, "\n"); rest == "" {
 		text = strings.TrimSuffix(line, "\r")
 	}

@@ -188,21 +188,17 @@ func topKeyFault(name string, isText bool) Fault {
 
 // HasStrayColon reports whether name has a colon that is not one of two between names.
 func HasStrayColon(name string) bool {
-	for {
-		i := strings.IndexByte(name, ':')
-		if i < 0 {
-			return false
-		}
-		if i+2 >= len(name) || name[i+1] != ':' || name[i+2] == ':' {
-			return true
-		}
-		name = name[i+2:]
-	}
+	return strings.Count(name, ":") != 2*strings.Count(name, "::") || strings.Contains(name, ":::") || strings.HasSuffix(name, "::")
+}
+
+// LooksLikeOptions reports whether a top-level key is lookup_options, or a slip for it.
+func LooksLikeOptions(name string) bool {
+	return name == LookupOptionsKey || misspelt(name, LookupOptionsKey)
 }
 
 // misspelt reports whether text is word but for its case, or for a slip or two.
 func misspelt(text, word string) bool {
-	return text != word && len(text) <= len(word)+2 && problem.Nearest(text, []string{word}) != ""
+	return text != word && len(word)-2 <= len(text) && len(text) <= len(word)+2 && problem.Nearest(text, []string{word}) != ""
 }
 
 func nestedKeyFault(key scalar.Value) Fault {
