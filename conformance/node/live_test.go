@@ -99,15 +99,7 @@ func TestWhatIsRefusedTogetherStopsTheServer(t *testing.T) {
 			must(t, err)
 			defer func() { _, err := n.Edit(t.Context(), (*node.Change).Undo); must(t, err) }()
 			supervise(t, root, "kube-apiserver", rig.Program(t, "kube-apiserver", "1.37.2"))
-			for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
-				log, _ := os.ReadFile(root + "/tmp/kube-apiserver.log")
-				if _, complaint, _ := strings.Cut(string(log), `"command failed"`); strings.Contains(complaint, says) {
-					return
-				}
-				if time.Now().After(deadline) {
-					t.Fatalf("refused with %v, but the server did not exit", refusal)
-				}
-			}
+			wantExit(t, root, controlplane.APIServer, says)
 		})
 	}
 }

@@ -83,9 +83,5 @@ func isReady() bool {
 
 func waitUntilReady(t *testing.T) {
 	t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !isReady(); time.Sleep(200 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the API server is not ready")
-		}
-	}
+	eventually(t, "the API server to be ready", isReady)
 }
