@@ -15,12 +15,14 @@ type Batch struct {
 	writes      []*Write
 }
 
+type batchKey struct{}
+
 // Begin starts a batch, which the caller must release. An [Update] with the
 // returned context keeps its lock, sees what earlier ones left, and writes nothing
 // before Commit.
 func Begin(ctx context.Context) (context.Context, *Batch) {
 	b := new(Batch)
-	return context.WithValue(ctx, batchKey, b), b
+	return context.WithValue(ctx, batchKey{}, b), b
 }
 
 // Lock takes the locks of all the files at once. Batches that begin with it cannot

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -43,6 +44,15 @@ func (o Options) creates(err error) bool {
 	return o.CreateMode != 0 && errors.Is(err, fs.ErrNotExist)
 }
 
+type dryRunKey struct{}
+
+// DryRun returns a context in which [Update] and [Batch.Commit] take every step but
+// the last: they are refused for the same reasons, and leave all files as they were.
+func DryRun(ctx context.Context) context.Context { return context.WithValue(ctx, dryRunKey{}, true) }
+
+// IsDryRun reports whether ctx comes from [DryRun].
+func IsDryRun(ctx context.Context) bool { return ctx.Value(dryRunKey{}) != nil }
+
 // ErrRemove is what an edit returns to have its file removed.
 var ErrRemove = errors.New("remove the file")
 
@@ -60,11 +70,8 @@ type Edit = func(resolved string, data []byte, info fs.FileInfo) ([]byte, error)
 // matches both [safecfg.ErrLocked] and the context's. ErrLocked is also the code
 // if a writer that ignores the lock changed the file meanwhile; that change stays.
 func Update(ctx context.Context, path string, opts Options, edit Edit) error {
-	if b, ok := ctx.Value(batchKey).(*Batch); ok {
+	if b, ok := ctx.Value(batchKey{}).(*Batch); ok {
 		return b.update(ctx, path, opts, edit)
-	}
-	if ctx.Value(abandonKey) != nil {
-		edit = untilStopped(ctx, path, edit)
 	}
 	var b Batch
 	defer b.Release()
@@ -132,4 +139,11 @@ func (b *Batch) current(f file, opts Options) (*Write, error) {
 		w.permissions = PermissionsOf(info)
 	}
 	return w, nil
+}
+
+func stopped(ctx context.Context, path string) error {
+	if err := ctx.Err(); err != nil {
+		return fmt.Errorf("%s: left as it was: %w", path, err)
+	}
+	return nil
 }

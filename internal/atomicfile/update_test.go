@@ -184,17 +184,3 @@ func TestAChangeByAWriterThatIgnoresTheLockIsKept(t *testing.T) {
 		wantDirectory(t, filepath.Dir(path))
 	})
 }
-
-func TestABusyEditCanBeAbandoned(t *testing.T) {
-	path := newFile(t, "old")
-	ctx, cancel := context.WithCancel(Abandonable(t.Context()))
-	must(t, Update(ctx, path, kubeconfig(), appending("er")))
-	err := Update(ctx, path, kubeconfig(), during(func() {
-		cancel()
-		<-t.Context().Done()
-	}))
-	if !errors.Is(err, context.Canceled) {
-		t.Error(err)
-	}
-	wantAlone(t, path, "older")
-}
