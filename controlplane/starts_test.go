@@ -94,14 +94,6 @@ func TestFatalEditsAreRefusedAndSoundOnesAreNot(t *testing.T) {
 	}
 }
 
-// knownMisses are fatal edits that are accepted. docs/releases.md says why.
-var knownMisses = []string{
-	"emulated-version=1.34 feature-gates=DynamicResourceAllocation=false",
-	"kube-api-qps=1e40",
-	"log-outputs=systemd/journal",
-	"request-timeout=1ms",
-}
-
 // Many edits of a sweep start and yet open a door, so only the verdict on starting
 // counts. A warning is enough where the API server's flags decide for another program,
 // and where a controller manager passes its probe and does no work.
@@ -112,7 +104,7 @@ func TestSweepsAgreeWithTheRealPrograms(t *testing.T) {
 			agrees := isFatal(err) == (s.verdict != "starts")
 			warned := s.verdict == "hangs" && s.stock.Program != controlplane.APIServer &&
 				slices.ContainsFunc(warnings, func(p safecfg.Problem) bool { return isFatal(p) })
-			if !agrees && !warned && !slices.Contains(knownMisses, strings.Join(s.changes, " ")) {
+			if !agrees && !warned {
 				t.Errorf("%s: %s %s after %q, and the edit gives: %v", s.place, s.stock.Program, s.verdict, s.changes, err)
 			}
 		}

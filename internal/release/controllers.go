@@ -13,7 +13,6 @@ var clientRules = []rule{
 	{0, longer("leader-elect-lease-duration", "leader-elect-renew-deadline", 1)},
 	{0, longer("leader-elect-renew-deadline", "leader-elect-retry-period", 1.2)},
 	{20, (*checker).checkMaster},
-	{31, (*checker).checkBurst},
 }
 
 var controllerManagerRules = []rule{
@@ -43,14 +42,6 @@ func (c *checker) checkControllers() {
 	if c.number(interval) > 30 {
 		c.report(c.at(interval), ErrFatalFlag, safecfg.Warning,
 			"each of some 40 controllers waits for --"+interval+" in turn, so the last would start very late", "give a few seconds at most")
-	}
-}
-
-// checkBurst finds a limit on the rate of requests that would let none through.
-func (c *checker) checkBurst() {
-	const burst, rate = "kube-api-burst", "kube-api-qps"
-	if c.isGiven(burst) && c.inUse(burst) && c.number(burst) == 0 && c.number(rate) > 0 {
-		c.exits(c.at(burst), "--"+burst+" is zero while --"+rate+" limits requests", "give a larger value, or remove the flag")
 	}
 }
 

@@ -71,10 +71,13 @@ var itemForms = map[string]form{
 	"cors-allowed-origins":                 {27, `regular expressions that match a whole host, such as ^https://example\.com$`, isOriginPattern},
 	"disabled-metrics":                     {36, "names of metrics", grammar.Pattern(`^[a-zA-Z_:][a-zA-Z0-9_:]*$`)},
 	"etcd-servers-overrides":               {0, "items such as group/resource#https://a:2379;https://b:2379", grammar.Pattern(`^[^/#]*/[^/#]*#[^#;]+(;[^#;]+)*$`)},
+	"etcd-readycheck-timeout":              answerTime,
+	"etcd-healthcheck-timeout":             answerTime,
 	"leader-elect-lease-duration":          {0, "a second or more", isBetween(time.Second, math.MaxInt64)},
 	"leader-elect-resource-name":           {31, "a name of lowercase letters, digits, dashes and dots", names.IsDNSSubdomain},
 	"leader-elect-resource-namespace":      {31, "a name of lowercase letters, digits and dashes", names.IsDNSLabel},
 	"log-outputs":                          nonEmptyItems,
+	"request-timeout":                      answerTime,
 	"requestheader-allowed-names":          nonEmptyItems,
 	"requestheader-extra-headers-prefix":   nonEmptyItems,
 	"requestheader-group-headers":          nonEmptyItems,
@@ -89,6 +92,7 @@ var itemForms = map[string]form{
 }
 
 var (
+	answerTime    = form{0, "enough time for an answer, 10ms or more", isBetween(10*time.Millisecond, math.MaxInt64)}
 	etcdURLs      = form{0, "URLs with a scheme and a port and no path, such as https://192.0.2.1:2379", areEtcdURLs}
 	nonEmptyItems = form{0, "no empty item", func(s string) bool { return strings.TrimSpace(s) != "" }}
 	quantity      = form{0, "a size such as 512, 1k or 2Mi", grammar.Pattern(`^[-+]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?\d+)?$`)}

@@ -18,8 +18,10 @@ func (c *checker) inUse(flag string) bool {
 		return c.auditUses(flag, "audit-webhook-", "config-file")
 	case has("leader-elect-"):
 		return c.elects()
+	case flag == "kube-api-burst": // a negative rate is no limit, and two zeros are the client's defaults
+		return !c.has("config") && (c.number("kube-api-qps") > 0 || c.number("kube-api-qps") == 0 && c.number(flag) != 0)
 	case has("kube-api-"):
-		return !c.has("config") && (flag != "kube-api-burst" || c.number("kube-api-qps") >= 0)
+		return !c.has("config")
 	case has("node-cidr-"), flag == "cidr-allocator-type", flag == "cluster-cidr":
 		return c.on("allocate-node-cidrs") && c.runs("node-ipam-controller", "nodeipam")
 	case has("attach-detach-"):

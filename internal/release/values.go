@@ -52,24 +52,11 @@ func (c *checker) checkValue(i int) {
 	}
 }
 
-// maximums are the upper bounds, which have never moved.
-var maximums = map[string]string{
-	"concurrent-service-endpoint-syncs":              "50",
-	"election-timeout":                               "50000",
-	"distributed-tracing-sampling-rate":              "1000000",
-	"experimental-distributed-tracing-sampling-rate": "1000000",
-	"goaway-chance":                                  "0.02",
-	"max-endpoints-per-slice":                        "1000",
-	"mirroring-concurrent-service-endpoint-syncs":    "50",
-	"mirroring-max-endpoints-per-subset":             "1000",
-	"secure-port":                                    "65535",
-}
-
 // checkBounds reports whether a number is within its bounds, and if not says so.
 func (c *checker) checkBounds(at place) bool {
 	const remedy = "give a larger value, or remove the flag"
 	n, refuses := c.number(at.flag), c.flags.All(at.flag, "refuses", c.minor)
-	most := maximums[at.flag]
+	most := c.flags.Get(at.flag, "maximum", c.minor)
 	switch limit, err := strconv.ParseFloat(most, 64); {
 	case err == nil && n > limit:
 		c.exits(at, "--"+at.flag+" may be at most "+most, "give a smaller value")
