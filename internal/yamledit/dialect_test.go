@@ -63,7 +63,7 @@ func TestTheResultFollowsEachEdit(t *testing.T) {
 }
 
 func TestKeysThatReadTheSameAreDuplicates(t *testing.T) {
-	doc, err := Parse("", []byte("16: a\n0x10: b\n? [k]\n: c\n? [l]\n: d\n"), Dialect{Read: scalar.ReadKubernetes})
+	doc, err := Parse("", []byte("16: a\n0x10: b\n{{k}}: c\n{{l}}: d\n"), Dialect{Read: scalar.ReadKubernetes})
 	if err != nil {
 		t.Fatal(err)
 	}

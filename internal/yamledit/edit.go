@@ -106,7 +106,7 @@ func (n *Node) Remove() error {
 	if n == nil {
 		return nil
 	}
-	if n.parent == nil || n.isKey {
+	if n.parent == nil {
 		return n.Problem(safecfg.ErrLayout, "only an entry or an item can be removed", "set the value instead")
 	}
 	if err := n.guard(n, n.key); err != nil {
@@ -209,9 +209,6 @@ func (n *Node) fill(v Value) {
 
 // replace puts v in the place of all that n holds.
 func (n *Node) replace(v Value) error {
-	if n.isKey {
-		return n.Problem(safecfg.ErrLayout, "a key cannot be set", "delete the entry and add another")
-	}
 	if err := n.guard(n); err != nil {
 		return err
 	}

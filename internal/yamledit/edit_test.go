@@ -231,6 +231,7 @@ func TestRefusal(t *testing.T) {
 		{"a duplicated key", "a: 1\nb: 2\n'a': 3\n", put("", "a", "4"), safecfg.ErrDuplicateKey, "line 1 and again on line 3"},
 		{"below a duplicated key", "a: 1\na: {k: 1}\n", del("a", "k"), safecfg.ErrDuplicateKey, "line 2"},
 		{"half of a Set", "a: 1\nb: &x 1\nc: *x\n", set("", "{a: 2, b: 2, c: 1}"), safecfg.ErrSharedValue, "2:4: b:"},
+		{"inside a key", "? - x\n: 1\n", func(d *yamledit.Doc) error { return d.Root().First().Key().First().Remove() }, safecfg.ErrLayout, "a key cannot"},
 		{"a key in a list", "a: [1]\n", put("a", "k", "1"), safecfg.ErrWrongType, "a list, not a mapping"},
 		{"an item in a string", "a: x\n", add("a", "1"), safecfg.ErrWrongType, "a string, not a list"},
 		{"a missing node", "a: 1\n", put("b", "k", "1"), safecfg.ErrNotFound, "missing"},

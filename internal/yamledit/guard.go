@@ -16,6 +16,9 @@ func (n *Node) guard(discarded ...*Node) error {
 		if at.detached {
 			return n.gone()
 		}
+		if at.isKey {
+			return n.Problem(safecfg.ErrLayout, "a key cannot be changed", "delete the entry and add another")
+		}
 		if err := n.guardAnchor(at, nil); err != nil {
 			return err
 		}

@@ -38,8 +38,8 @@ func (n *Node) identify() {
 	d, text := &n.doc.dialect, n.resolve().text
 	switch v := n.Scalar(); {
 	case n.id == mergeID:
-	case n.Kind() != Scalar:
-		n.id = unnamed + fmt.Sprint(n.Value())
+	case n.Kind() != Scalar: // as in the template {{.name}}: x
+		n.id = fmt.Sprintf("%s%d:%d", unnamed, n.src.Line, n.src.Column)
 	case n.isSymbol():
 		n.id = symbolName(text)
 	case v.Text != text || v.Type != scalar.String && (!d.StringKeys || v.Type == scalar.Other):
