@@ -13,9 +13,9 @@ import (
 // BenchmarkKubeadm times whole processes, each of which accepts one file.
 func BenchmarkKubeadm(b *testing.B) {
 	data, err := os.ReadFile("testdata/init.yaml")
-	must(b, err)
+	rig.Must(b, err)
 	path := filepath.Join(b.TempDir(), "kubeadm.yaml")
-	must(b, os.WriteFile(path, []byte(strings.ReplaceAll(string(data), "VERSION", "v"+newest)), 0o600))
+	rig.Must(b, os.WriteFile(path, []byte(strings.ReplaceAll(string(data), "VERSION", "v"+newest)), 0o600))
 	for _, contender := range [][]string{
 		{"safecfg", rig.BuildCommand(b), "check", path},
 		{"kubeadm", rig.Program(b, "kubeadm", newest), "config", "validate", "--config", path},

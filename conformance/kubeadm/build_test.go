@@ -31,7 +31,7 @@ func stock(tb testing.TB, version string, ipv6 bool) *kubeadm.File {
 		cluster.Services, node.Address = prefixes("2001:db8:207::/112"), netip.MustParseAddr("2001:db8:205::2")
 	}
 	f, err := cluster.Init(node)
-	must(tb, err)
+	rig.Must(tb, err)
 	return f
 }
 
@@ -90,10 +90,10 @@ func TestKubeadmAcceptsWhatTheBuildersBuild(t *testing.T) {
 				continue
 			}
 			built++
-			if err := h.WithConfig(text(t, f), "config", "validate"); err != nil {
-				t.Errorf("%v\n%s", err, text(t, f))
-			} else if strings.Contains(text(t, f), "InitConfiguration") {
-				wantValuesIn(t, parsePod(t, generate(t, h, manifest.APIServer, text(t, f))), f, cluster, node)
+			if err := h.WithConfig(rig.Text(t, f), "config", "validate"); err != nil {
+				t.Errorf("%v\n%s", err, rig.Text(t, f))
+			} else if strings.Contains(rig.Text(t, f), "InitConfiguration") {
+				wantValuesIn(t, rig.ParsePod(t, generate(t, h, manifest.APIServer, rig.Text(t, f))), f, cluster, node)
 			}
 		}
 		if t.Logf("built %d of %d", built, tries); built < tries/3 {
@@ -105,13 +105,13 @@ func TestKubeadmAcceptsWhatTheBuildersBuild(t *testing.T) {
 func wantValuesIn(t *testing.T, pod *manifest.File, f *kubeadm.File, cluster kubeadm.Cluster, node kubeadm.Node) {
 	t.Helper()
 	id, err := pod.Identity()
-	must(t, err)
+	rig.Must(t, err)
 	changes, err := f.UpgradeChanges(pod)
 	if id.Address != node.Address || node.Port != 0 && id.Port != node.Port || len(changes) > 0 || err != nil {
 		t.Errorf("%v became %v, and would change by %v, %v", node, id, changes, err)
 	}
 	read, err := f.Cluster()
-	must(t, err)
+	rig.Must(t, err)
 	if diff := cmp.Diff(fmt.Sprint(cluster.SANs, cluster.Pods, cluster.Endpoint), fmt.Sprint(read.SANs, read.Pods, read.Endpoint)); diff != "" {
 		t.Error(diff)
 	}

@@ -53,7 +53,7 @@ func (m mutation) apply(tb testing.TB) (undo func()) {
 		now[first] = &key
 	default:
 		var doc yaml.Node
-		must(tb, yaml.Unmarshal([]byte(m.how), &doc))
+		rig.Must(tb, yaml.Unmarshal([]byte(m.how), &doc))
 		now[m.index] = doc.Content[0]
 	}
 	m.parent.Content = now
@@ -112,11 +112,11 @@ func agree(t *testing.T, h Host, version, config, what string) (refused bool) {
 func TestCheckAgreesOnEveryFieldMutated(t *testing.T) {
 	onHosts(t, []string{rig.Kubernetes, newest}, func(t *testing.T, h Host, version string, r *rand.Rand) {
 		files, err := filepath.Glob("testdata/*.yaml")
-		must(t, err)
+		rig.Must(t, err)
 		var tried, refused, possible int
 		for _, file := range files {
 			data, err := os.ReadFile(file)
-			must(t, err)
+			rig.Must(t, err)
 			if version != "v"+newest && strings.Contains(string(data), "UpgradeConfiguration") {
 				continue // which config validate did not look into yet
 			}
@@ -124,7 +124,7 @@ func TestCheckAgreesOnEveryFieldMutated(t *testing.T) {
 			var all []mutation
 			for part := range strings.SplitSeq(strings.ReplaceAll(string(data), "VERSION", version), "---\n") {
 				var doc yaml.Node
-				must(t, yaml.Unmarshal([]byte(part), &doc))
+				rig.Must(t, yaml.Unmarshal([]byte(part), &doc))
 				roots, all = append(roots, doc.Content[0]), append(all, mutations(doc.Content[0])...)
 			}
 			if agree(t, h, version, marshal(t, roots), file) {
@@ -149,7 +149,7 @@ func marshal(tb testing.TB, roots []*yaml.Node) string {
 	var parts []string
 	for _, root := range roots {
 		data, err := yaml.Marshal(root)
-		must(tb, err)
+		rig.Must(tb, err)
 		parts = append(parts, string(data))
 	}
 	return strings.Join(parts, "---\n")
@@ -157,7 +157,7 @@ func marshal(tb testing.TB, roots []*yaml.Node) string {
 
 func TestCheckAgreesOnWholeFiles(t *testing.T) {
 	onHosts(t, []string{"1.30.3", rig.Kubernetes, newest}, func(t *testing.T, h Host, version string, _ *rand.Rand) {
-		good := text(t, stock(t, version, false))
+		good := rig.Text(t, stock(t, version, false))
 		api, _, _ := strings.Cut(good, "\n")
 		init, cluster, _ := strings.Cut(good, "---\n")
 		const kubelet = "---\napiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
@@ -192,7 +192,7 @@ func TestDocumentsAreCutAsKubeadmCutsThem(t *testing.T) {
 			"# Licence\n|INIT|CLUSTER", "\n|INIT|CLUSTER", "||INIT|CLUSTER", "INIT|CLUSTER|\n", "INIT|CLUSTER||", "%YAML 1.1\n|INIT|CLUSTER", "INIT--- CLUSTER", "INIT|null\n|CLUSTER",
 		} {
 			f, err := kubeadm.Parse([]byte(fill.Replace(layout)))
-			must(t, err)
+			rig.Must(t, err)
 			if err := h.WithConfig(fill.Replace(layout), "config", "validate"); (err == nil) != (len(f.Check()) == 0) {
 				t.Errorf("%q: kubeadm gives %v, and Check %v", layout, err, f.Check())
 			}

@@ -7,11 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/safecfg/safecfg/conformance/internal/rig"
 	"github.com/safecfg/safecfg/manifest"
-	"github.com/safecfg/safecfg/manifest/kubeadm"
 )
 
 var (
@@ -26,7 +23,7 @@ var programs = []manifest.Program{manifest.APIServer, manifest.ControllerManager
 func newHost(tb testing.TB, version string) Host {
 	h := Host{Kubeadm: rig.Program(tb, "kubeadm", version), Root: tb.TempDir()}
 	for _, dir := range []string{"etc/ca-certificates", "etc/pki/ca-trust"} {
-		must(tb, os.MkdirAll(filepath.Join(h.Root, dir), 0o755))
+		rig.Must(tb, os.MkdirAll(filepath.Join(h.Root, dir), 0o755))
 	}
 	return h
 }
@@ -50,39 +47,4 @@ func generate(tb testing.TB, h Host, program manifest.Program, config string) st
 		tb.Fatalf("%v\n%s", err, config)
 	}
 	return pod
-}
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
-
-func parsePod(tb testing.TB, text string) *manifest.File {
-	tb.Helper()
-	f, err := manifest.Parse([]byte(text))
-	must(tb, err)
-	return f
-}
-
-func parse(tb testing.TB, text string) *kubeadm.File {
-	tb.Helper()
-	f, err := kubeadm.Parse([]byte(text))
-	must(tb, err)
-	return f
-}
-
-func text(tb testing.TB, f interface{ Bytes() ([]byte, error) }) string {
-	tb.Helper()
-	data, err := f.Bytes()
-	must(tb, err)
-	return string(data)
-}
-
-func wantSame(tb testing.TB, kubeadms, ours string) {
-	tb.Helper()
-	if diff := cmp.Diff(kubeadms, ours); diff != "" {
-		tb.Errorf("(-kubeadm +ours)\n%s", diff)
-	}
 }

@@ -27,18 +27,18 @@ func TestKubeadmsOwnManifestsAreSoundAndSurvive(t *testing.T) {
 			"networking: {podSubnet: 10.244.0.0/16, dnsDomain: k8s.example}\n",
 			"etcd: {external: {endpoints: ['https://a:2379', 'https://b:2379'], caFile: /etc/etcd/ca.crt, certFile: /srv/etcd/a.crt, keyFile: /srv/etcd/keys/a.key}}\n",
 		} {
-			config := text(t, stock(t, version, i%2 == 1)) + settings
-			f := parse(t, config)
+			config := rig.Text(t, stock(t, version, i%2 == 1)) + settings
+			f := rig.ParseConfig(t, config)
 			problems := f.Check()
 			for _, program := range programs[:4-strings.Count(settings, "external")] {
 				own := generate(t, h, program, config)
-				pod := parsePod(t, own)
+				pod := rig.ParsePod(t, own)
 				problems = append(problems, pod.Check()...)
 				if changes, err := f.UpgradeChanges(pod); err != nil || len(changes) > 0 {
 					t.Errorf("%s with %q: UpgradeChanges = %v, %v; want none", program, settings, changes, err)
 				}
-				must(t, f.Sync(pod))
-				wantSame(t, own, text(t, pod))
+				rig.Must(t, f.Sync(pod))
+				rig.WantSame(t, own, rig.Text(t, pod))
 			}
 			if len(problems) > 0 {
 				t.Errorf("with %q: %v", settings, problems)
@@ -49,8 +49,8 @@ func TestKubeadmsOwnManifestsAreSoundAndSurvive(t *testing.T) {
 
 func TestAPinnedEtcdGetsTheFlagsThatKubeadmGivesIt(t *testing.T) {
 	onHosts(t, []string{rig.Kubernetes, newest}, func(t *testing.T, h Host, version string, _ *rand.Rand) {
-		config := text(t, stock(t, version, false)) + "etcd: {local: {imageTag: 3.5.21-0}}\n"
-		f, pod := parse(t, config), parsePod(t, generate(t, h, manifest.Etcd, config))
+		config := rig.Text(t, stock(t, version, false)) + "etcd: {local: {imageTag: 3.5.21-0}}\n"
+		f, pod := rig.ParseConfig(t, config), rig.ParsePod(t, generate(t, h, manifest.Etcd, config))
 		if changes, err := f.UpgradeChanges(pod); err != nil || len(changes) > 0 {
 			t.Errorf("UpgradeChanges = %v, %v; want none", changes, err)
 		}
@@ -63,8 +63,8 @@ func TestAPinnedEtcdGetsTheFlagsThatKubeadmGivesIt(t *testing.T) {
 
 func TestKubeadmMountsByBarePrefixes(t *testing.T) {
 	h := newHost(t, newest)
-	config := text(t, stock(t, "v"+newest, false)) + "etcd: {external: {endpoints: ['https://a:2379'], caFile: /etc/kubernetes/pki-etcd/ca.crt}}\n"
-	for _, problems := range [][]error{errorsOf(parse(t, config).Check()), errorsOf(parsePod(t, generate(t, h, manifest.APIServer, config)).Check())} {
+	config := rig.Text(t, stock(t, "v"+newest, false)) + "etcd: {external: {endpoints: ['https://a:2379'], caFile: /etc/kubernetes/pki-etcd/ca.crt}}\n"
+	for _, problems := range [][]error{errorsOf(rig.ParseConfig(t, config).Check()), errorsOf(rig.ParsePod(t, generate(t, h, manifest.APIServer, config)).Check())} {
 		if !errors.Is(errors.Join(problems...), controlplane.ErrNotMounted) {
 			t.Errorf("got %v, want the file that no mount covers", problems)
 		}
@@ -82,9 +82,9 @@ func TestKubeadmReordersTheRepeatsThatWeRefuse(t *testing.T) {
 	onHosts(t, []string{rig.Kubernetes, newest}, func(t *testing.T, h Host, version string, _ *rand.Rand) {
 		const issuer, a, b = "service-account-issuer", "https://a.example", "https://b.example"
 		f := stock(t, version, false)
-		byHand := text(t, f) + "apiServer: {extraArgs: [{name: " + issuer + ", value: '" + b + "'}, {name: " + issuer + ", value: '" + a + "'}]}\n"
-		written, err := parsePod(t, generate(t, h, manifest.APIServer, byHand)).Flag(issuer)
-		must(t, err)
+		byHand := rig.Text(t, f) + "apiServer: {extraArgs: [{name: " + issuer + ", value: '" + b + "'}, {name: " + issuer + ", value: '" + a + "'}]}\n"
+		written, err := rig.ParsePod(t, generate(t, h, manifest.APIServer, byHand)).Flag(issuer)
+		rig.Must(t, err)
 		if err := f.APIServer().SetFlag(issuer, b, a); errors.Is(err, controlplane.ErrRepeatedFlag) != (written[0] == a) {
 			t.Errorf("kubeadm wrote %v, and SetFlag gave %v", written, err)
 		}
@@ -152,19 +152,19 @@ func TestSyncWritesWhatKubeadmWrites(t *testing.T) {
 	onHosts(t, []string{rig.Kubernetes, newest}, func(t *testing.T, h Host, version string, r *rand.Rand) {
 		running := map[manifest.Program]string{}
 		for _, program := range programs {
-			running[program] = generate(t, h, program, text(t, stock(t, version, false)))
+			running[program] = generate(t, h, program, rig.Text(t, stock(t, version, false)))
 		}
 		for range 15 * *scale {
 			f := stock(t, version, false)
-			must(t, randomEdits(r, f))
-			config := text(t, f)
-			must(t, f.Delete("localAPIEndpoint", "nodeRegistration")) // the identity comes from the pod
+			rig.Must(t, randomEdits(r, f))
+			config := rig.Text(t, f)
+			rig.Must(t, f.Delete("localAPIEndpoint", "nodeRegistration")) // the identity comes from the pod
 			for _, program := range programs {
-				pod := parsePod(t, running[program])
+				pod := rig.ParsePod(t, running[program])
 				pod.Allow(controlplane.ErrStrandedData)
-				must(t, f.Sync(pod))
+				rig.Must(t, f.Sync(pod))
 				running[program] = generate(t, h, program, config)
-				wantSame(t, running[program], text(t, pod))
+				rig.WantSame(t, running[program], rig.Text(t, pod))
 				if changes, err := f.UpgradeChanges(pod); err != nil || len(changes) > 0 {
 					t.Errorf("after Sync, UpgradeChanges = %v, %v", changes, err)
 				}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg/internal/grammar"
+	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 var usesEmail = grammar.Pattern(`\bclaims\s*\.\??\s*email\b`)
@@ -42,7 +43,7 @@ func checkClaimOrExpression(f field, required bool) {
 
 func checkMappings(jwt field) {
 	username, groups := jwt.At("claimMappings.username"), jwt.At("claimMappings.groups")
-	checkClaimOrExpression(username, !jwt.At("claimMappings").IsNull())
+	checkClaimOrExpression(username, jwt.At("claimMappings").Kind() == yamledit.Mapping)
 	checkClaimOrExpression(groups, false)
 	checkClaimOrExpression(jwt.At("claimMappings.uid"), false)
 	for _, mapping := range []field{username, groups} {
