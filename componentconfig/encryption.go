@@ -35,13 +35,9 @@ func (f *File) Encrypt(provider Provider, keyName string, secret []byte, resourc
 	if len(resources) == 0 {
 		return root.Problem(safecfg.ErrInvalidValue, "no resource is named", `give one such as "secrets"`)
 	}
-	var missing []string
-	for _, resource := range resources {
-		if covered, encrypted := component.Storage(root, resource); !covered {
-			missing = append(missing, resource)
-		} else if !encrypted {
-			return root.Problem(safecfg.ErrInvalidValue, "an entry has "+resource+" stored as plain text", "put a provider with a key first in it, as UseKey does")
-		}
+	missing, exempt := component.Unencrypted(root, resources)
+	if len(exempt) > 0 {
+		return root.Problem(safecfg.ErrInvalidValue, "an entry has "+exempt[0]+" stored as plain text", "put a provider with a key first in it, as UseKey does")
 	}
 	if len(missing) == 0 {
 		return nil

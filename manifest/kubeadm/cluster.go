@@ -43,58 +43,69 @@ type ExternalEtcd struct {
 	CAFile, CertFile, KeyFile string
 }
 
-const defaultServices = "10.96.0.0/12"
-
-// A setting ties a field of a Cluster to its place in the file.
-type setting struct {
-	path     string
-	field    any    // a *string, a *[]string or a *[]netip.Prefix
-	fallback string // kubeadm's default
-}
-
-func (c *Cluster) settings() []setting {
+// fields gives the fields of c by their paths, in the order in which they are written.
+func (c *Cluster) fields() []field {
 	local, external := &c.LocalEtcd, &c.ExternalEtcd
-	return []setting{
-		{"kubernetesVersion", &c.Version, ""},
-		{"clusterName", &c.Name, "kubernetes"},
-		{"controlPlaneEndpoint", &c.Endpoint, ""},
-		{"apiServer.certSANs", &c.SANs, ""},
-		{"imageRepository", &c.ImageRepository, ""},
-		{"certificatesDir", &c.CertificatesDir, "/etc/kubernetes/pki"},
-		{"networking.serviceSubnet", &c.Services, defaultServices},
-		{"networking.podSubnet", &c.Pods, ""},
-		{"networking.dnsDomain", &c.DNSDomain, "cluster.local"},
-		{"etcd.local.dataDir", &local.DataDir, "/var/lib/etcd"},
-		{"etcd.local.serverCertSANs", &local.ServerSANs, ""},
-		{"etcd.local.peerCertSANs", &local.PeerSANs, ""},
-		{"etcd.external.endpoints", &external.Endpoints, ""},
-		{"etcd.external.caFile", &external.CAFile, ""},
-		{"etcd.external.certFile", &external.CertFile, ""},
-		{"etcd.external.keyFile", &external.KeyFile, ""},
+	return []field{
+		{"kubernetesVersion", &c.Version},
+		{"clusterName", &c.Name},
+		{"controlPlaneEndpoint", &c.Endpoint},
+		{"apiServer.certSANs", &c.SANs},
+		{"imageRepository", &c.ImageRepository},
+		{"certificatesDir", &c.CertificatesDir},
+		{"networking.serviceSubnet", &c.Services},
+		{"networking.podSubnet", &c.Pods},
+		{"networking.dnsDomain", &c.DNSDomain},
+		{"etcd.local.dataDir", &local.DataDir},
+		{"etcd.local.serverCertSANs", &local.ServerSANs},
+		{"etcd.local.peerCertSANs", &local.PeerSANs},
+		{"etcd.external.endpoints", &external.Endpoints},
+		{"etcd.external.caFile", &external.CAFile},
+		{"etcd.external.certFile", &external.CertFile},
+		{"etcd.external.keyFile", &external.KeyFile},
 	}
 }
 
+type field struct {
+	path    string
+	pointer any // a *string, a *[]string or a *[]netip.Prefix
+}
+
 // value returns what the field holds, or nil if that is empty.
-func (s setting) value() any {
-	if v := reflect.ValueOf(s.field).Elem(); v.Len() > 0 {
+func (f field) value() any {
+	if v := reflect.ValueOf(f.pointer).Elem(); v.Len() > 0 {
 		return v.Interface()
 	}
 	return nil
 }
 
-func readCluster(root *yamledit.Node) Cluster {
-	var c Cluster
-	for _, s := range c.settings() {
-		switch n := root.Get(strings.Split(s.path, ".")...); field := s.field.(type) {
+// defaultSettings are what kubeadm takes for the fields that are not set.
+var defaultSettings = map[string]string{
+	"certificatesDir": "/etc/kubernetes/pki", "clusterName": "kubernetes", "etcd.local.dataDir": "/var/lib/etcd",
+	"networking.dnsDomain": "cluster.local", "networking.serviceSubnet": "10.96.0.0/12",
+}
+
+// at returns a field of the ClusterConfiguration, by keys that are joined by dots.
+func (c config) at(path string) *yamledit.Node { return c.cluster.Get(strings.Split(path, ".")...) }
+
+// setting returns the text of such a field, its items between commas, or kubeadm's default.
+func (c config) setting(path string) string {
+	n := c.at(path)
+	return cmp.Or(n.Text(), strings.Join(texts(n), ","), defaultSettings[path])
+}
+
+func (c config) readCluster() (cluster Cluster) {
+	for _, f := range cluster.fields() {
+		switch pointer := f.pointer.(type) {
 		case *string:
-			*field = cmp.Or(n.Text(), s.fallback)
+			*pointer = c.setting(f.path)
 		case *[]string:
-			*field = texts(n)
+			*pointer = texts(c.at(f.path))
 		case *[]netip.Prefix:
-			*field = grammar.Subnets(cmp.Or(n.Text(), s.fallback))
+			*pointer = grammar.Subnets(c.setting(f.path))
 		}
 	}
-	return c
+	return cluster
 }
 
 // Cluster returns the settings of the ClusterConfiguration, with kubeadm's defaults
@@ -104,7 +115,7 @@ func (f *File) Cluster() (Cluster, error) {
 	if err != nil {
 		return Cluster{}, err
 	}
-	return readCluster(c.cluster), nil
+	return c.readCluster(), nil
 }
 
 // SetCluster writes the settings in which cluster differs from what [File.Cluster] returns,
@@ -114,7 +125,7 @@ func (f *File) SetCluster(cluster Cluster) error {
 	if err != nil {
 		return err
 	}
-	old, unused := readCluster(c.cluster), "external"
+	old, unused := c.readCluster(), "external"
 	if cluster.Version == "" && old.Version != "" {
 		return c.cluster.Problem(safecfg.ErrInvalidValue, "the Cluster has no Version, and would remove each setting that it leaves zero", "change the one that File.Cluster returns")
 	}
@@ -125,8 +136,8 @@ func (f *File) SetCluster(cluster Cluster) error {
 	}
 	return f.edit(func(config) error {
 		var errs []error
-		document, before := f.schemaOf(c, c.cluster), old.settings()
-		for i, s := range cluster.settings() {
+		document, before := f.schemaOf(c, c.cluster), old.fields()
+		for i, s := range cluster.fields() {
 			if !reflect.DeepEqual(s.value(), before[i].value()) {
 				errs = append(errs, document.Set(s.path, s.value()))
 			}

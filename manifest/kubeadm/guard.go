@@ -10,9 +10,9 @@ import (
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/configfile"
+	"github.com/safecfg/safecfg/internal/grammar"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/schema/component"
-	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest"
 )
 
@@ -37,35 +37,34 @@ func (f *File) guard(file *configfile.File) []safecfg.Problem {
 			"keep this one until the data is moved, or allow stranded-data if no cluster runs on this file yet"))
 	}
 	if !unused {
-		found.Add(lostSettings(before.cluster, after.cluster)...)
+		found.Add(lostSettings(before, after)...)
 	}
 	for _, program := range programs {
 		old, now := before.pod(program, manifest.Identity{}), after.pod(program, manifest.Identity{})
-		old.settings.CertificatesDir = now.settings.CertificatesDir // judged above, and not once for each file in it
+		old.certificatesDir = now.certificatesDir // judged above, and not once for each file in it
 		found.Add(newSection(now).command().CheckChange(newSection(old).command())...)
 	}
 	return slices.DeleteFunc(found, func(p safecfg.Problem) bool { return unused && needsEarlierRun(p) })
 }
 
 // lostSettings finds the settings that a running cluster depends on, and that are gone.
-func lostSettings(before, after *yamledit.Node) (found problem.List) {
-	refuse := func(code safecfg.Code, message string, keys ...string) {
-		p := cmp.Or(after.Get(keys...), after).Problem(code, message, "keep it, or allow "+string(code)+" if the nodes are ready for that or no cluster runs on this file yet")
-		p.Path = strings.Join(keys, ".")
+func lostSettings(before, after config) (found problem.List) {
+	refuse := func(field string, code safecfg.Code, message string) {
+		p := cmp.Or(after.at(field), after.cluster).Problem(code, message, "keep it, or allow "+string(code)+" if the nodes are ready for that or no cluster runs on this file yet")
+		p.Path = field
 		found.Add(p)
 	}
-	old, now := readCluster(before), readCluster(after)
-	if path.Clean(old.CertificatesDir) != path.Clean(now.CertificatesDir) {
-		refuse(controlplane.ErrLockOut, "the control plane would take its authorities from another directory, and no longer trust the administrator and the kubelets", "certificatesDir")
+	if field := "certificatesDir"; path.Clean(before.setting(field)) != path.Clean(after.setting(field)) {
+		refuse(field, controlplane.ErrLockOut, "the control plane would take its authorities from another directory, and no longer trust the administrator and the kubelets")
 	}
-	if old.Endpoint != "" && now.Endpoint == "" {
-		refuse(controlplane.ErrLockOut, "without the shared endpoint, new certificates would lack the name that clients use", "controlPlaneEndpoint")
+	if field := "controlPlaneEndpoint"; before.setting(field) != "" && isEmpty(after.at(field)) {
+		refuse(field, controlplane.ErrLockOut, "without the shared endpoint, new certificates would lack the name that clients use")
 	}
-	if old.Pods != nil && isEmpty(after.Get("networking", "podSubnet")) {
-		refuse(controlplane.ErrStrandedData, "without the range of pods, new nodes would get no part of it", "networking", "podSubnet")
+	if field := "networking.podSubnet"; grammar.Subnets(before.setting(field)) != nil && isEmpty(after.at(field)) {
+		refuse(field, controlplane.ErrStrandedData, "without the range of pods, new nodes would get no part of it")
 	}
-	if !slices.Equal(old.Services, now.Services) && isEmpty(after.Get("networking", "serviceSubnet")) {
-		refuse(controlplane.ErrStrandedData, "kubeadm would take its default range, and leave the Services outside it", "networking", "serviceSubnet")
+	if field := "networking.serviceSubnet"; before.setting(field) != after.setting(field) && isEmpty(after.at(field)) {
+		refuse(field, controlplane.ErrStrandedData, "kubeadm would take its default range, and leave the Services outside it")
 	}
 	return found
 }

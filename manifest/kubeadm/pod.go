@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/grammar"
 	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest"
@@ -20,14 +21,14 @@ var programs = []controlplane.Program{controlplane.APIServer, controlplane.Contr
 // A pod is what kubeadm makes of the ClusterConfiguration for one program on one node.
 type pod struct {
 	config
-	settings Cluster
-	program  controlplane.Program
-	node     manifest.Identity // a zero field is not known
-	minor    int               // the measured release whose defaults hold
+	certificatesDir string
+	program         controlplane.Program
+	node            manifest.Identity // a zero field is not known
+	minor           int               // the measured release whose defaults hold
 }
 
 func (c config) pod(program controlplane.Program, node manifest.Identity) pod {
-	p := pod{config: c, settings: readCluster(c.cluster), program: program, node: node}
+	p := pod{config: c, certificatesDir: c.setting("certificatesDir"), program: program, node: node}
 	p.minor, _ = measuredAround(c.version)
 	if !c.version.Known() { // the last that reads the document
 		p.minor = cmp.Or(releasesWith(apiVersions, apiVersion(c.cluster)).Last, p.minor)
@@ -63,7 +64,7 @@ func (p pod) defaults(kind string) []release.Row {
 	etcd := p.release()
 	oldEtcd := etcd.Major == 3 && etcd.Minor < 6
 	holds := map[string]bool{
-		always: true, "on-host": true, "pod-subnet": p.settings.Pods != nil,
+		always: true, "on-host": true, "pod-subnet": p.setting("networking.podSubnet") != "",
 		"local-etcd": !p.hasExternalEtcd(), "external-etcd": p.hasExternalEtcd(), "before-3.6": oldEtcd, "from-3.6": !oldEtcd,
 	}
 	return slices.DeleteFunc(slices.Clone(facts().Rows[string(p.program)+" "+kind]), func(r release.Row) bool { return !r.Covers(p.minor) || !holds[r.Property] })
@@ -76,14 +77,14 @@ const (
 	unknown         = "$(" + unknownVariable + ")"
 )
 
-// placeholders returns what each ${name} in kubeadm's flags stands for.
+// placeholders returns what the ${name}s in kubeadm's flags stand for that are not just settings.
 func (p pod) placeholders() map[string]string {
 	address, host, port, loopback := unknown, unknown, unknown, "127.0.0.1"
 	family := p.node.Address
 	if family.IsValid() {
 		address, host = family.String(), family.String()
-	} else if len(p.settings.Services) > 0 {
-		family = p.settings.Services[0].Addr()
+	} else if services := grammar.Subnets(p.setting("networking.serviceSubnet")); services != nil {
+		family = services[0].Addr()
 	}
 	if family.Is6() {
 		host, loopback = "["+host+"]", "[::1]"
@@ -91,18 +92,20 @@ func (p pod) placeholders() map[string]string {
 	if p.node.Port != 0 {
 		port = strconv.Itoa(int(p.node.Port))
 	}
-	s, networking := p.settings, p.cluster.Get("networking")
 	return map[string]string{
 		"address": address, "host": host, "port": port, "loopback": loopback, "node": cmp.Or(strings.ToLower(p.node.Member), unknown),
-		"certificatesDir": strings.TrimSuffix(path.Clean(s.CertificatesDir), "/"), "dataDir": s.LocalEtcd.DataDir, "clusterName": s.Name,
-		"serviceSubnet": cmp.Or(networking.Get("serviceSubnet").Text(), defaultServices), "podSubnet": networking.Get("podSubnet").Text(),
-		"dnsDomain": s.DNSDomain, "endpoints": strings.Join(s.ExternalEtcd.Endpoints, ","),
-		"caFile": s.ExternalEtcd.CAFile, "certFile": s.ExternalEtcd.CertFile, "keyFile": s.ExternalEtcd.KeyFile,
+		"certificatesDir": strings.TrimSuffix(path.Clean(p.certificatesDir), "/"),
 	}
 }
 
-func fill(text string, placeholders map[string]string) string {
-	return os.Expand(text, func(name string) string { return placeholders[name] })
+// fill replaces each ${name} by its placeholder, or else by the setting of that name.
+func (p pod) fill(text string, placeholders map[string]string) string {
+	return os.Expand(text, func(name string) string {
+		if value, ok := placeholders[name]; ok {
+			return value
+		}
+		return p.setting(name)
+	})
 }
 
 // The extra arguments that kubeadm reads to decide on its own flags and mounts.
@@ -117,7 +120,7 @@ func (p pod) ownArgs() []arg {
 	var args []arg
 	placeholders := p.placeholders()
 	for _, f := range p.defaults("flag") {
-		name, value, _ := strings.Cut(fill(f.Value, placeholders), "=")
+		name, value, _ := strings.Cut(p.fill(f.Value, placeholders), "=")
 		switch {
 		case name == "etcd-servers":
 			value = cmp.Or(argValue(p.cluster.Get("etcd", "local", "extraArgs"), etcdClientURLs), value)
@@ -164,10 +167,10 @@ type mount struct {
 
 func (p pod) ownMounts() []mount {
 	var mounts []mount
-	placeholders := map[string]string{"certificatesDir": p.settings.CertificatesDir, "dataDir": p.settings.LocalEtcd.DataDir} // not cleaned here
+	placeholders := map[string]string{"certificatesDir": p.certificatesDir} // not cleaned here
 	for _, f := range p.defaults("mount") {
 		part := strings.Split(f.Value, ":")
-		name, dir := part[0], fill(part[1], placeholders)
+		name, dir := part[0], p.fill(part[1], placeholders)
 		if name == "flexvolume-dir" {
 			dir = cmp.Or(argValue(p.get("extraArgs"), pluginDirectory), dir)
 		}
@@ -185,9 +188,9 @@ func (p pod) ownMounts() []mount {
 // etcdMounts returns the mounts for an external etcd's files. kubeadm compares bare
 // prefixes, so it takes /etc/kubernetes/pki-etcd to be mounted already.
 func (p pod) etcdMounts(others []mount) []mount {
-	e := p.settings.ExternalEtcd
+	dirOf := func(file string) string { return path.Dir(p.setting("etcd.external." + file)) }
 	var mounts []mount
-	for _, dir := range slices.Sorted(slices.Values([]string{path.Dir(e.CAFile), path.Dir(e.CertFile), path.Dir(e.KeyFile)})) {
+	for _, dir := range slices.Sorted(slices.Values([]string{dirOf("caFile"), dirOf("certFile"), dirOf("keyFile")})) {
 		if dir != "." && !slices.ContainsFunc(slices.Concat(others, mounts), func(m mount) bool { return strings.HasPrefix(dir, m.HostPath) }) {
 			mounts = append(mounts, mount{Mount: controlplane.Mount{
 				Name: "etcd-certs-" + strconv.Itoa(len(mounts)), HostPath: dir, MountPath: dir, Type: controlplane.PathDirectoryOrCreate, ReadOnly: true,

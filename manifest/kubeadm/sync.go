@@ -181,8 +181,8 @@ func (r rewrite) image(running string) string {
 	if r.minor >= 25 || !found {
 		repo = "registry.k8s.io"
 	}
-	repo = cmp.Or(r.get("imageRepository").Text(), r.settings.ImageRepository, repo)
-	version := "v" + strings.TrimPrefix(r.settings.Version, "v")
+	repo = cmp.Or(r.get("imageRepository").Text(), r.setting("imageRepository"), repo)
+	version := "v" + strings.TrimPrefix(r.setting("kubernetesVersion"), "v")
 	switch {
 	case r.program != controlplane.Etcd && release.ParseVersion(version).Known():
 		tag = strings.ReplaceAll(version, "+", "_")

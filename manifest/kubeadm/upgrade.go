@@ -38,6 +38,8 @@ func (f *File) UpgradeChanges(pod *manifest.File) ([]safecfg.Change, error) {
 		switch {
 		case !had:
 			op = safecfg.Added
+		case !has && old.inherited:
+			continue
 		case !has:
 			op = safecfg.Removed
 		case old.meaning == now.meaning:
@@ -120,12 +122,14 @@ func (r rewrite) mounts() []mount {
 // inherits reports whether kubeadm copies a variable from its own environment,
 // which the configuration does not tell.
 func (r rewrite) inherits(name string) bool {
-	return r.program != controlplane.Etcd && strings.HasSuffix(strings.ToLower(name), "_proxy") &&
-		!slices.ContainsFunc(podyaml.ReadEnv(r.get("extraEnvs")), func(v controlplane.Variable) bool { return v.Name == name })
+	return r.program != controlplane.Etcd && strings.HasSuffix(strings.ToLower(name), "_proxy")
 }
 
 // A part is a flag, a mount or a variable, as it is compared and as it is shown.
-type part struct{ meaning, shown string }
+type part struct {
+	meaning, shown string
+	inherited      bool
+}
 
 // parts returns those of a command by their paths.
 func (r rewrite) parts(c *controlplane.Command) map[string]part {
@@ -136,7 +140,7 @@ func (r rewrite) parts(c *controlplane.Command) map[string]part {
 			values[i] = podyaml.RedactFlag(name, value)
 		}
 		items, _ := c.FlagItems(name)
-		parts["--"+name] = part{strings.Join(items, "\x00"), strings.Join(values, " ")}
+		parts["--"+name] = part{meaning: strings.Join(items, "\x00"), shown: strings.Join(values, " ")}
 	}
 	for _, m := range c.Mounts() {
 		s := path.Clean(cmp.Or(m.HostPath, m.Name)) + ":" + path.Clean(m.MountPath)
@@ -146,11 +150,11 @@ func (r rewrite) parts(c *controlplane.Command) map[string]part {
 		if m.Type != "" {
 			s += " (" + string(m.Type) + ")"
 		}
-		parts["mounts["+m.Name+"]"] = part{s, s}
+		parts["mounts["+m.Name+"]"] = part{meaning: s, shown: s}
 	}
 	for _, v := range c.Env() {
-		if v.Name != "" && !r.inherits(v.Name) {
-			parts["env["+v.Name+"]"] = part{v.Value, safecfg.Redacted}
+		if v.Name != "" {
+			parts["env["+v.Name+"]"] = part{v.Value, safecfg.Redacted, r.inherits(v.Name)}
 		}
 	}
 	return parts

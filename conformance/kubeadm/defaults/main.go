@@ -108,9 +108,9 @@ networking:
 
 var placeholders = strings.NewReplacer(
 	"[2001:db8::2]", "${host}", "2001:db8::2", "${address}", "[::1]", "${loopback}", "7443", "${port}", "the-node", "${node}",
-	"/the-pki", "${certificatesDir}", "the-cluster", "${clusterName}", "the-domain", "${dnsDomain}", "/var/lib/etcd", "${dataDir}",
-	"2001:db8:1::/112", "${serviceSubnet}", "2001:db8:2::/56", "${podSubnet}", "https://the-etcd", "${endpoints}",
-	"/etc/ssl/certs/the-ca", "${caFile}", "/etc/ssl/certs/the-cert", "${certFile}", "/etc/ssl/certs/the-key", "${keyFile}",
+	"/the-pki", "${certificatesDir}", "the-cluster", "${clusterName}", "the-domain", "${networking.dnsDomain}", "/var/lib/etcd", "${etcd.local.dataDir}",
+	"2001:db8:1::/112", "${networking.serviceSubnet}", "2001:db8:2::/56", "${networking.podSubnet}", "https://the-etcd", "${etcd.external.endpoints}",
+	"/etc/ssl/certs/the-ca", "${etcd.external.caFile}", "/etc/ssl/certs/the-cert", "${etcd.external.certFile}", "/etc/ssl/certs/the-key", "${etcd.external.keyFile}",
 )
 
 func (r *release) probeSettings(gates []string) {

@@ -139,12 +139,19 @@ func readChain(l *lists) chain {
 	return c
 }
 
-// Storage reports whether the configuration at root has an entry for a resource,
-// and whether that encrypts it.
-func Storage(root *yamledit.Node, resource string) (covered, encrypted bool) {
+// Unencrypted sorts out the resources that the configuration at root stores as plain
+// text: those for which it has no entry, and those for which an entry says so.
+func Unencrypted(root *yamledit.Node, resources []string) (missing, exempt []string) {
 	_, f := read(root, rules.Reader{})
-	l := readChains(f).providers(resource)
-	return l != nil, readChain(l).writes != plainText
+	all := readChains(f)
+	for _, resource := range resources {
+		if l := all.providers(resource); l == nil {
+			missing = append(missing, resource)
+		} else if readChain(l).writes == plainText {
+			exempt = append(exempt, resource)
+		}
+	}
+	return missing, exempt
 }
 
 func guardEncryption(before, after field) {
