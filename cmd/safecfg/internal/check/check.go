@@ -113,12 +113,16 @@ func (r *run) readVariables() sweep.Variables {
 // checkAcrossFiles finds what no file shows alone.
 func (r *run) checkAcrossFiles() {
 	sweeps := make([]*sweep.Report, len(r.files))
-	podDirectories := map[*directory]bool{}
+	pods := map[*directory][]*manifest.File{}
 	for i, f := range r.files {
-		sweeps[i] = f.sweep
-		if f.is(StaticPod) && f.path != Stdin && !podDirectories[f.dir] {
-			podDirectories[f.dir] = true
-			problems, err := manifest.CheckFolder(filepath.Dir(f.path))
+		if sweeps[i] = f.sweep; f.is(StaticPod) && f.path != Stdin {
+			pods[f.dir] = append(pods[f.dir], f.pod)
+		}
+	}
+	for _, f := range r.files {
+		if f.is(StaticPod) && f.path != Stdin && pods[f.dir] != nil {
+			problems, err := manifest.CheckFolder(filepath.Dir(f.path), pods[f.dir]...)
+			delete(pods, f.dir)
 			f.problems = slices.Concat(f.problems, problems, problem.Of(err))
 		}
 	}

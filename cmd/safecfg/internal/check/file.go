@@ -11,6 +11,7 @@ import (
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/kubeconfig"
+	"github.com/safecfg/safecfg/manifest"
 )
 
 // ErrUnrecognized is for a named file of no kind that can be checked.
@@ -36,6 +37,7 @@ type file struct {
 	kinds    []Kind
 	problems problem.List
 	sweep    *sweep.Report
+	pod      *manifest.File // if its neighbors may define the same pod
 	ignored  ignoredLines
 	skipped  string // why
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/cmd/safecfg/internal/sweep"
@@ -36,6 +37,9 @@ func (f *file) problemsAs(kind Kind, data []byte, sure bool) ([]safecfg.Problem,
 		pod, err := manifest.Parse(data)
 		if err == nil && !sure && kind == StaticPod && pod.Program() == "" && !f.holdsStaticPods() {
 			return nil, errOtherKind
+		}
+		if f.holdsStaticPods() || strings.HasSuffix(f.dir.path, "manifests") {
+			f.pod = pod
 		}
 		return problemsIn(settings.release, pod, err)
 	case Kubeadm:
