@@ -248,6 +248,7 @@ func TestADiffOfExcerptsIsThatOfTheWholeFile(t *testing.T) {
 			shapes := []string{"k@: v@\n", "# note @\nk@: v@\n\n", "k@: |\n  one@\n  two@\n", "k@:\n  a: a@\n  b: b@\n  token: c@\n  d: d@\n", "k@:\n- a@\n- b@\n"}
 			text.WriteString(strings.ReplaceAll(shapes[r.IntN(len(shapes))], "@", fmt.Sprintf("%02d", i)))
 		}
+		text.WriteString("x: &x {a: p, b: p, c: p, d: p, e: p}\ny: 1\nz: 1\nzz:\n  token: *x\n")
 		edited, err1 := configfile.Parse(bare, []byte(text.String()))
 		whole, err2 := configfile.Parse(bare, []byte(text.String()))
 		err := errors.Join(err1, err2)

@@ -51,6 +51,9 @@ func (b *builder) node(y *yaml.Node, parent *Node, slot int) *Node {
 		}
 		b.anchors[y] = n
 	}
+	for at := n; at != nil && !at.shared && (y.Anchor != "" || y.Alias != nil); at = at.parent {
+		at.shared = true
+	}
 	switch y.Kind {
 	case yaml.AliasNode:
 		n.target = b.anchors[y.Alias]

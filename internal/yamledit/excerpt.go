@@ -14,11 +14,9 @@ import (
 // cutting from the start of one entry to the start of a later one changes nothing
 // for the rest. Every edit keeps the entry before it and the entry after it, with
 // all comments and blank lines between, and so meets the same text as it does in
-// the whole file. Likewise the text may stop two entries after the last edit.
+// the whole file. Anchors and aliases stay too. Where there are none, the text may stop
+// two entries after the last edit.
 func (d *Doc) verifyExcerpt(s *splicer) bool {
-	if len(d.aliases) > 0 { // there is no excerpt
-		return false
-	}
 	e := excerpt{Locator: s.Locator, skip: map[*Node]*Node{}, firstEdit: len(d.text)}
 	for _, edit := range s.splices {
 		e.firstEdit, e.lastEdit = min(e.firstEdit, edit.from), max(e.lastEdit, edit.to)
@@ -36,7 +34,7 @@ func (d *Doc) verifyExcerpt(s *splicer) bool {
 // Excerpts returns the file without and with its edits, both less the same runs of
 // untouched lines, so that a diff of a large file costs little. The function turns
 // an index of a line of before into that of the line in the whole file. No list
-// loses an item, and a file with aliases loses nothing.
+// loses an item.
 func (d *Doc) Excerpts() (before, after *Doc, lineInFile func(int) int, err error) {
 	if _, err := d.Result(); err != nil {
 		return nil, nil, nil, err
@@ -76,7 +74,7 @@ type excerpt struct {
 }
 
 func (e *excerpt) shorten(n *Node) {
-	if n.parsed() == nil || len(n.doc.aliases) > 0 { // their anchors could be cut
+	if n.parsed() == nil {
 		return
 	}
 	for child := n.first; child != nil; child = child.next {
@@ -105,7 +103,7 @@ func (e *excerpt) shorten(n *Node) {
 // collection. Nothing that an edit could have moved is then left to read.
 func (e *excerpt) mayStopAfter(n *Node) bool {
 	y := n.parent.src
-	if e.linesOnly || len(n.doc.roots) > 1 || yamltext.IsFlow(y) {
+	if e.linesOnly || len(n.doc.roots) > 1 || len(n.doc.aliases) > 0 || yamltext.IsFlow(y) {
 		return false
 	}
 	return e.firstEdit <= e.lastEdit && e.lastEdit <= e.EntryStart(y, int(n.slot)) && (n.parent.parent == nil || e.firstEdit > e.EntryStart(y, 0))

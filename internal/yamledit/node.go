@@ -35,6 +35,7 @@ type Node struct {
 	slot       int32      // which entry of parent.src this was; for a new item, where it went in
 	isKey      bool
 	dirty      bool // this node or one below may differ from src
+	shared     bool // an anchor or alias was parsed here or below
 	detached   bool
 }
 
@@ -173,13 +174,11 @@ func (n *Node) Parent() *Node { return n.orNull().parent }
 // replaced a node above it.
 func (n *Node) InFile() bool { return n != nil && n.remains(nil) }
 
+// untouched reports whether no edit has reached n or its key, or could have by an alias.
 func (n *Node) untouched() bool {
-	return n != nil && n.src != nil && !n.dirty && (n.key == nil || !n.key.dirty)
+	return n != nil && n.src != nil && !n.dirty && !n.shared && (n.key == nil || n.key.untouched())
 }
 
-// StillIs reports whether n and its key are untouched, and were parsed where the node
-// original of [Doc.Original] was. It is false in a file with aliases, which could
-// carry an edit to n from elsewhere.
-func (n *Node) StillIs(original *Node) bool {
-	return n.untouched() && n.src == original.orNull().src && len(n.doc.aliases) == 0
-}
+// StillIs reports whether n is untouched, and was parsed where the node original of
+// [Doc.Original] was.
+func (n *Node) StillIs(original *Node) bool { return n.untouched() && n.src == original.orNull().src }

@@ -154,12 +154,18 @@ func TestExcerptAgreesWithWholeOnSpoiltSplices(t *testing.T) {
 	refused := 0
 	for range 4000 {
 		in := scribble(r)
+		if above, below, ok := strings.Cut(in, " 'q'"); ok && r.IntN(2) == 0 {
+			in = above + " &a 'q'" + strings.ReplaceAll(strings.SplitN(below, "---", 2)[0], " 'q'", " *a")
+		}
 		s, err := newSubject([]byte(in))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := s.Apply(step{Place: r.IntN(1000), Verb: verb(r.IntN(4)), Value: r.IntN(100)}); err != nil {
+		if err := s.Apply(step{Place: r.IntN(1000), Verb: verb(r.IntN(4)), Value: r.IntN(100)}); err != nil && !errors.Is(err, safecfg.ErrSharedValue) {
 			t.Fatal(err)
+		}
+		if excerpt, _ := s.Doc.Verdicts(spoiler("", 0)); !excerpt {
+			t.Fatalf("the excerpt did not suffice in\n%s", in)
 		}
 		junk := pick(r, " ", "\n", "\t", "\"", "'", "#", "[", "]", ",", ": ", "- ", "|\n", "? ", "\n---\n", "&a ")
 		excerpt, whole := s.Doc.Verdicts(spoiler(junk, r.IntN(100)))
