@@ -24,7 +24,7 @@ func (d *Doc) verifyExcerpt(s *splicer) bool {
 	for _, root := range d.roots {
 		e.shorten(root)
 	}
-	text, ok := apply(d.text, slices.Concat(s.splices, e.cuts), s.out.EOL)
+	text, ok := apply(d.text, slices.Concat(s.splices, e.cuts))
 	if ok {
 		_, ok = d.verify(text, e.skip)
 	}
@@ -39,20 +39,19 @@ func (d *Doc) Excerpts() (before, after *Doc, lineInFile func(int) int, err erro
 	if _, err := d.Result(); err != nil {
 		return nil, nil, nil, err
 	}
-	s := newSplicer(d)
-	e := excerpt{Locator: s.Locator, skip: map[*Node]*Node{}, linesOnly: true}
+	e := excerpt{Locator: yamltext.NewLocator(d.text), skip: map[*Node]*Node{}, linesOnly: true}
 	for _, root := range d.roots {
 		e.shorten(root)
 	}
 	parse := func(splices []splice) (*Doc, error) {
-		text, ok := apply(d.text, splices, s.out.EOL)
+		text, ok := apply(d.text, splices)
 		if !ok {
 			return nil, d.layoutProblem(nil)
 		}
 		return Parse(d.name, []byte(text), d.dialect)
 	}
 	if before, err = parse(e.cuts); err == nil {
-		after, err = parse(slices.Concat(s.splices, e.cuts))
+		after, err = parse(slices.Concat(d.result.splices, e.cuts))
 	}
 	starts, left := []int{0}, []int{0} // from each line of the excerpt on, how many are left out above it
 	for _, c := range e.cuts {

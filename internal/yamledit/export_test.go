@@ -7,7 +7,7 @@ func (d *Doc) Verdicts(spoil func(string) string) (excerpt, whole bool) {
 	for i := range s.splices {
 		s.splices[i].text = spoil(s.splices[i].text)
 	}
-	text, ok := apply(d.text, s.splices, s.out.EOL)
+	text, ok := apply(d.text, s.splices)
 	if ok {
 		_, whole = d.verify(text, nil)
 	}

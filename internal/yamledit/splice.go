@@ -14,17 +14,17 @@ import (
 type splice struct {
 	from, to int
 	text     string
-	ownLine  bool // text must begin a line
+	eol      string // if text must begin a line, the break to put before it where there is none
 }
 
 // apply returns text with the splices made, or false if two of them overlap.
 // Those at one offset go in the order given.
-func apply(text string, splices []splice, eol string) (string, bool) {
+func apply(text string, splices []splice) (string, bool) {
 	splices = slices.Clone(splices)
 	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(a.from-b.from, a.to-b.to) })
 	size := len(text)
 	for _, s := range splices {
-		size += len(s.text) + len(eol) - (s.to - s.from)
+		size += len(s.text) + len(s.eol) - (s.to - s.from)
 	}
 	var out strings.Builder
 	out.Grow(max(size, 0))
@@ -33,8 +33,8 @@ func apply(text string, splices []splice, eol string) (string, bool) {
 		if s.from < done || s.to < s.from {
 			return "", false
 		}
-		if out.WriteString(text[done:s.from]); s.ownLine && out.Len() > 0 && !yamltext.EndsLine(out.String()) {
-			out.WriteString(eol)
+		if out.WriteString(text[done:s.from]); out.Len() > 0 && !yamltext.EndsLine(out.String()) {
+			out.WriteString(s.eol)
 		}
 		out.WriteString(s.text)
 		done = s.to
@@ -87,7 +87,7 @@ func (s *splicer) cut(from, to int) {
 // insertLines adds what has been printed as whole lines.
 func (s *splicer) insertLines(at int) {
 	s.out.write(s.out.EOL)
-	s.splices = append(s.splices, splice{from: at, to: at, text: s.out.take(), ownLine: true})
+	s.splices = append(s.splices, splice{from: at, to: at, text: s.out.take(), eol: s.out.EOL})
 }
 
 func (s *splicer) visit(n *Node) {

@@ -94,7 +94,8 @@ func (n *Node) Value() Value {
 	return v
 }
 
-func (v Value) scalar() scalar.Value { return scalar.Value{Type: v.typ, Text: v.text} }
+// Scalar returns the type and text of v, which are those of null for a collection.
+func (v Value) Scalar() scalar.Value { return scalar.Value{Type: v.typ, Text: v.text} }
 
 // Equal reports whether a reader sees v at n. The order of keys does not count.
 func (n *Node) Equal(v Value) bool {
@@ -126,7 +127,7 @@ func (n *Node) Equal(v Value) bool {
 	if have.Type == scalar.String && v.typ == scalar.String {
 		return n.doc.dialect.canonical(have.Text) == n.doc.dialect.canonical(v.text)
 	}
-	return have == v.scalar()
+	return have == v.Scalar()
 }
 
 // A flaw is why a Value cannot be written.

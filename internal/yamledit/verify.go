@@ -14,6 +14,7 @@ import (
 // A result is the outcome of a Doc's edits. Each part is made once, when it is first needed.
 type result struct {
 	written, parsed sync.Once
+	splices         []splice
 	text            string
 	doc             *Doc
 	err, parseErr   error
@@ -54,7 +55,8 @@ func (d *Doc) Settled() (*Doc, error) {
 
 func (d *Doc) write() (string, error) {
 	s := newSplicer(d)
-	text, ok := apply(d.text, s.splices, s.out.EOL)
+	d.result.splices = s.splices
+	text, ok := apply(d.text, s.splices)
 	if len(text) > MaxSize {
 		return "", d.tooLarge("would be")
 	}
