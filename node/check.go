@@ -78,7 +78,8 @@ func (s *state) checkFiles(p pod) {
 	named := map[string]bool{}
 	for _, f := range p.files {
 		named[f.HostPath] = true
-		settled := s.sameFiles && kindOf(p.Program(), f.Flag) == "" // a configuration is judged with its reader's other flags
+		// A configuration is judged with its reader's other flags and mounts.
+		settled := slices.Contains(s.settled, f) && kindOf(p.Program(), f.Flag) == "" && !strings.HasSuffix(f.Flag, "webhook-config-file")
 		if f.Read && f.HostPath != "" && !settled && s.require(p, f.Flag, f.HostPath) {
 			s.checkContent(p, f.Flag, s.path(f.HostPath))
 		}

@@ -80,8 +80,10 @@ func (s *state) checkCredentials() {
 			s.checkKeyPair(p, pair[0], pair[len(pair)-1])
 		}
 	}
-	for _, name := range kubeconfigs() {
-		s.checkKubeconfig(s.path(name), func(name string) string { return name })
+	if s.settled == nil {
+		for _, name := range kubeconfigs() {
+			s.checkKubeconfig(s.path(name), func(name string) string { return name })
+		}
 	}
 	s.checkAdministrator()
 	if slices.ContainsFunc(s.localEtcdServers(), func(u *url.URL) bool { return u.Scheme == "https" }) {
@@ -91,7 +93,8 @@ func (s *state) checkCredentials() {
 }
 
 func (s *state) checkKeyPair(p pod, certificate, key controlplane.FileFlag) {
-	if certificate.HostPath == "" || key.HostPath == "" || s.certificates(s.path(certificate.HostPath)) == nil {
+	settled := slices.Contains(s.settled, certificate) && slices.Contains(s.settled, key)
+	if settled || certificate.HostPath == "" || key.HostPath == "" || s.certificates(s.path(certificate.HostPath)) == nil {
 		return
 	}
 	public, _ := s.bytes(s.path(certificate.HostPath))

@@ -218,6 +218,19 @@ func TestAChangeMayNotBringInWhatCheckFinds(t *testing.T) {
 	}, cpuset.ErrOffline)
 }
 
+func TestAMountThatAFileNeedsMayNotGo(t *testing.T) {
+	f := newFixture(t)
+	f.write("/srv/hook/ca.crt", f.read(pki+"ca.crt"))
+	f.write(pki+"hook.conf", "{current-context: a, contexts: [{name: a, context: {cluster: a}}], clusters: [{name: a, cluster: {server: 'https://a.example', certificate-authority: /srv/hook/ca.crt}}]}")
+	apply := func(edit func(*controlplane.Command) error) func(*node.Change) error {
+		return func(c *node.Change) error { return c.Apply(controlplane.APIServer, edit) }
+	}
+	f.edit(all(setFlag(controlplane.APIServer, "authentication-token-webhook-config-file", pki+"hook.conf"), apply(func(cmd *controlplane.Command) error {
+		return cmd.SetMount(controlplane.Mount{Name: "hook", HostPath: "/srv/hook", ReadOnly: true})
+	})))
+	_ = f.refuse(apply(func(cmd *controlplane.Command) error { return cmd.RemoveMount("hook") }), controlplane.ErrNotMounted)
+}
+
 func TestAFileThatReplacesAFlagMayNotOpenADoor(t *testing.T) {
 	f := newFixture(t)
 	use := func(authorizers string) func(*node.Change) error {

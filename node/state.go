@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/manifest"
@@ -26,10 +27,10 @@ type state struct {
 	cluster    kubeadm.Cluster
 	configured manifest.Identity // what config says of a node
 
-	// sameFiles says that the node's other files, and all that their checks depend on,
-	// are the same in the state that this one is compared with. The costly checks are
-	// then left out, as they would find nothing new.
-	sameFiles bool
+	// Of two states that differ only in their manifests and kubeadm configurations, the
+	// costly checks that would find the same in both are left out.
+	settled   []controlplane.FileFlag // those that both have
+	sameFiles bool                    // the two have the same references
 
 	found problem.List
 }
@@ -55,20 +56,27 @@ func (s state) with(staged writes) *state {
 func (l layout) compare(staged writes) (before, after *state) {
 	before = l.read(nil)
 	after = before.with(staged)
-	before.sameFiles = reflect.DeepEqual(before.references(), after.references()) &&
-		!slices.ContainsFunc(staged, func(w *atomicfile.Write) bool { return !isSame(w.Path, l.kubeadm) && l.program(w.Path) == "" })
-	after.sameFiles = before.sameFiles
+	if slices.ContainsFunc(staged, func(w *atomicfile.Write) bool { return !isSame(w.Path, l.kubeadm) && l.program(w.Path) == "" }) {
+		return before, after
+	}
+	now := after.files()
+	before.settled = slices.DeleteFunc(before.files(), func(f controlplane.FileFlag) bool { return !slices.Contains(now, f) })
+	before.sameFiles = reflect.DeepEqual(before.references(), after.references())
+	after.settled, after.sameFiles = before.settled, before.sameFiles
 	return before, after
 }
 
 // references returns what the costly checks take from the manifests and from kubeadm's configuration.
 func (s *state) references() []any {
 	reserved, _ := s.config.ReservedSystemCPUs()
-	all := []any{s.configured, s.cluster.Endpoint, s.cluster.Version, reserved, s.server.flag(serviceRange), s.server.flag("etcd-servers")}
-	for _, p := range s.pods() {
-		all = append(all, p.files, p.identity, p.Release())
+	return []any{
+		s.files(), s.server.identity, s.server.Release(), s.server.flag(serviceRange), s.server.flag("etcd-servers"), s.etcd.identity,
+		s.configured, s.cluster.Endpoint, s.cluster.Version, reserved,
 	}
-	return all
+}
+
+func (s *state) files() []controlplane.FileFlag {
+	return slices.Concat(s.etcd.files, s.server.files, s.manager.files, s.scheduler.files)
 }
 
 // pods returns those that the node has.
