@@ -73,7 +73,7 @@ func isEmpty(doc *yamledit.Doc) bool { return strings.TrimSpace(doc.Text()) == "
 func accept(doc *yamledit.Doc, want Kind) error {
 	for _, root := range doc.Roots() {
 		if strings.HasPrefix(root.Get("apiVersion").Text(), "kubeadm.k8s.io/") {
-			return root.Problem(safecfg.ErrWrongType, "this is kubeadm's configuration", "use package kubeadm")
+			return root.Problem(safecfg.ErrWrongType, "this is kubeadm's configuration", "use package kubeadm, or leave out --kind")
 		}
 	}
 	switch kind := Kind(component.KindOf(doc.Root())); {

@@ -1,50 +1,44 @@
 package configfile
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// An Embedded is a file that another holds as a string, as a ConfigMap does. In a
-// block scalar its lines have the numbers that they have in the outer file.
-type Embedded struct {
-	*File
-	outer   *File
-	keys    []string
-	padding string // empty lines in the place of those above it
+// An envelope is a file that holds another as a string, as a ConfigMap does.
+type envelope struct {
+	source string
+	keys   []string
+
+	// padding is empty lines in the place of those above a block scalar, so that
+	// the lines in it have the numbers that they have in the envelope.
+	padding string
 }
 
-// Embedded reads the string that keys lead to in f's first document.
-func (f *File) Embedded(format Format, keys ...string) (*Embedded, error) {
-	e, n := &Embedded{outer: f, keys: keys}, f.Doc.Root().Get(keys...)
-	if lines := strings.SplitN(f.Doc.Text(), "\n", n.Line()+1); strings.Contains(lines[min(n.Line(), len(lines))-1], ": |") {
+// openEnvelope returns outer as an envelope, and the text that keys lead to in it.
+func openEnvelope(outer *yamledit.Doc, keys []string) (envelope, []byte) {
+	e, n := envelope{source: outer.Source(), keys: keys}, outer.Root().Get(keys...)
+	if lines := strings.SplitN(outer.Text(), "\n", n.Line()+1); strings.Contains(lines[min(n.Line(), len(lines))-1], ": |") {
 		e.padding = strings.Repeat("\n", n.Line())
 	}
-	var err error
-	e.File, err = open(format, f.Path, []byte(e.padding+n.Text()), f.Info)
-	return e, err
+	return e, []byte(e.padding + n.Text())
 }
 
-// Store puts the embedded file's verified result into the outer file.
-func (e *Embedded) Store() error { return e.storeIn(e.outer.Doc) }
+func (e envelope) unpad(data []byte) []byte { return bytes.TrimPrefix(data, []byte(e.padding)) }
 
-// OuterBytes returns the outer file as Store would leave it.
-func (e *Embedded) OuterBytes() ([]byte, error) {
-	doc, err := yamledit.Parse(e.Path, []byte(e.outer.base.Source()), e.outer.format.Dialect)
+// IsEmbedded reports whether f is a string in the file that was read. See [Format].
+func (f *File) IsEmbedded() bool { return f.envelope.keys != nil }
+
+// embed returns the file that was read with data in the place of its string.
+func (f *File) embed(data []byte) ([]byte, error) {
+	outer, err := yamledit.Parse(f.Path, []byte(f.envelope.source), f.format.Dialect)
 	if err != nil {
 		return nil, err
 	}
-	if err := e.storeIn(doc); err != nil {
+	if err := outer.Root().PutPath(f.envelope.keys, yamledit.String(string(f.envelope.unpad(data)))); err != nil {
 		return nil, err
 	}
-	return doc.Bytes()
-}
-
-func (e *Embedded) storeIn(outer *yamledit.Doc) error {
-	data, err := e.Bytes()
-	if err != nil {
-		return err
-	}
-	return outer.Root().PutPath(e.keys, yamledit.String(strings.TrimPrefix(string(data), e.padding)))
+	return outer.Bytes()
 }

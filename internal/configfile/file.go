@@ -35,6 +35,10 @@ type Format struct {
 	// KubectlLock makes Edit take kubectl's lock as well.
 	KubectlLock bool
 
+	// Embedded returns the keys that lead to a string which is the file proper, or
+	// nil if that is the document itself. Only Bytes deals with the rest. It may be nil.
+	Embedded func(*yamledit.Doc) []string
+
 	// Accept refuses a document that is not of this kind at all. It may be nil.
 	Accept func(*yamledit.Doc) error
 
@@ -74,9 +78,10 @@ type File struct {
 	Path, Resolved string
 	Info           fs.FileInfo
 
-	format  Format
-	base    *yamledit.Doc // what was read, with any edits from before a Replace
-	allowed []safecfg.Code
+	format   Format
+	base     *yamledit.Doc // what was read, with any edits from before a Replace
+	allowed  []safecfg.Code
+	envelope envelope // zero unless the file is embedded
 }
 
 // Ready returns an error if f is nil.
@@ -108,13 +113,18 @@ func open(format Format, path string, data []byte, info fs.FileInfo) (*File, err
 		return nil, err
 	}
 	doc, err := yamledit.Parse(path, data, format.Dialect)
+	var outer envelope
+	if err == nil && format.Embedded != nil && format.Embedded(doc) != nil {
+		outer, data = openEnvelope(doc, format.Embedded(doc))
+		doc, err = yamledit.Parse(path, data, format.Dialect)
+	}
 	if err == nil && format.Accept != nil {
 		err = format.Accept(doc)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &File{Doc: doc, Path: path, Info: info, format: format, base: doc}, nil
+	return &File{Doc: doc, Path: path, Info: info, format: format, base: doc, envelope: outer}, nil
 }
 
 // Edit locks and reads the file at path, calls edit, and replaces the file with
@@ -161,7 +171,7 @@ func (f *File) Replace(other *File, adjust func(next *File) error) error {
 	if err != nil {
 		return err
 	}
-	next, err := open(f.format, f.Path, data, f.Info)
+	next, err := open(f.format, f.Path, other.envelope.unpad(data), f.Info)
 	if err != nil {
 		return err
 	}

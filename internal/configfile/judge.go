@@ -33,6 +33,9 @@ func (f *File) Bytes() ([]byte, error) {
 		return nil, notRead()
 	}
 	data, err := f.Doc.Bytes()
+	if err == nil && f.IsEmbedded() {
+		data, err = f.embed(data)
+	}
 	if err != nil || !f.touched() {
 		return data, err
 	}

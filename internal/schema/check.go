@@ -52,6 +52,8 @@ func (p place) check(found *problem.List) {
 	case n.IsNull():
 	case p.typ.item != nil:
 		found.Add(wrongType(n, "a list", "begin each item with a dash, or write [a, b]"))
+	case p.typ.fields != nil && p.typ.fields()["value"] != nil:
+		found.Add(wrongType(n, "a mapping", "write each item with its fields, such as value, or end the path in .value"))
 	default:
 		found.Add(wrongType(n, "a mapping", "write key: value, and check the dashes and the indentation"))
 	}

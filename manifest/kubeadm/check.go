@@ -20,28 +20,29 @@ import (
 type checker struct {
 	config
 	*rules.Checker
-	file *File
+	inConfigMap bool
+	isStated    bool // the release is the caller's, not the file's
 }
 
-func (f *File) check(file *configfile.File) []safecfg.Problem { return f.problems(file.Doc, false) }
+func (f *File) check(file *configfile.File) []safecfg.Problem { return f.problems(file, false) }
 
-func (f *File) verify(file *configfile.File) []safecfg.Problem { return f.problems(file.Doc, true) }
+func (f *File) verify(file *configfile.File) []safecfg.Problem { return f.problems(file, true) }
 
-func (f *File) problems(doc *yamledit.Doc, editing bool) problem.List {
-	if isConfigMap(doc) { // what it holds is judged apart
-		return nil
-	}
+func (f *File) problems(file *configfile.File, editing bool) problem.List {
+	doc := file.Doc
 	config, err := readConfig(doc, f.release)
 	reader := config.kubeletOptions()
 	reader.Editing = editing
-	c := checker{config, rules.NewChecker(valueRules, reader), f}
+	c := checker{config, rules.NewChecker(valueRules, reader), file.IsEmbedded(), f.release.Known()}
 	c.Add(problem.Of(err)...)
 	forKubeadm := slices.ContainsFunc(doc.Roots(), isKubeadms)
 	if forKubeadm {
 		c.Add(doc.Duplicates(safecfg.Error)...)
-		c.checkSeparators()
 	} else {
 		c.Add(doc.Duplicates(safecfg.Warning)...)
+	}
+	if forKubeadm && !c.inConfigMap { // whose text kubeadm decodes whole
+		c.checkSeparators()
 	}
 	for _, root := range doc.Roots() {
 		if c.byKind[kindOf(root)] == root || forKubeadm && !isOurs(root) && !root.IsNull() {
@@ -82,7 +83,7 @@ func (c *checker) checkSeparators() {
 		}
 		first, empty = cmp.Or(first, number), empty && (blank || rest[0] == '%' || rest == "null")
 	}
-	if first > 0 && empty && c.file.configMap == nil {
+	if first > 0 && empty {
 		refuse(first, noKind, "remove the --- before it, and keep only its comments")
 	}
 }
@@ -97,7 +98,7 @@ func (c *checker) checkDocument(root *yamledit.Node) {
 	case !isKubeadms(root) && c.join != nil && c.init == nil && c.cluster == nil:
 		kind.Hazard(ErrUnsupported, "kubeadm join ignores this document, and takes the "+kind.Text()+" from the cluster",
 			"use kubeletExtraArgs or a kubeadm patch, or change it in the cluster's ConfigMap")
-	case c.file.configMap != nil && root != c.cluster:
+	case c.inConfigMap && root != c.cluster:
 		kind.Refuse(ErrPerNode, "the ConfigMap may contain only the ClusterConfiguration, which every node shares", "keep the "+kind.Text()+" in a file of the node's own")
 	case isKubeadms(root):
 		c.Add(schema.Check(root, c.version)...)
@@ -142,7 +143,7 @@ func (c *checker) expectKnown(about string, f rules.Field, name, noun string, co
 	}
 	switch cause := fmt.Sprintf("kubeadm 1.%d does not take this %s", max(c.version.Minor, at), noun); {
 	case releases.Covers(next) && c.version.Minor > at: // between two releases that were measured
-	case releases.Covers(next) && !c.file.release.Known(): // kubeadm also installs the release before its own
+	case releases.Covers(next) && !c.isStated: // kubeadm also installs the release before its own
 		f.Hazard(code, cause, fmt.Sprintf("use kubeadm 1.%d, or raise kubernetesVersion", next))
 	case !c.version.Known() && releases.Last > 0, c.version.Minor > facts().Newest && problem.Nearest(name, known) == "":
 		f.Warn(code, cause, remedy)
@@ -154,7 +155,7 @@ func (c *checker) expectKnown(about string, f rules.Field, name, noun string, co
 // checkAddresses finds each node that would take the address of its default route.
 func (c *checker) checkAddresses() {
 	roots := c.controlPlanes()
-	if len(roots) == 0 && c.cluster != nil && c.file.configMap == nil && understood(c.cluster) == nil {
+	if len(roots) == 0 && c.cluster != nil && !c.inConfigMap && understood(c.cluster) == nil {
 		roots = append(roots, c.cluster)
 	}
 	for _, root := range roots {

@@ -53,6 +53,7 @@ func TestCheck(t *testing.T) {
 		{"a misspelt kind", node + strings.Replace(v4, "Cluster", "Clustr", 1), "6 error wrong-type"},
 		{"a comment as a document", "# A licence.\n---\n" + pinned, "1 error wrong-type"},
 		{"a licence with no --- after it", "---\n# A licence.\n" + pinned + "--- # next\n" + v4, ""},
+		{"a --- in the ConfigMap", "kind: ConfigMap\ndata:\n  ClusterConfiguration: |\n    ---\n    apiVersion: kubeadm.k8s.io/v1beta4\n    kind: ClusterConfiguration\n", ""},
 		{"a directive", "%YAML 1.1\n---\n" + pinned, "1 error wrong-type"},
 		{"a document on the line of its ---", pinned + "--- {apiVersion: kubeadm.k8s.io/v1beta4, kind: ClusterConfiguration}", "4 error wrong-type"},
 		{"a document that is null", node + "null\n---\n" + v4, "5 error wrong-type"},

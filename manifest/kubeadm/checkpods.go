@@ -70,7 +70,8 @@ func (c *checker) checkExtraArgs(s *section) {
 		case name == "advertise-address" && address.IsValid() && s.node.Address.IsValid() && address != s.node.Address:
 			c.Field(a.node).Refuse(manifest.ErrAddressDrift, "the flag would say "+address.String()+", but the probes and the annotation "+s.node.Address.String(), perNodeRemedy)
 		case s.isPerNode(name, a.value):
-			c.Field(a.node).Hazard(ErrPerNode, "--"+name+perNodeCause, perNodeRemedy)
+			cause, remedy := s.whyPerNode(name)
+			c.Field(a.node).Hazard(ErrPerNode, cause, remedy)
 		}
 		repeats := s.extraArgs.byFlag[name]
 		if len(repeats) > 1 && repeats[0].node == a.node && s.sortsRepeats(name) && !slices.IsSortedFunc(repeats, compareArgs) {
@@ -99,7 +100,8 @@ func (c *checker) checkProbes(s *section, a arg) {
 			"allow anonymous requests to /livez and /readyz alone, through --authentication-config")
 	case a.flag() == "secure-port" && probedPort != 0 && a.value != strconv.Itoa(int(probedPort)),
 		s.program == controlplane.APIServer && a.flag() == "bind-address" && s.node.Address.IsValid() && s.isPerNode(a.flag(), a.value) && grammar.Address(a.value) != s.node.Address:
-		c.Field(a.node).Refuse(manifest.ErrAddressDrift, "kubeadm's probes do not follow --"+a.flag()+", so the kubelet would keep restarting "+string(s.program), perNodeRemedy)
+		_, remedy := s.whyPerNode(a.flag())
+		c.Field(a.node).Refuse(manifest.ErrAddressDrift, "kubeadm's probes do not follow --"+a.flag()+", so the kubelet would keep restarting "+string(s.program), remedy)
 	case s.program == controlplane.Etcd && a.name == "listen-metrics-urls" && !strings.HasPrefix(a.value, "http://"):
 		c.Field(a.node).Refuse(manifest.ErrProbeDenied, "the probes need an http URL first, as they carry no certificate, so the kubelet would keep restarting etcd",
 			"put http://127.0.0.1:2381 first")

@@ -18,11 +18,10 @@ import (
 //
 // Get one from [Parse], [Load], [Edit] or a [Cluster]. On the zero File every call fails.
 type File struct {
-	file      *configfile.File
-	configMap *configfile.Embedded // nil unless file lies in one
-	release   release.Version      // zero for the one that the file names
-	built     bool                 // by a Cluster
-	notes     []safecfg.Problem    // what Replace kept
+	file    *configfile.File
+	release release.Version   // zero for the one that the file names
+	built   bool              // by a Cluster
+	notes   []safecfg.Problem // what Replace kept
 
 	// The commands that Component has handed out. Their own edits keep them true,
 	// so that many edits take linear time, and every other edit reads them anew.
@@ -35,6 +34,7 @@ func (f *File) format() configfile.Format {
 	dialect.Label = label
 	return configfile.Format{
 		Dialect:   dialect,
+		Embedded:  inConfigMap,
 		Accept:    accept,
 		Check:     f.check,
 		Verify:    f.verify,
@@ -43,29 +43,28 @@ func (f *File) format() configfile.Format {
 	}
 }
 
-var configMapKeys = []string{"data", clusterKind}
-
-func isConfigMap(doc *yamledit.Doc) bool {
-	return kindOf(doc.Root()) == "ConfigMap" && doc.Root().Get(configMapKeys...).IsString()
+// inConfigMap returns where the ConfigMap kubeadm-config has the configuration, if doc is that.
+func inConfigMap(doc *yamledit.Doc) []string {
+	if keys := []string{"data", clusterKind}; kindOf(doc.Root()) == "ConfigMap" && doc.Root().Get(keys...).IsString() {
+		return keys
+	}
+	return nil
 }
 
 func accept(doc *yamledit.Doc) error {
-	if isConfigMap(doc) || slices.ContainsFunc(doc.Roots(), isKubeadms) || slices.ContainsFunc(doc.Roots(), isOurs) {
+	if slices.ContainsFunc(doc.Roots(), isKubeadms) || slices.ContainsFunc(doc.Roots(), isOurs) {
 		return nil
 	}
 	return doc.Root().Problem(safecfg.ErrWrongType, "no document here is a kubeadm or kubelet configuration",
 		"name a kubeadm.yaml, the kubeadm-config ConfigMap, or a kubelet's config.yaml")
 }
 
-// hold makes f stand for file, or for what that holds if it is the ConfigMap.
+// hold makes f stand for file.
 func (f *File) hold(file *configfile.File, err error) (*File, error) {
-	if f.file = file; err == nil && isConfigMap(file.Doc) {
-		f.configMap, err = file.Embedded(f.format(), configMapKeys...)
-		f.file = f.configMap.File
-	}
 	if err != nil {
 		return nil, err
 	}
+	f.file = file
 	return f, nil
 }
 
@@ -89,7 +88,10 @@ func Edit(ctx context.Context, path string, edit func(*File) error) ([]safecfg.C
 		return nil, configfile.NilEdit(path)
 	}
 	f := &File{}
-	return f.editFile(ctx, f.format(), path, edit)
+	return configfile.Edit(ctx, f.format(), path, func(file *configfile.File) error {
+		f.file = file
+		return edit(f)
+	})
 }
 
 // Save makes the file at path a copy of f, identity included, in one [Edit]. That undoes
@@ -100,8 +102,7 @@ func (f *File) Save(ctx context.Context, path string) ([]safecfg.Change, error) 
 	if _, err := f.Bytes(); err != nil {
 		return nil, err
 	}
-	old := &File{release: f.release}
-	format := old.format()
+	format := (&File{release: f.release}).format()
 	format.CreateMode = 0o600
 	format.Accept = func(doc *yamledit.Doc) error {
 		if doc.Text() == "" {
@@ -109,28 +110,12 @@ func (f *File) Save(ctx context.Context, path string) ([]safecfg.Change, error) 
 		}
 		return accept(doc)
 	}
-	return old.editFile(ctx, format, path, func(*File) error {
-		if old.Allow(f.file.Allowed()...); old.file.Doc.Text() == "" {
+	return configfile.Edit(ctx, format, path, func(old *configfile.File) error {
+		if old.Allow(f.file.Allowed()...); old.Doc.Text() == "" {
 			old.Allow(ErrNoAddress) // a new file has none to lose
 		}
-		return old.file.Replace(f.file, nil)
+		return old.Replace(f.file, nil)
 	})
-}
-
-func (f *File) editFile(ctx context.Context, format configfile.Format, path string, edit func(*File) error) ([]safecfg.Change, error) {
-	changes, err := configfile.Edit(ctx, format, path, func(file *configfile.File) error {
-		if _, err := f.hold(file, nil); err != nil {
-			return err
-		}
-		if err := edit(f); err != nil || f.configMap == nil {
-			return err
-		}
-		return f.configMap.Store()
-	})
-	if len(changes) > 0 && f.configMap != nil {
-		changes = f.Changes()
-	}
-	return changes, err
 }
 
 // inner returns nil for the zero File, which package configfile answers for.
@@ -191,12 +176,7 @@ func (f *File) Allow(codes ...safecfg.Code) { f.inner().Allow(codes...) }
 // error that the edits brought in, one that lets more people in or the administrator
 // no longer, and one that leaves etcd's data behind. An error that the file already
 // had does not block the edits; [File.Check] reports it.
-func (f *File) Bytes() ([]byte, error) {
-	if f.inner() != nil && f.configMap != nil {
-		return f.configMap.OuterBytes()
-	}
-	return f.inner().Bytes()
-}
+func (f *File) Bytes() ([]byte, error) { return f.inner().Bytes() }
 
 // Check returns the file's problems in the order of their lines: what kubeadm or
 // the kubelet would refuse, what would stop the pods made from it, one node's values

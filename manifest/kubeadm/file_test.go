@@ -172,3 +172,13 @@ func TestTheConfigMapHoldsOnlyWhatNodesShare(t *testing.T) {
 		t.Errorf("%v does not name the line in the ConfigMap", err)
 	}
 }
+
+func TestACopyOfTheConfigMapsTextHasNoMoreLines(t *testing.T) {
+	const inner = v4 + "clusterName: a\n"
+	configMap := "apiVersion: v1\nkind: ConfigMap\ndata:\n  ClusterConfiguration: |\n    " + strings.ReplaceAll(strings.TrimSpace(inner), "\n", "\n    ") + "\n"
+	f := parse(t, v4)
+	must(t, f.Replace(parse(t, configMap)))
+	if data, err := f.Bytes(); err != nil || string(data) != inner {
+		t.Errorf("got %q, %v", data, err)
+	}
+}

@@ -121,7 +121,8 @@ func (s *section) writeFlag(change controlplane.Change[string]) error {
 		return nil
 	case unchanged:
 	case slices.ContainsFunc(change.New, perNode) && !slices.ContainsFunc(extra, func(a arg) bool { return perNode(a.value) }):
-		err = s.refuse(name, ErrPerNode, "--"+name+perNodeCause, perNodeRemedy)
+		cause, remedy := s.whyPerNode(name)
+		err = s.refuse(name, ErrPerNode, cause, remedy)
 	case len(change.New) == 0 && s.keepsAdding(name):
 		return s.place().Problem(ErrDefault, "kubeadm sets --"+name+" by itself, and extraArgs cannot take a flag away",
 			"give it another value, or reset it to kubeadm's")
@@ -156,6 +157,13 @@ const (
 	reorderCause  = "this release of kubeadm sorts the repeats of --"
 	reorderRemedy = "use a kubeadm patch, or a kubernetesVersion from 1.32.12, 1.33.8, 1.34.4 or 1.35.1 on"
 )
+
+func (p pod) whyPerNode(flag string) (cause, remedy string) {
+	if flag == "secure-port" && p.program != controlplane.APIServer {
+		return "kubeadm keeps the probes of " + string(p.program) + " on its default port, whatever --secure-port says", "leave it out, or move both with a kubeadm patch"
+	}
+	return "--" + flag + perNodeCause, perNodeRemedy
+}
 
 // isPerNode reports whether a flag with this value cannot be right on every node.
 func (p pod) isPerNode(name, value string) bool {

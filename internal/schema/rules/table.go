@@ -185,6 +185,9 @@ func (t *Table) advise(rule string) string {
 	if g, ok := t.grammar(rule); ok && g.Example != "" {
 		return "set it to " + g.Noun + ", as in " + g.Example
 	}
+	if strings.Contains(rule, "|") {
+		return "set it to " + t.describe(rule)
+	}
 	return "set it"
 }
 
