@@ -139,14 +139,13 @@ func (c *levelCheck) checkHiding(name string, high, low *yamledit.Node) {
 	}
 }
 
-// undecrypted finds the first encrypted value of a file whose backend is known, and
-// is not eyaml.
-func undecrypted(f *File) problem.List {
+// undecrypted finds the encrypted values of a file whose backend is not eyaml.
+func undecrypted(f *File) (problems problem.List) {
 	for n := range f.root().Walk() {
 		if f.reader.Backend != EYAML && rules.IsEncrypted(n.Text()) {
-			return problem.List{n.Problem(ErrNotDecrypted, "the value is encrypted, and its level's backend returns it as it stands",
-				"move it to a level with lookup_key: eyaml_lookup_key")}
+			problems.Add(n.Problem(ErrNotDecrypted, "the value is encrypted, and its level's backend returns it as it stands",
+				"move it to a level with lookup_key: eyaml_lookup_key"))
 		}
 	}
-	return nil
+	return problems
 }

@@ -208,7 +208,7 @@ func (c *comparison) earlierPattern(own *rules.Options, names []string) (first *
 // missingEntries counts the entries of the mapping low that high lacks.
 func missingEntries(low, high *yamledit.Node) (count int) {
 	for key := range low.Entries() {
-		if rules.EntryLike(key, high) == nil {
+		if high.GetLike(key) == nil {
 			count++
 		}
 	}

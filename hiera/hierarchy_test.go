@@ -203,6 +203,7 @@ func TestAWriteThroughTheHierarchyTakesEffectOrIsRefused(t *testing.T) {
 		"a loop":                      {"", `b: "%{lookup('a')}"`, "node", "a", Interpolated("%{lookup('b')}"), ErrLoop, ""},
 		"plain over a lower secret":   {"", "a: ENC[PKCS7,abc]", "node", "a", "plain", ErrPlainSecret, "eyaml"},
 		"a secret that stays as text": {"", "", "node", "a", "ENC[PKCS7,abc]", ErrNotDecrypted, "eyaml_lookup_key"},
+		"a second that stays as text": {"b: ENC[PKCS7,def]", "", "node", "a", "ENC[PKCS7,abc]", ErrNotDecrypted, ""},
 		"a secret at its level":       {"", "", "secrets", "a", "ENC[PKCS7,abc]", "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/lazy"
 	"github.com/safecfg/safecfg/internal/problem"
-	"github.com/safecfg/safecfg/internal/psych"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -37,12 +36,9 @@ func CheckJRuby(doc *yamledit.Doc) problem.List {
 	if !strings.Contains(text, "\t") && !strings.Contains(text, `\L`) && !strings.Contains(text, `\P`) {
 		return problems
 	}
-	if doc.Edited() {
-		result, err := yamledit.Parse(doc.Name(), []byte(text), psych.Dialect())
-		if err != nil {
-			return problems
-		}
-		doc = result
+	doc, err := doc.Settled()
+	if err != nil {
+		return problems
 	}
 	masked := tabsAfterPlain().ReplaceAllString(doc.Mask(maskHarmlessTabs, func(string) string { return "#" }), "")
 	if before, _, found := strings.Cut(masked, "\t"); found {

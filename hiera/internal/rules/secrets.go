@@ -17,7 +17,7 @@ func Downgrades(old, now *yamledit.Node) (problems problem.List) {
 	case !holds(old, IsEncrypted):
 	case old.Kind() == yamledit.Mapping && now.Kind() == yamledit.Mapping:
 		for key, value := range old.Entries() {
-			problems.Add(Downgrades(value, EntryLike(key, now))...)
+			problems.Add(Downgrades(value, now.GetLike(key))...)
 		}
 	case old.Kind() == yamledit.Sequence && now.Kind() == yamledit.Sequence:
 		gone := itemsNotIn(old, now)
@@ -31,15 +31,6 @@ func Downgrades(old, now *yamledit.Node) (problems problem.List) {
 			"encrypt it with eyaml, and set the ENC[...] that comes out; if it is no secret, allow "+string(ErrPlainSecret)))
 	}
 	return problems
-}
-
-// EntryLike returns the value that mapping has under a key of another mapping.
-func EntryLike(key, mapping *yamledit.Node) *yamledit.Node {
-	if i, ok := key.Int(); ok {
-		return mapping.GetInt(i)
-	}
-	name, _ := key.Name()
-	return mapping.Get(name)
 }
 
 func itemsNotIn(list, other *yamledit.Node) (items []*yamledit.Node) {
