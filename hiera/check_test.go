@@ -61,12 +61,13 @@ func TestCheckFindsEachFaultAtItsPlace(t *testing.T) {
 		"ntp::config:mode: 1":         "1:1 warning bad-key",
 		"a: 1\nb:\t2":                 "2 error jruby",
 
-		"lookup_options: {a: {merg: deep}}":                                  "1:22 warning lookup-options",
-		"lookup_options: {a: {merge: dep}}":                                  "1:29 error lookup-options",
-		"lookup_options: {a: {merge: {knockout_prefix: x}}}":                 "1:29 error lookup-options",
-		"lookup_options: {a: {merge: {strategy: deep, knockout: x}}}":        "1:46 error lookup-options",
-		"lookup_options: {a: {merge: {strategy: deep, knockout_prefix: 1}}}": "1:63 error lookup-options",
-		"lookup_options: {a: {convert_to: Sensitve}}":                        "1:34 error lookup-options",
+		"lookup_options: {a: {merg: deep}}":                                   "1:22 warning lookup-options",
+		"lookup_options: {a: {merge: dep}}":                                   "1:29 error lookup-options",
+		"lookup_options: {a: {merge: {knockout_prefix: x}}}":                  "1:29 error lookup-options",
+		"lookup_options: {a: {merge: {strategy: deep, knockout: x}}}":         "1:46 error lookup-options",
+		"lookup_options: {a: {merge: {strategy: deep, knockout_prefix: 1}}}":  "1:63 error lookup-options",
+		"lookup_options: {a: {merge: {strategy: deep, knockout_prefix: ''}}}": "1:63 error lookup-options",
+		"lookup_options: {a: {convert_to: Sensitve}}":                         "1:34 error lookup-options",
 	} {
 		if got := findings(parse(t, text)); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)

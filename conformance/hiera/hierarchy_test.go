@@ -166,6 +166,24 @@ func TestJSONIsReadByJSONsRules(t *testing.T) {
 	}
 }
 
+func TestRareDataIsLookedUpAsPuppetDoes(t *testing.T) {
+	for _, data := range [][2]string{
+		{`k: "%{lookup('j')}"`, `j: ["\0\a\b\t\n\v\f\r\e\x1f\x7fé", 1.0e+20, 1.0e-5, .inf, {1: {}}]`},
+		{`k: '%{lookup("j.''a.b''. 0 ")} %{"facts".x}'`, "j: {a.b: [1]}"},
+		{`k: "%{lookup('j')} %{lookup('j')}"`, `j: "%{literal('%')}{x}"`},
+		{"{k: [1], lookup_options: {k: {merge: {strategy: deep, knockout_prefix: ''}}}}", "k: [2]"},
+		{"{k: [1], lookup_options: {^k: {merge: first}}}", "{k: [2], lookup_options: {^.: {merge: unique}}}"},
+		{"{k: [1], lookup_options: {^k: {merge: first}, k: ~}}", "{k: [2], lookup_options: {^k: {merge: unique}, k: {merge: deep}}}"},
+	} {
+		dir := environment(t, map[string]string{
+			"hiera.yaml": "{version: 5, hierarchy: [{name: all, paths: [high, low]}]}", "data/high": data[0], "data/low": data[1], "facts.json": `{"x": "VAR"}`,
+		})
+		for _, p := range puppets[:2] {
+			agreeOnNode(t, p, node{Environment: dir, Facts: filepath.Join(dir, "facts.json"), Keys: []string{"k"}}, new(count))
+		}
+	}
+}
+
 func TestConversionsAgreeOrAreLeftToPuppet(t *testing.T) {
 	var data, options strings.Builder
 	var keys []string

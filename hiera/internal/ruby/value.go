@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A Hash is a mapping that keeps the order of its keys.
@@ -104,7 +105,7 @@ func inspect(v any, sorted bool) string {
 	case nil:
 		return "nil"
 	case string:
-		return `"` + escapes.Replace(v) + `"`
+		return `"` + escapes().Replace(v) + `"`
 	case float64:
 		return formatFloat(v)
 	case []any:
@@ -139,7 +140,17 @@ type Sensitive struct{ Value any }
 
 func (Sensitive) String() string { return "Sensitive [value redacted]" }
 
-var escapes = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`, "\x1b", `\e`, "#{", `\#{`, "#$", `\#$`, "#@", `\#@`)
+var escapes = sync.OnceValue(func() *strings.Replacer {
+	pairs := []string{`"`, `\"`, `\`, `\\`, "#{", `\#{`, "#$", `\#$`, "#@", `\#@`, "\x7f", `\u007F`}
+	for c := range ' ' {
+		escape := fmt.Sprintf(`\u%04X`, c)
+		if i := strings.IndexRune("\a\b\t\n\v\f\r\x1b", c); i >= 0 {
+			escape = `\` + "abtnvfre"[i:i+1]
+		}
+		pairs = append(pairs, string(c), escape)
+	}
+	return strings.NewReplacer(pairs...)
+})
 
 func formatFloat(f float64) string {
 	if math.IsInf(f, 0) || math.IsNaN(f) {

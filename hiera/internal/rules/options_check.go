@@ -97,6 +97,8 @@ func checkMerge(merge *yamledit.Node) (problems problem.List) {
 		case !known || strategy.Text() != "deep":
 			problems.Add(badOption(key, "the strategy has no such option, and the lookup fails",
 				"use knockout_prefix, sort_merged_arrays or merge_hash_arrays, with strategy deep")...)
+		case name == "knockout_prefix" && value.IsString() && value.Text() == "":
+			problems.Add(badOption(value, "the prefix is empty, and the merge fails", "remove it, or give one such as --")...)
 		case !value.IsNull() && value.Scalar().Type != want && !strings.HasPrefix(value.Text(), "%{alias("):
 			problems.Add(badOption(value, "the option is "+value.Describe()+", and the lookup fails", "make it "+want.String())...)
 		}
