@@ -122,6 +122,13 @@ names:
 	}
 }
 
+func TestNumberKeysComeLastInTheirOrder(t *testing.T) {
+	got, err := Marshal(map[string]any{"a": map[any]int{443: 1, "80": 2, 80: 3, 1e21: 4, "z": 5}})
+	if want := "a:\n  \"80\": 2\n  z: 5\n  80: 3\n  443: 1\n  1.0e+21: 4\n"; err != nil || string(got) != want {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestWhatPuppetCannotHoldNamesItsPath(t *testing.T) {
 	type twice struct {
 		common
@@ -139,6 +146,9 @@ func TestWhatPuppetCannotHoldNamesItsPath(t *testing.T) {
 		{yamlOnly{&yaml.Node{}}, safecfg.ErrWrongType, "a"},
 		{map[int]string{1: "x"}, ErrBadKey, "a"},
 		{map[any]int{nil: 1}, ErrBadKey, "a"},
+		{map[any]int{math.NaN(): 1}, ErrBadKey, "a"},
+		{map[any]int{[1]int{}: 1}, ErrBadKey, "a"},
+		{map[any]int{80: 1, big.NewInt(80): 2}, safecfg.ErrDuplicateKey, "a[80]"},
 		{map[any]int{"x": 1, word("x"): 2}, safecfg.ErrDuplicateKey, "a.x"},
 		{twice{}, safecfg.ErrDuplicateKey, "a.zone"},
 		{[]string{"hunter2\xff"}, safecfg.ErrInvalidValue, "a[0]"},

@@ -56,7 +56,7 @@ type Hierarchy struct {
 	modules             *cache[moduleID, *layer]
 	files               *cache[fileID, *File]
 	manifests           func() environment.Manifests
-	all                 func() map[string]environment.DataFile
+	dataFiles           func() map[string]environment.DataFile
 }
 
 // LoadHierarchy reads an environment's hiera.yaml, which must be of version 5. The
@@ -86,14 +86,14 @@ func (h *Hierarchy) forget() {
 	h.global = sync.OnceValue(func() *layer { return h.loadLayer(h.options.Global, moduleID{}) })
 	h.environment = sync.OnceValue(func() *layer { return h.loadLevels(h.config, moduleID{}) })
 	h.modules, h.files = new(cache[moduleID, *layer]), new(cache[fileID, *File])
-	h.all = sync.OnceValue(func() map[string]environment.DataFile { return environment.DataFiles(h.config.dir, h.config.Settings) })
+	h.dataFiles = sync.OnceValue(func() map[string]environment.DataFile { return environment.DataFiles(h.config.dir, h.config.Settings) })
 }
 
 // with returns h as it would be if file were at path.
 func (h *Hierarchy) with(path string, file *File) *Hierarchy {
 	view := *h
 	view.forget()
-	view.files, view.all, view.replaced = h.files, h.all, map[string]*File{path: file}
+	view.files, view.dataFiles, view.replaced = h.files, h.dataFiles, map[string]*File{path: file}
 	return &view
 }
 
@@ -104,6 +104,7 @@ func (h *Hierarchy) ready() error {
 	return nil
 }
 
+// variables returns the node's top scope.
 func (o Options) variables() (map[any]any, error) {
 	facts, variables := ruby.NewHash(0), ruby.NewHash(0)
 	if o.FactsFile != "" {

@@ -21,7 +21,7 @@ func (h *Hierarchy) Backend(path string) Backend {
 	if h.ready() != nil {
 		return ""
 	}
-	return Backend(h.all()[environment.Absolute(path)].Backend)
+	return Backend(h.dataFiles()[environment.Absolute(path)].Backend)
 }
 
 // Load is [Load] by the rules of the file's backend. Lookups and checks share the
@@ -30,7 +30,7 @@ func (h *Hierarchy) Load(path string) (*File, error) {
 	if err := h.ready(); err != nil {
 		return nil, err
 	}
-	file := h.all()[environment.Absolute(path)]
+	file := h.dataFiles()[environment.Absolute(path)]
 	return h.load(cmp.Or(file.Path, path), file.Backend)
 }
 
@@ -82,7 +82,7 @@ func (c *levelCheck) read() {
 	var last environment.DataFile
 	var options []*yamledit.Node
 	decrypts := slices.ContainsFunc(c.h.config.Levels["hierarchy"], func(l rules.LevelSpec) bool { return Backend(l.Backend) == EYAML })
-	for _, file := range slices.SortedFunc(maps.Values(c.h.all()), func(a, b environment.DataFile) int { return a.Rank - b.Rank }) {
+	for _, file := range slices.SortedFunc(maps.Values(c.h.dataFiles()), func(a, b environment.DataFile) int { return a.Rank - b.Rank }) {
 		c.problems.Add(file.CheckOptions()...)
 		f, err := c.h.load(file.Path, file.Backend)
 		if err != nil || file.Hierarchy != "hierarchy" || f.failure(rules.LookupOptionsKey) != nil {

@@ -49,28 +49,38 @@ func (h *Hierarchy) locate(dir string, l *level) error {
 		templates = templates[2:]
 	}
 	for _, item := range items {
+		if l.Kind == "mapped_paths" {
+			s.local = map[string]any{l.Locations[1].Text(): item}
+		}
 		for _, template := range templates {
-			if s.incomplete = incomplete; l.Kind == "mapped_paths" {
-				s.local = map[string]any{l.Locations[1].Text(): item}
-			}
-			text, err := s.text(template, template.Text())
-			if err != nil {
+			s.incomplete = incomplete
+			if err := s.expand(l, datadir, template); err != nil {
 				return err
 			}
-			paths := []string{environment.Join(datadir, text)}
-			if strings.HasPrefix(l.Kind, "glob") {
-				if paths, err = ruby.Glob(datadir, text); err != nil {
-					return template.Problem(safecfg.ErrLimit, err.Error(), "make it narrower")
-				}
-				if strings.Contains(text, "**/") && !strings.Contains(text, "{") && !slices.IsSorted(paths) {
-					s.warn(template.Problem(ErrJRuby, "Puppet Server puts these files in another order: a.yaml before a/b.yaml",
-						"give no directory the first letters of a file beside it"))
-				}
-			}
-			for _, path := range paths {
-				l.places = append(l.places, location{path, !s.incomplete && strings.Count(text, "..") <= strings.Count(template.Text(), "..")})
-			}
 		}
+	}
+	return nil
+}
+
+// expand adds to l the places that one of its paths or globs stands for.
+func (s *search) expand(l *level, datadir string, template *yamledit.Node) error {
+	text, err := s.text(template, template.Text())
+	if err != nil {
+		return err
+	}
+	paths := []string{environment.Join(datadir, text)}
+	if strings.HasPrefix(l.Kind, "glob") {
+		if paths, err = ruby.Glob(datadir, text); err != nil {
+			return template.Problem(safecfg.ErrLimit, err.Error(), "make it narrower")
+		}
+		if strings.Contains(text, "**/") && !strings.Contains(text, "{") && !slices.IsSorted(paths) {
+			s.warn(template.Problem(ErrJRuby, "Puppet Server puts these files in another order: a.yaml before a/b.yaml",
+				"give no directory the first letters of a file beside it"))
+		}
+	}
+	escapes := strings.Count(text, "..") > strings.Count(template.Text(), "..")
+	for _, path := range paths {
+		l.places = append(l.places, location{path, !s.incomplete && !escapes})
 	}
 	return nil
 }

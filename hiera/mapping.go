@@ -2,18 +2,14 @@ package hiera
 
 import (
 	"cmp"
-	"encoding"
-	"fmt"
-	"math"
-	"math/big"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/safecfg/safecfg"
-	"github.com/safecfg/safecfg/cpuset"
 	"github.com/safecfg/safecfg/hiera/internal/rules"
+	"github.com/safecfg/safecfg/internal/psych"
+	"github.com/safecfg/safecfg/internal/scalar"
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
@@ -43,14 +39,13 @@ func (e *encoder) entries(v reflect.Value) []yamledit.Entry {
 		}
 		entries[i] = yamledit.Entry{Key: m.key.Name, Value: e.below(m.key, m.value)}
 		if m.key.Number {
-			entries[i] = yamledit.NumberEntry(e.number(m.key.Name), entries[i].Value)
+			entries[i] = yamledit.NumberEntry(yamledit.FromScalar(psych.Read(m.key.Name, true, "")), entries[i].Value)
 		}
 	}
 	return entries
 }
 
-// members lists a struct in the order of its fields, or a map in the order of its keys,
-// with numbers last.
+// members lists a struct in the order of its fields, or a map in the order of its keys.
 func (e *encoder) members(v reflect.Value) []member {
 	defer e.leave()
 	switch {
@@ -69,16 +64,21 @@ func (e *encoder) members(v reflect.Value) []member {
 			members = append(members, member{e.key(key), value})
 		}
 	}
-	slices.SortFunc(members, func(a, b member) int { return cmp.Or(a.digits()-b.digits(), strings.Compare(a.key.Name, b.key.Name)) })
+	slices.SortFunc(members, func(a, b member) int { return compareKeys(a.key, b.key) })
 	return members
 }
 
-// digits puts the key 80 before 443.
-func (m member) digits() int {
-	if m.key.Number {
-		return len(m.key.Name)
+// compareKeys puts 80 after all text, and before 443.
+func compareKeys(a, b rules.Segment) int {
+	switch {
+	case a.Number && b.Number:
+		return cmp.Or(len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name))
+	case a.Number:
+		return 1
+	case b.Number:
+		return -1
 	}
-	return 0
+	return strings.Compare(a.Name, b.Name)
 }
 
 // plain returns the map or struct that v is or points to. It refuses nil, as no data is
@@ -98,43 +98,17 @@ func (e *encoder) name(text string) rules.Segment {
 	return rules.Segment{Name: text}
 }
 
+// key encodes a map's key as a value. Numbers pass only where Get returns them: in a
+// nested map[any]any.
 func (e *encoder) key(v reflect.Value) rules.Segment {
-	key := v.Interface()
-	if text := numberText(key); text != "" && len(e.path) > 0 && v.Kind() == reflect.Interface {
-		return rules.Segment{Name: text, Number: true}
+	key, nested := e.value(v).Scalar(), len(e.path) > 0
+	switch text, fixed := rules.Unescape(key.Text); {
+	case key.Type == scalar.String && fixed:
+		return e.name(text)
+	case key.Type == scalar.String && !nested:
+		e.refuse(ErrBadKey, rules.TopKeysAreLiteral, "make the key a string")
+	case key.Type != scalar.String && (!rules.IsNumberKey(key) || !nested || v.Kind() != reflect.Interface):
+		e.refuse(ErrBadKey, "the map has a key that is not text, which breaks Puppet's lookups or hash merges", "make the keys strings")
 	}
-	switch key := key.(type) {
-	case Interpolated:
-		if len(e.path) == 0 {
-			e.refuse(ErrBadKey, rules.TopKeysAreLiteral, "make the key a string")
-		}
-		e.interpolated(key)
-		return rules.Segment{Name: rules.Canonical(string(key))}
-	case cpuset.Set:
-		return e.name(key.String())
-	case encoding.TextMarshaler:
-		if reflect.Indirect(reflect.ValueOf(key)).IsValid() {
-			return e.name(e.marshalText(key))
-		}
-	default:
-		if v := reflect.ValueOf(key); v.Kind() == reflect.String {
-			return e.name(v.String())
-		}
-	}
-	e.refuse(ErrBadKey, "the map has a key that is not text, which breaks Puppet's lookups or hash merges", "make the keys strings")
-	return rules.Segment{}
-}
-
-// numberText spells the numbers that Get returns as keys, and returns "" for all else.
-func numberText(key any) string {
-	if f, ok := key.(float64); ok && !math.IsNaN(f) {
-		return strconv.FormatFloat(f, 'e', -1, 64)
-	}
-	if _, ok := key.(int); ok {
-		return fmt.Sprint(key)
-	}
-	if i, ok := key.(*big.Int); ok && i != nil {
-		return i.String()
-	}
-	return ""
+	return rules.Segment{Name: key.Text, Number: key.Type != scalar.String}
 }

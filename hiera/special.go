@@ -47,7 +47,9 @@ func (e *encoder) special(v reflect.Value) (_ yamledit.Value, ok bool) {
 	case *json.Number, *big.Int:
 		return e.number(fmt.Sprint(p)), true
 	case encoding.TextMarshaler:
-		return e.text(e.marshalText(p)), true
+		text, err := p.MarshalText()
+		e.checkMarshaled(p, err)
+		return e.text(string(text)), true
 	case json.Marshaler:
 		var value any
 		data, err := p.MarshalJSON()
@@ -72,12 +74,6 @@ func (e *encoder) interpolated(text Interpolated) yamledit.Value {
 	}
 	e.grow(len(text))
 	return yamledit.String(string(text))
-}
-
-func (e *encoder) marshalText(m encoding.TextMarshaler) string {
-	text, err := m.MarshalText()
-	e.checkMarshaled(m, err)
-	return string(text)
 }
 
 // checkMarshaled leaves err's text out, as it may quote the value.

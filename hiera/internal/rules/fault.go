@@ -67,8 +67,8 @@ func faultOf(n *yamledit.Node) Fault {
 	}
 	switch {
 	case n.IsKey() && IsTopLevel(n): // at worst, lookups miss it
-	case n.IsKey() && !isText:
-		return nestedKeyFault(n.Scalar())
+	case n.IsKey() && !isText && !IsNumberKey(n.Scalar()):
+		return retyped(ownLookup, "Puppet reads the key as "+n.Describe()+", and the lookup fails")
 	case n.Tag() != "" && n.IsNull() && !strings.HasPrefix(n.Tag(), "!!"):
 		return warning(ErrRubyTag, "Puppet takes text that begins with ! for a tag, and the value for null", "put it in quotes")
 	}
@@ -201,11 +201,10 @@ func misspelt(text, word string) bool {
 	return text != word && len(word)-2 <= len(text) && len(text) <= len(word)+2 && problem.Nearest(text, []string{word}) != ""
 }
 
-func nestedKeyFault(key scalar.Value) Fault {
-	if key.Type == scalar.Int || key.Type == scalar.Float && key.Text != ".nan" {
-		return Fault{} // only a hash merge fails on it, which shows across levels
-	}
-	return retyped(ownLookup, "Puppet reads the key as "+key.Type.String()+", and the lookup fails")
+// IsNumberKey reports whether a key is a number that a lookup can return. Only a hash
+// merge fails on one, which shows across levels.
+func IsNumberKey(key scalar.Value) bool {
+	return key.Type == scalar.Int || key.Type == scalar.Float && key.Text != ".nan"
 }
 
 // FaultsIn yields each node below root that has a fault, once: at its anchor, not
