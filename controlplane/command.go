@@ -44,7 +44,7 @@ type Command struct {
 	base    Container // as it was given; its slices are the caller's
 	partial bool      // the container may have mounts and variables that base lacks
 	version release.Version
-	users   fileUsers
+	index   *fileIndex
 
 	user, managed *Command // the layers, if it is from those: then no error is an old one
 
@@ -59,8 +59,8 @@ type state struct {
 	words int               // how many have been numbered
 	env   list[Variable]
 
-	mounts                  list[Mount]
-	byMountPath, byHostPath list[Mount] // the same, by their clean paths
+	mounts      list[Mount]
+	byMountPath list[Mount] // the same
 }
 
 // A Container is all that a program is started with.
@@ -118,7 +118,6 @@ func FromContainer(container Container) *Command {
 		env:         newList(slices.Clone(container.Env), func(v Variable) string { return v.Name }),
 		mounts:      newList(mounts, func(m Mount) string { return m.Name }),
 		byMountPath: newList(mounts, Mount.cleanMountPath),
-		byHostPath:  newList(mounts, Mount.cleanHostPath),
 	}
 	c.state = *c.original
 	return c

@@ -87,8 +87,8 @@ func (c *Command) mountFile(name, hostPath string) error {
 func (c *Command) locate(name, hostPath string, want Mount) string {
 	candidates := []string{c.text(name), hostPath}
 	for top, rest := range ancestors(hostPath) {
-		for _, m := range c.byHostPath.named(top) {
-			candidates = append(candidates, path.Join(m.MountPath, rest))
+		for _, mountPath := range c.fileIndex().mounts[top] {
+			candidates = append(candidates, path.Join(mountPath, rest))
 		}
 	}
 	for _, inside := range candidates {
@@ -119,44 +119,10 @@ func (c *Command) repoint(name string, file ...string) error {
 
 // needs reports whether the path in any flag lies in m.
 func (c *Command) needs(m Mount) bool {
-	if c.users == nil {
-		c.users = fileUsers{}
-		for a := range c.withValues {
-			c.users.add(a.Name, a.Value)
-		}
-		c.pending.undo = append(c.pending.undo, func() { c.users = nil })
-	}
-	for name := range c.users[m.MountPath] {
+	for name := range c.fileIndex().flags[m.MountPath] {
 		if slices.ContainsFunc(pathsIn(name, c.raw(name)), func(file string) bool { return c.find(file).Mount == m }) {
 			return true
 		}
 	}
 	return false
-}
-
-// fileUsers gives for a path the flags that point to it or below it, or once did. It is
-// built for the first mount that may go, and keeps many such edits linear.
-type fileUsers map[string]map[string]bool
-
-// add notes the values of a flag, unless u is nil.
-func (u fileUsers) add(name string, values ...string) {
-	if u == nil {
-		return
-	}
-	for _, file := range pathsIn(name, values) {
-		for top := range ancestors(path.Clean(file)) {
-			if u[top] == nil {
-				u[top] = map[string]bool{}
-			}
-			u[top][name] = true
-		}
-	}
-}
-
-// pathsIn returns the absolute paths in the written values of any flag.
-func pathsIn(name string, values []string) (files []string) {
-	for _, value := range values {
-		files = slices.AppendSeq(files, filesIn(name, reference.Text(value)))
-	}
-	return slices.DeleteFunc(files, func(file string) bool { return !path.IsAbs(file) })
 }

@@ -1,7 +1,6 @@
 package controlplane
 
 import (
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -49,7 +48,7 @@ func (p *process) filesOf(a release.Arg, yield func(FileFlag) bool) bool {
 	if access == notAPath || a.Unknown || a.Value == "" || access == writesFile && a.Value == "-" {
 		return true
 	}
-	for file := range filesIn(a.Name, a.Value) {
+	for _, file := range filesIn(a.Name, a.Value) {
 		f := p.find(file)
 		if f.Flag, f.Read = a.Name, access == readsFile; !yield(f) {
 			return false
@@ -86,17 +85,13 @@ func (c *Command) find(file string) FileFlag {
 	return f
 }
 
-// filesIn yields the paths that a flag's value may hold.
-func filesIn(name, value string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		if name != "tls-sni-cert-key" {
-			yield(value)
-			return
-		}
-		pair, _, _ := strings.Cut(value, ":") // cert,key:domains
-		cert, key, _ := strings.Cut(pair, ",")
-		_ = yield(strings.TrimSpace(cert)) && key != "" && yield(strings.TrimSpace(key))
+// filesIn returns the paths that a flag's value may hold.
+func filesIn(name, value string) []string {
+	if name != "tls-sni-cert-key" {
+		return []string{value}
 	}
+	pair, _, _ := strings.Cut(value, ":") // cert,key:domains
+	return convert(strings.SplitN(pair, ",", 2), strings.TrimSpace)
 }
 
 // An access is what a program does with the path in a flag.

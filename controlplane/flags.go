@@ -97,7 +97,7 @@ func (c *Command) SetFlagFromEnv(name, variable string) error {
 // would count, it fails with [ErrRepeatedFlag].
 func (c *Command) AppendFlag(name, value string) error { return c.AppendFlagValues(name, value) }
 
-// AppendFlagValues is [Command.AppendFlag] for many values at once.
+// AppendFlagValues is [Command.AppendFlag] for many values, and reads the flag only once.
 func (c *Command) AppendFlagValues(name string, values ...string) error {
 	return c.editFlag(name, func(name string) error {
 		written, has := c.raw(name), map[string]bool{}
@@ -185,13 +185,13 @@ func (c *Command) write(name string, values []string) error {
 	if err := c.refusal(name, values); err != nil {
 		return err
 	}
-	if old == nil {
+	if last.Name == "" {
 		c.words++
 		last.Word = c.words
 	}
 	args := cmdline.Rewrite(c.flags.named(name), name, values, last.Word)
 	c.flags.set(c.pending, name, slices.DeleteFunc(args, func(a cmdline.Arg) bool { return a.Name == "" }))
-	c.users.add(name, values...)
+	c.index.addFlag(name, values...)
 	return nil
 }
 

@@ -54,14 +54,7 @@ func (m Mount) Check() []safecfg.Problem {
 }
 
 func (m Mount) cleanMountPath() string { return resolve("", m.MountPath) }
-
-// cleanHostPath gives a volume of another kind a key of its own, which is no path.
-func (m Mount) cleanHostPath() string {
-	if m.HostPath == "" {
-		return m.Name
-	}
-	return resolve("", m.HostPath)
-}
+func (m Mount) cleanHostPath() string  { return resolve("", m.HostPath) }
 
 // Mounts returns the container's mounts: those that it had in order, then those added.
 func (c *Command) Mounts() []Mount {
@@ -111,16 +104,15 @@ func (c *Command) RemoveMount(name string) error {
 
 func (c *Command) writeMounts(name string, mounts []Mount) {
 	old := c.mounts.named(name)
-	index := func(l *list[Mount], key func(Mount) string) {
-		for _, m := range old {
-			l.set(c.pending, key(m), slices.DeleteFunc(l.named(key(m)), func(other Mount) bool { return other == m }))
-		}
-		for _, m := range mounts {
-			l.set(c.pending, key(m), append(l.named(key(m)), m))
-		}
+	for _, m := range old {
+		at := m.cleanMountPath()
+		c.byMountPath.set(c.pending, at, slices.DeleteFunc(c.byMountPath.named(at), func(other Mount) bool { return other == m }))
 	}
-	index(&c.byMountPath, Mount.cleanMountPath)
-	index(&c.byHostPath, Mount.cleanHostPath)
+	for _, m := range mounts {
+		at := m.cleanMountPath()
+		c.byMountPath.set(c.pending, at, append(c.byMountPath.named(at), m))
+		c.index.addMount(m)
+	}
 	c.mounts.set(c.pending, name, mounts)
 	c.pending.Mounts = append(c.pending.Mounts, Change[Mount]{name, old, mounts})
 }

@@ -55,7 +55,7 @@ func (l *flagList) last(name string) *yamledit.Node {
 func (l *flagList) write(change controlplane.Change[string]) error {
 	name, old, overridden := change.Name, l.byName[change.Name], 0
 	if slices.EqualFunc(change.Old, change.New, reference.Same) {
-		overridden = len(old) - len(change.New) // and those stay as they are
+		overridden = max(0, len(old)-len(change.New)) // and those stay as they are
 	}
 	l.byName[name], old = slices.Clip(old[:overridden]), old[overridden:]
 	if l.end.Name == name {

@@ -95,10 +95,10 @@ func (p *pod) write(d controlplane.Difference) error {
 			"keep no Command of a File across another call")
 	}
 	before, notes := flagValues{p.command, d.Flags}, len(p.owner.notes)
+	if err := p.guardIdentity(d, before); err != nil {
+		return err
+	}
 	err := p.owner.file.Doc.Atomically(func() error {
-		if err := p.guardIdentity(d, before); err != nil {
-			return err
-		}
 		if err := cmp.Or(each(d.Flags, p.writeFlag), each(d.Mounts, p.writeMount), each(d.Env, p.writeVariable)); err != nil {
 			return err
 		}
@@ -122,7 +122,7 @@ func each[T any](items []T, do func(T) error) error {
 }
 
 func (p *pod) writeFlag(change controlplane.Change[string]) error {
-	if !p.misquoted && slices.Equal(change.Old, change.New) && !slices.Contains(change.New, "") { // which may be a value that is missing
+	if !p.misquoted && slices.Equal(change.Old, change.New) && !slices.Contains(change.New, "") { // a missing value reads as that too
 		return nil
 	}
 	if p.flags == nil {
