@@ -46,6 +46,11 @@ func (e endpoint) moved(from, to netip.Addr, fromPort, toPort uint16) string {
 
 func (e endpoint) isSocket() bool { return e.scheme == "unix" || e.scheme == "unixs" }
 
+// isLocal reports whether only the node itself can reach e.
+func (e endpoint) isLocal() bool {
+	return e.address.IsLoopback() || e.host == "localhost" || e.isSocket()
+}
+
 // serves reports whether a listener at e answers on an address and a port. Names
 // are given the benefit of the doubt.
 func (e endpoint) serves(address netip.Addr, port uint16) bool {
@@ -68,7 +73,7 @@ func (v flagValues) advertised(name string) endpoint {
 	if len(endpoints) == 0 {
 		return endpoint{}
 	}
-	return endpoints[max(0, slices.IndexFunc(endpoints, func(e endpoint) bool { return !e.address.IsLoopback() && e.host != "localhost" }))]
+	return endpoints[max(0, slices.IndexFunc(endpoints, func(e endpoint) bool { return !e.isLocal() }))]
 }
 
 func (v flagValues) memberIdentity() Identity {

@@ -73,7 +73,9 @@ func (p *pod) keepsIdentity(flag string, before flagValues) bool {
 	case "bind-address":
 		return p.mayBind(before)
 	case "advertise-client-urls":
-		return p.advertised(flag) == before.advertised(flag)
+		own, old := before.advertised(flag), before.endpoints(flag)
+		misleads := func(e endpoint) bool { return e.scheme != own.scheme && !slices.Contains(old, e) } // clients may pick any
+		return p.advertised(flag) == own && !slices.ContainsFunc(p.endpoints(flag), misleads)
 	case "listen-client-urls", "listen-peer-urls":
 		return p.mayListen(flag, before)
 	}
@@ -96,7 +98,7 @@ func (p *pod) mayListen(flag string, before flagValues) bool {
 		return !slices.Contains(now, e) && !answers(e, e.address)
 	}
 	mayBeForeign := func(e endpoint) bool {
-		return !slices.Contains(old, e) && (!e.address.IsValid() || isExternal(e.address) && e.address != own)
+		return !slices.Contains(old, e) && !e.isLocal() && (!e.address.IsValid() || isSpecific(e.address) && e.address != own)
 	}
 	return len(old) > 0 && !slices.ContainsFunc(old, isLost) && !slices.ContainsFunc(now, mayBeForeign)
 }

@@ -162,7 +162,7 @@ func (v flagValues) identity() Identity {
 	if v.command.Program() == Etcd {
 		return v.memberIdentity()
 	}
-	id := Identity{Address: v.bound(), Port: parsePort(cmp.Or(v.value("secure-port"), v.defaultPort()))}
+	id := Identity{Address: v.bound(), Port: v.securePort()}
 	if v.command.Program() != APIServer {
 		return id
 	}
@@ -188,14 +188,19 @@ func (v flagValues) bindsOne() bool {
 	return v.value("bind-address") != "" && !v.bound().IsUnspecified()
 }
 
-func (v flagValues) defaultPort() string {
+// securePort is 0 if it is not known.
+func (v flagValues) securePort() uint16 {
+	if text := v.value("secure-port"); text != "" {
+		port, _ := strconv.ParseInt(text, 0, 0) // as the program reads it: 06443 is octal
+		return parsePort(strconv.FormatInt(port, 10))
+	}
 	switch v.command.Program() {
 	case ControllerManager:
-		return "10257"
+		return 10257
 	case Scheduler:
-		return "10259"
+		return 10259
 	}
-	return "6443"
+	return 6443
 }
 
 // moveServer rewrites the identity flags of a Kubernetes program.

@@ -55,6 +55,8 @@ func TestOrdinaryEditsCannotChangeTheIdentity(t *testing.T) {
 		{"or without TLS", member, set("listen-peer-urls", "http://0.0.0.0:2380")},
 		{"loopback in the place of a wildcard", replace(t, member, "127.0.0.1:2379,https://"+home, "0.0.0.0"), set("listen-client-urls", "https://127.0.0.1:2379")},
 		{"another first URL", member, set("advertise-client-urls", "https://"+away+":2379,https://"+home+":2379")},
+		{"a further one in clear", member, addItem("advertise-client-urls", "http://"+home+":2379")},
+		{"a port that is read as octal", server, set("secure-port", "06443")},
 		{"the scheduler's port", sample(t, scheduler), set("secure-port", "10260")},
 		{"through etcd's own variable", member, setEnv("ETCD_NAME")},
 		{"through etcd's config file", member, set("config-file", "/var/lib/etcd/config")},

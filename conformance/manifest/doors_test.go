@@ -109,7 +109,12 @@ func TestDoorsAndProbesOfEtcd(t *testing.T) {
 		}
 		return fmt.Sprintf("stranger %d, probe %d", get(t, client, nil), get(t, rig.ParsePod(t, text).Probes()[1].URL.String(), nil))
 	}
+	rig.Must(t, errors.Join(
+		pod.SetFlag("listen-client-urls", fmt.Sprint("https://0.0.0.0:", port)),
+		pod.AddFlagItem("advertise-client-urls", fmt.Sprint("https://localhost:", port)),
+	))
 	for name, tc := range map[string]struct{ manifest, want string }{
+		"reached in more ways":     {rig.Text(t, pod), "stranger 0, probe 200"},
 		"as kubeadm writes it":     {stock, "stranger 0, probe 200"},
 		"no client authentication": {allowed(t, stock, controlplane.ErrOpenAccess, removing("client-cert-auth", "trusted-ca-file")), "stranger 200, probe 200"},
 		"metrics over https": {allowed(t, stock, manifest.ErrProbeDenied, func(f *manifest.File) error {

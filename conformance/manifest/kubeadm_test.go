@@ -108,7 +108,7 @@ func (n *node) patchBoth(program manifest.Program, before string, edit func(verb
 	return pod, config
 }
 
-// wantSameManifest compares two edits of before. From 1.35 kubeadm moves a flag of its
+// wantSameManifest compares two edits of before. From 1.35.1 kubeadm moves a flag of its
 // own to the end once extraArgs overrides it, where our edit leaves it in its place. So
 // there the lines of such flags are compared apart from the rest.
 func (n *node) wantSameManifest(before, kubeadms, ours string) {
@@ -177,6 +177,23 @@ func TestMovedAddressAgreesWithKubeadm(t *testing.T) {
 			n.wantSameManifest(before, n.generate(program, rig.Text(t, config)), rig.Text(t, pod))
 		}
 	})
+}
+
+// kubeadm does not move these probes, so a manifest made anew with the port would fail them.
+func TestTheSchedulersPortIsNoOrdinaryFlag(t *testing.T) {
+	for _, version := range []string{rig.Kubernetes, "1.37.2"} {
+		n := newNode(t, version, networks[0])
+		for _, program := range []manifest.Program{manifest.ControllerManager, manifest.Scheduler} {
+			if err := rig.ParsePod(t, n.generate(program, n.config())).SetFlag("secure-port", "10260"); !errors.Is(err, manifest.ErrIdentity) {
+				t.Errorf("%s: got %v", program, err)
+			}
+			const port = ": {extraArgs: [{name: secure-port, value: '10260'}]}\n"
+			pod := rig.ParsePod(t, n.generate(program, n.config()+"controllerManager"+port+"scheduler"+port))
+			if problems := pod.Check(); len(problems) == 0 || problems[0].Code != manifest.ErrAddressDrift {
+				t.Errorf("%s of %s: got %v", program, version, problems)
+			}
+		}
+	}
 }
 
 func randomValue(r *rand.Rand) string {
