@@ -107,7 +107,7 @@ func (c *Change) fail(err error) error {
 }
 
 // Allow makes errors with these codes warnings, in every file of the change and
-// between them.
+// between them. [Result.Warnings] lists those.
 func (c *Change) Allow(codes ...safecfg.Code) {
 	if c.ready() != nil {
 		return
@@ -116,20 +116,6 @@ func (c *Change) Allow(codes ...safecfg.Code) {
 	for _, o := range c.open {
 		o.Allow(codes...)
 	}
-}
-
-// Warnings returns the warnings that the edits so far have brought into single
-// files, and as warnings the errors that were allowed. [Result.Warnings] adds those
-// about the node as a whole.
-func (c *Change) Warnings() []safecfg.Problem {
-	if c == nil {
-		return nil
-	}
-	warnings := c.problems.Allow(c.allowed).Only(safecfg.Warning)
-	for _, o := range c.open {
-		warnings.Add(o.Warnings()...)
-	}
-	return warnings
 }
 
 // finish lets every Edit verify and stage its file, and judges the node that results.

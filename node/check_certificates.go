@@ -16,6 +16,9 @@ import (
 	"github.com/safecfg/safecfg/kubeconfig"
 )
 
+// wrongFileRemedy asks for no write, as the file may hold another key or certificate that is in use.
+const wrongFileRemedy = "name the file that has it, or if this is the one, restore it from a backup"
+
 // keyFlag returns the flag of a certificate's key, given that of the certificate, or "".
 func keyFlag(flag string) string {
 	switch flag {
@@ -40,7 +43,7 @@ func (s *state) certificates(file string) []*x509.Certificate {
 	}
 	certificates, err := certutil.ParseCertsPEM(data)
 	if err != nil {
-		s.report(problemIn(file, "", ErrBadPEM, "the file holds no certificate in PEM, or a damaged one", "put the certificate there"))
+		s.report(problemIn(file, "", ErrBadPEM, "the file holds no certificate in PEM, or a damaged one", wrongFileRemedy))
 		return nil
 	}
 	return certificates
@@ -63,7 +66,7 @@ func (s *state) checkDates(file string) {
 func checkKey[K any](s *state, file, what string, parse func([]byte) (K, error)) {
 	if data, ok := s.bytes(file); ok {
 		if _, err := parse(data); err != nil {
-			s.report(problemIn(file, "", ErrBadPEM, "the file holds no "+what+" in PEM, or a damaged one", "put the key there"))
+			s.report(problemIn(file, "", ErrBadPEM, "the file holds no "+what+" in PEM, or a damaged one", wrongFileRemedy))
 		}
 	}
 }

@@ -18,7 +18,7 @@ type setting struct{ file, value string }
 
 // flagOrComment matches --NAME=VALUE and --NAME VALUE in one of systemd's environment
 // files, and the comments in which those do not count.
-var flagOrComment = lazy.Regexp(`(?:^|[\r\n])[ \t]*#[^\r\n]*|--([\w-]+)[= \t"']+([^\s"'-][^\s"']*)`)
+var flagOrComment = lazy.Regexp(`(?:^|[\r\n])[ \t]*[#;][^\r\n]*|--([\w-]+)[= \t"']+([^\s"'-][^\s"']*)`)
 
 // kubeletFlags returns those that the kubelet is started with.
 func (s *state) kubeletFlags() map[string]setting {

@@ -157,7 +157,7 @@ func TestCheck(t *testing.T) {
 		}, "kubelet cpu-offline"},
 		"an offline CPU in a flag that is overridden": {func(f *fixture) {
 			f.replace(kubeletEnv, "--v=2", "--reserved-cpus=4")
-			f.write("/etc/default/kubelet", `KUBELET_EXTRA_ARGS='--fail-swap-on --reserved-cpus="0"'`+"\n  # --reserved-cpus=9\n")
+			f.write("/etc/default/kubelet", `KUBELET_EXTRA_ARGS='--fail-swap-on --reserved-cpus="0"'`+"\n  # --reserved-cpus=9\n; --reserved-cpus=8\n")
 		}, ""},
 		"an offline CPU in a drop-in": {
 			func(f *fixture) {

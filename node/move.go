@@ -113,8 +113,7 @@ func (m move) command(cmd *controlplane.Command) error {
 		for i := range moved {
 			moved[i] = m.replace(moved[i])
 		}
-		// An issuer is a name: tokens that were issued hold the old one.
-		if !slices.Equal(values, moved) && !slices.Contains([]string{"service-account-issuer", "api-audiences", "oidc-issuer-url"}, name) {
+		if !slices.Equal(values, moved) && !address.IsName(name) {
 			errs = append(errs, cmd.SetFlagRaw(name, moved...))
 		}
 	}

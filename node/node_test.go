@@ -265,7 +265,7 @@ func TestZeroAndSpentValues(t *testing.T) {
 		_, kubeadmErr := c.Kubeadm()
 		_, kubeletErr := c.Kubelet()
 		for i, err := range []error{kubeadmErr, kubeletErr, setTTL(c), c.Sync(), c.Undo(), c.Reset(""), c.Move(old, moved), c.WriteFile("a", []byte("a"), 0o600)} {
-			if !errors.Is(err, safecfg.ErrInvalidValue) || c.Warnings() != nil {
+			if !errors.Is(err, safecfg.ErrInvalidValue) {
 				t.Errorf("call %d: %v", i, err)
 			}
 		}

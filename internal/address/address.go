@@ -33,3 +33,9 @@ func Replace(text string, from, to netip.Addr) string {
 		return to.String()
 	})
 }
+
+// IsName reports whether a flag's value is a name that the tokens in use hold, so that
+// an address in it must stay when its node moves.
+func IsName(flag string) bool {
+	return flag == "service-account-issuer" || flag == "api-audiences" || flag == "oidc-issuer-url"
+}

@@ -57,8 +57,8 @@ func (c *checker) checkBounds(at place) bool {
 	const remedy = "give a larger value, or remove the flag"
 	n, refuses := c.number(at.flag), c.flags.All(at.flag, "refuses", c.minor)
 	most := c.flags.Get(at.flag, "maximum", c.minor)
-	switch limit, err := strconv.ParseFloat(most, 64); {
-	case err == nil && n > limit:
+	switch limit, _ := strconv.ParseFloat(cmp.Or(most, "+Inf"), 64); {
+	case n > limit:
 		c.exits(at, "--"+at.flag+" may be at most "+most, "give a smaller value")
 	case n < 0 && slices.Contains(refuses, "negative"):
 		c.exits(at, "--"+at.flag+" may not be negative", remedy)
