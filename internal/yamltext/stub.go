@@ -75,8 +75,12 @@ func (s *stubber) addLine(line string) {
 	lineStart, body := s.offset, strings.TrimRight(line, " \r\n")
 	s.line, s.offset = s.line+1, s.offset+len(line)
 	indent := indentOf(body)
-	if body == "" || body[indent] == '#' || s.valueAt >= 0 && indent > s.valueAt {
-		s.out = append(s.out, line...)
+	if body == "" || body[indent] == '#' {
+		s.finishLine(line)
+		return
+	}
+	if s.valueAt >= 0 && indent > s.valueAt {
+		s.out, s.run = append(s.out, line...), entryShape{}
 		return
 	}
 	above, first := s.run, len(s.words)
@@ -94,7 +98,18 @@ func (s *stubber) addLine(line string) {
 		}
 		done = int(w.to)
 	}
-	s.out = append(s.out, s.text[done:s.offset]...)
+	s.finishLine(s.text[done:s.offset])
+}
+
+// finishLine writes the rest of a line. After an entry that is all words that can only
+// be a comment, in which the parser has nothing to find but a bad character.
+func (s *stubber) finishLine(rest string) {
+	if s.run.words > 0 {
+		if end := strings.TrimLeftFunc(rest, isPrintable); end == "\n" || end == "\r\n" {
+			rest = end
+		}
+	}
+	s.out = append(s.out, rest...)
 }
 
 // findWords notes the key and the value on a line, where they are words.
@@ -157,13 +172,15 @@ func hasExplicitKey(line string) bool {
 // and styles stand above it.
 func hasTabIndent(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " "), "\t") }
 
+func isPrintable(r rune) bool { return ' ' <= r && r <= '~' }
+
 // wordSize returns the length of the word that text begins with, or 0. A word is
 // printable ASCII: in quotes with no escape, or plain.
 func wordSize(text string) int {
 	switch {
 	case text == "":
 	case text[0] == '"', text[0] == '\'':
-		for i := 1; i < len(text) && ' ' <= text[i] && text[i] <= '~' && text[i] != '\\'; i++ {
+		for i := 1; i < len(text) && isPrintable(rune(text[i])) && text[i] != '\\'; i++ {
 			if text[i] == text[0] {
 				return i + 1
 			}

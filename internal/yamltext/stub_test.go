@@ -21,6 +21,7 @@ var stubTests = map[string]bool{
 	"word\n%YAML 1.1\n---\nk: v\n":                                 true,
 	"- a: 1\n  b: 'two' # c\n\n  c: x y\n- p\n- q\n- - r\n  - s\n": true,
 	"{\n\"a\": \"b\"\n\"c\": \"d\"\n}":                             false,
+	"{\n\"a\": \"b\"\n  , \"c\": \"x\n# y\n\"}":                    true,
 	"--- |\na: b\nc: d\n":                                          false,
 	"k: [\na: b,c\n]\n":                                            false,
 	"? - word\n":                                                   false,
@@ -56,7 +57,7 @@ func TestStubsChangeNothing(t *testing.T) {
 
 func TestStubsChangeNothingInAnyShortSequence(t *testing.T) {
 	lines := []string{
-		"a: b\n", "a: 'b'\n", "a: b # c\n", "- b\n", "- 'b' # c\n", "  a: b\n", "k:\n", "  x\n", ": v\n",
+		"a: b\n", "a: 'b'\n", "a: b # c\n", "- b\n", "- 'b' # c\n", "  a: b\n", "k:\n", "k: |\n", "  x\n", ": v\n",
 		"# d\n", "  # d\n", "\t# d\n", " \t\n", "\n", "---\n", "...\n", "%YAML 1.1\n",
 	}
 	var extend func(text string, more int)
