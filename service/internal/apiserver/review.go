@@ -94,7 +94,7 @@ func (c Cluster) Review(svc, old *corev1.Service) Verdict {
 	}
 	if old != nil {
 		clearUnusedFields(r.spec, r.oldSpec)
-		r.add(c.Immutable(r.spec, r.oldSpec)...)
+		r.add(immutableChanges(r.spec, r.oldSpec)...)
 	}
 	r.checkMeta()
 	r.checkSpec()

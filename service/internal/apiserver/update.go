@@ -92,8 +92,11 @@ func clearUnchanged[T any](unused bool, value *T, old T) {
 const mayNotChange = "may not change once set; keep the value that the Service has"
 
 // Immutable returns the differences between s and old that no update may make.
-func (c Cluster) Immutable(s, old *spec) (errs field.ErrorList) {
-	old = c.asStored(*old, s)
+func (c Cluster) Immutable(s, old *spec) field.ErrorList {
+	return immutableChanges(s, c.asStored(*old, s))
+}
+
+func immutableChanges(s, old *spec) (errs field.ErrorList) {
 	if specs.HasIPFamilies(old) && specs.HasIPFamilies(s) {
 		if specs.IsHeadless(s) && old.ClusterIP == "" {
 			errs = append(errs, field.Invalid(clusterIPsPath.Index(0), s.ClusterIP, mayNotChange))

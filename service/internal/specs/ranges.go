@@ -55,9 +55,4 @@ func ExplainRange(text string) (cause, remedy string) {
 	}
 }
 
-func hostRange(ip net.IP) string {
-	if ip.To4() != nil {
-		return ip.String() + "/32"
-	}
-	return ip.String() + "/128"
-}
+func hostRange(ip net.IP) string { return (&net.IPNet{IP: ip, Mask: net.CIDRMask(128, 128)}).String() }
