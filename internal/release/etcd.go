@@ -54,7 +54,7 @@ func (c *checker) urls(flag string) (urls []*url.URL) {
 }
 
 func (c *checker) checkListeners() {
-	type listener struct{ flag, host string }
+	type listener struct{ flag, host, written string }
 	taken := map[int][]listener{}
 	for _, flag := range listeners {
 		for _, u := range c.urls(flag) {
@@ -71,12 +71,13 @@ func (c *checker) checkListeners() {
 				c.exits(c.at(flag), "--"+flag+" takes only IP addresses or localhost, with ports up to 65535", "correct the URL")
 				return
 			case port > 0 && slices.ContainsFunc(taken[int(port)], func(l listener) bool {
-				return l.host == host && (l.flag != flag || flag == "listen-peer-urls") || l.host != host && (l.host == "" || host == "")
+				merged := l.flag == flag && l.written == u.Host && flag != "listen-peer-urls" // into one listener
+				return !merged && (l.host == host || l.host == "" || host == "")
 			}):
 				c.exits(c.at(flag), "--"+flag+" has a port on which etcd listens already", "use each address and port once; 0.0.0.0 covers all addresses")
 				return
 			}
-			taken[int(port)] = append(taken[int(port)], listener{flag, host})
+			taken[int(port)] = append(taken[int(port)], listener{flag, host, u.Host})
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -95,7 +96,7 @@ func (c *checker) text(flag string) string {
 
 // on returns the value of a switch.
 func (c *checker) on(flag string) bool {
-	on, _ := strconv.ParseBool(c.text(flag))
+	on, _ := strconv.ParseBool(cmp.Or(c.text(flag), "false"))
 	return on
 }
 

@@ -68,7 +68,9 @@ func distinct(flag string) func(*checker) {
 }
 
 func hasRepeats(items []string) bool {
-	return len(slices.Compact(slices.Sorted(slices.Values(items)))) < len(items)
+	sorted := slices.Clone(items)
+	slices.Sort(sorted)
+	return len(slices.Compact(sorted)) < len(items)
 }
 
 // longer refuses a duration that is not longer than another, times a factor. The

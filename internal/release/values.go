@@ -36,7 +36,11 @@ func (c *checker) checkValue(i int) {
 		return
 	}
 	kind := c.kind(a.Name)
-	if kind == Unknown || kind == Bool || (kind == Int || kind == Float || kind == Duration) && !c.checkBounds(at) {
+	if kind == Unknown || (kind == Int || kind == Float || kind == Duration) && !c.checkBounds(at) {
+		return
+	}
+	f, isChoice := itemForms[a.Name], c.flags.lifetime(c.minor, choicesOf(a.Name), "value") != Span{}
+	if f.accepts == nil && !isChoice {
 		return
 	}
 	items, _ := kind.split(a.Value)
@@ -45,7 +49,7 @@ func (c *checker) checkValue(i int) {
 	}
 	for _, item := range items {
 		c.checkChoice(at, item)
-		if f := itemForms[a.Name]; c.refuses(f, item) {
+		if c.refuses(f, item) {
 			c.report(at, ErrFatalFlag, safecfg.Error, "--"+a.Name+" takes "+f.takes+", so "+string(c.Program)+" would not start", "correct the value")
 			return
 		}
@@ -70,14 +74,22 @@ func (c *checker) checkBounds(at place) bool {
 	return false
 }
 
+// choicesOf returns the flag under which the tables list the values of one.
+func choicesOf(flag string) string {
+	if flag == "admission-control" || flag == "disable-admission-plugins" {
+		return "enable-admission-plugins"
+	}
+	return flag
+}
+
 // checkChoice judges an item of a flag that takes one of a set.
 func (c *checker) checkChoice(at place, item string) {
-	flag, noun, minor := at.flag, "", c.minor
+	flag, noun, minor := choicesOf(at.flag), "", c.minor
 	switch flag {
 	case "authorization-mode", "oidc-signing-algs", "tls-cipher-suites", "tls-min-version":
 		minor = max(minor, c.flags.Oldest) // older releases take no others
-	case "admission-control", "disable-admission-plugins", "enable-admission-plugins":
-		flag, noun = "enable-admission-plugins", "admission plugin"
+	case "enable-admission-plugins":
+		noun = "admission plugin"
 	case "log-level":
 		item = strings.ToLower(item)
 	case "controllers":
