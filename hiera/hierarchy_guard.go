@@ -116,15 +116,14 @@ func (c *comparison) judgePaths(s *search, n *yamledit.Node, got result, paths [
 func (c *comparison) judgeLosses(name string, before, after result) {
 	old, now, module := c.old.Get(name), c.now.Get(name), moduleOf(name)
 	all := values(name, append(c.after.layersOf(moduleID{module, false}), c.after.layersOf(moduleID{module, true})...)...)
-	hider, inForce := after.nodes[0], slices.Contains(after.nodes, now)
-	if inForce {
-		lower := all[slices.Index(all, now)+1:]
-		if after.merge() == MergeFirst {
-			lower = lower[:min(len(lower), 1)]
+	var hidden []*yamledit.Node // by now, unless it is merged with them
+	if slices.Contains(after.nodes, now) {
+		if hidden = all[slices.Index(all, now)+1:]; after.merge() == MergeFirst {
+			hidden = hidden[:min(len(hidden), 1)]
 		}
-		for _, n := range lower {
-			c.problems.Add(rules.Downgrades(n, now).Since(rules.Downgrades(n, old))...)
-		}
+	}
+	for _, n := range hidden {
+		c.problems.Add(rules.Downgrades(n, now).Since(rules.Downgrades(n, old))...)
 	}
 	if before.err != nil {
 		return
@@ -134,14 +133,14 @@ func (c *comparison) judgeLosses(name string, before, after result) {
 		c.problems.Add(is.Problem(ErrHiddenEntries, "these options hide all of those at "+positionOf(was), "repeat them here"))
 		return
 	}
-	otherMerge := before.merge() != MergeFirst && after.merge() != before.merge()
-	if !otherMerge {
-		hider = now
+	hider, otherMerge := now, before.merge() != MergeFirst && after.merge() != before.merge()
+	if otherMerge {
+		hider, hidden = after.nodes[0], all
 	}
-	for i := 0; i < len(all) && (inForce || otherMerge); i++ {
-		value, _ := rules.Decode(all[i], c.after.newSearch(withLookups).interpolate) // what fails was not in force
+	for _, n := range hidden {
+		value, _ := rules.Decode(n, c.after.newSearch(withLookups).interpolate) // what fails was not in force
 		if lost := countLost(value, before.value, after.value, otherMerge); lost > 0 {
-			c.problems.Add(hiddenEntries(hider, all[i], lost))
+			c.problems.Add(hiddenEntries(hider, n, lost))
 			break
 		}
 	}

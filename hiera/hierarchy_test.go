@@ -280,6 +280,7 @@ func TestAWriteThroughTheHierarchyJudgesOptionsAndDeletions(t *testing.T) {
 		"after a narrower pattern":    {node, common + "b: {}\nlookup_options: {^a: {merge: hash}}", "node", options("^.", LookupOptions{Merge: MergeDeep}), ""},
 		"a pattern for a module":      {"", "", "node", options("^m::", LookupOptions{Merge: MergeHash}), ErrMerge},
 		"one that suits a module":     {"", "", "node", options("^m::", LookupOptions{Merge: MergeUnique}), ""},
+		"a lone hash in a list":       {"", common, "common", merge(MergeUnique), ""},
 		"an entry deleted":            {common, common, "node", remove("a.z"), ErrHiddenEntries},
 		"a merged entry deleted":      {common, common + deep, "node", remove("a.z"), ""},
 		"a key deleted":               {node + deep, common, "node", remove("a"), ""},
