@@ -14,9 +14,9 @@
 // kubelet drop the pod is refused. That is judged at the end, so the order of calls
 // does not matter, and [File.Allow] is the way out.
 //
-// The verbs for flags, mounts and variables are those of [controlplane.Command]. They
-// find the flags in command or args, also behind a wrapper. In a pod with sidecars,
-// calls go to the control-plane container.
+// A [File] embeds a [controlplane.Command], which has the verbs for flags, mounts and
+// variables. They find the flags in command or args, also behind a wrapper. In a pod
+// with sidecars, calls go to the control-plane container.
 //
 // # Identity
 //

@@ -27,6 +27,8 @@ const maxSize = 10 << 20
 //
 // Get one from [Parse], [Load] or [Edit]. On the zero File every call fails.
 type File struct {
+	// Command is that of the container which calls go to. A call that reads the file
+	// anew, such as Replace or Select, puts another here, so do not keep it.
 	*controlplane.Command
 
 	file     *configfile.File

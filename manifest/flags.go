@@ -66,8 +66,8 @@ func (l *flagList) write(change controlplane.Change[string]) error {
 		if i < len(old) {
 			err = l.replace(old[i], a)
 		} else {
-			a.Word = len(l.words)
-			err = l.add(a)
+			a.Word, l.words = len(l.words), append(l.words, nil)
+			l.words[a.Word], err = l.insert(name, yamledit.String(a.Text))
 		}
 		if err != nil {
 			return err
@@ -92,36 +92,22 @@ func (l *flagList) replace(old, now cmdline.Arg) error {
 	return errors.Join(errs...)
 }
 
-// add adds an occurrence after the flag's others, or else where kubeadm would put it.
-func (l *flagList) add(a cmdline.Arg) error {
-	list, before := l.placeFor(a.Name)
-	word, err := podyaml.InsertItem(l.container, []string{list}, yamledit.String(a.Text), before)
-	l.words = append(l.words, word)
-	return err
-}
-
-// placeFor returns whether a flag's next occurrence goes in command or args, and before which word.
-func (l *flagList) placeFor(name string) (list string, before *yamledit.Node) {
-	listOf := func(word *yamledit.Node) string {
-		if word.Parent() == l.container.Get("command").First().Parent() {
-			return "command"
-		}
-		return "args"
-	}
+// insert adds an occurrence after the flag's others, or else where kubeadm would put it.
+func (l *flagList) insert(name string, text yamledit.Value) (*yamledit.Node, error) {
 	if others := l.byName[name]; len(others) > 0 {
 		last := others[len(others)-1]
 		word := l.words[last.Word+len(last.Words())-1]
-		return listOf(word), word.Next()
+		return word.Parent().Insert(text, word.Next())
 	}
-	next := l.end
+	before := l.words[l.end.Word]
 	if successor, ok := l.order.Insert(name, func(name string) bool { return len(l.byName[name]) > 0 }); ok {
-		next = l.byName[successor][0]
+		before = l.words[l.byName[successor][0].Word]
 	}
-	switch before = l.words[next.Word]; {
+	switch command := l.container.Get("command"); {
 	case before != nil:
-		return listOf(before), before
-	case l.container.Get("args").Len() == 0 && l.container.Get("command").Len() > 0:
-		return "command", nil
+		return before.Parent().Insert(text, before)
+	case l.container.Get("args").Len() == 0 && command.Len() > 0:
+		return command.Append(text)
 	}
-	return "args", nil
+	return podyaml.InsertItem(l.container, []string{"args"}, text, nil)
 }

@@ -21,15 +21,6 @@ func guardedFlags(p Program) []string {
 	return append(podyaml.IdentityFlags(p), "bind-address")
 }
 
-// identityFlags returns the flags that hold the program's identity.
-func (v flagValues) identityFlags() []string {
-	flags := podyaml.IdentityFlags(v.command.Program())
-	if v.command.Program() == APIServer && !v.advertises() {
-		return append(flags, "bind-address") // which is then advertised
-	}
-	return flags
-}
-
 // refuseIdentity refuses a change to what, or notes it if the caller has allowed it.
 func (p *pod) refuseIdentity(at *yamledit.Node, what string) error {
 	refusal := at.Problem(ErrIdentity, what+" is part of the node's identity, which no ordinary edit may change",
@@ -112,7 +103,7 @@ func (p *pod) mayBind(before flagValues) bool {
 	case p.program != APIServer:
 		return suitsEveryNode(now) && suitsEveryNode(bound(before))
 	case now.IsUnspecified():
-		return before.advertises() || !before.identity().Address.IsValid()
+		return before.advertises() || !before.bindsOne() // or else it advertised the one that it bound
 	default:
 		return now.IsValid() && now == before.identity().Address
 	}

@@ -40,6 +40,7 @@ func TestOrdinaryEditsCannotChangeTheIdentity(t *testing.T) {
 		{"the port", server, set("secure-port", "443")},
 		{"by binding another", server, set("bind-address", "127.0.0.1")},
 		{"by unbinding the one it advertises", replace(t, server, "--advertise-", "--bind-"), remove("bind-address")},
+		{"also if that is in a variable", replace(t, withVariable(t), "--advertise-", "--bind-"), set("bind-address", "0.0.0.0")},
 		{"as a file", server, func(f *manifest.File) error { return f.SetFileFlag("advertise-address", "/a") }},
 		{"the annotation", server, func(f *manifest.File) error { return f.SetAnnotation(endpoint, away+":6443") }},
 		{"by removing the annotation", server, func(f *manifest.File) error { return f.RemoveAnnotation(endpoint) }},

@@ -19,7 +19,8 @@ import (
 //
 // The flags of previous say what its identity is. An annotation or a probe that
 // disagrees with them is not carried over. What kubeadm derives from the address
-// goes back with it, such as the [::1] in the --etcd-servers of an IPv6 node.
+// goes back with it, such as the [::1] in the --etcd-servers of an IPv6 node. Where f
+// listens on the wildcard address, as an ordinary edit could have asked, that stays.
 //
 // etcd's data directory is kept too, with its mount. From then on [File.Bytes] judges
 // the change from previous, as that is what the node will go through.
@@ -96,16 +97,19 @@ func (p *pod) mayHaveIdentity() bool {
 }
 
 func (p *pod) copyIdentityFlags(from *pod, old Identity) error {
-	dependents := p.serverDependents
+	adapt := p.adaptServer
 	if p.program == Etcd {
-		dependents = p.memberDependents
+		adapt = p.adaptMember
 	}
-	flags, err := dependents(from, old)
-	flags = append(flags, from.identityFlags()...)
+	wanted, err := adapt(from, old)
+	var copied []string
 	errs := []error{err}
-	for _, name := range flags {
-		if written := from.raw(name); written != nil {
-			errs = append(errs, p.command.SetFlagRaw(name, written...))
+	for _, name := range wanted {
+		if p.isWildcard(name) && p.keepsIdentity(name, from.flagValues) { // it suits any node, and kubeadm writes it only when asked
+			continue
+		}
+		if copied = append(copied, name); from.raw(name) != nil {
+			errs = append(errs, p.command.SetFlagRaw(name, from.raw(name)...))
 		} else {
 			errs = append(errs, p.command.RemoveFlag(name))
 		}
@@ -113,33 +117,34 @@ func (p *pod) copyIdentityFlags(from *pod, old Identity) error {
 			errs = append(errs, p.command.RemoveEnv(variable))
 		}
 	}
-	return errors.Join(append(errs, p.copyVariables(from, from.variablesOf(flags)))...)
+	return errors.Join(append(errs, p.copyVariables(from, from.variablesOf(copied)))...)
 }
 
-// serverDependents sees to the flags that are no part of a server's identity but
-// depend on it. It returns those to copy, and moves those that from lacks.
-func (p *pod) serverDependents(from *pod, old Identity) (toCopy []string, err error) {
-	if p.program != APIServer {
-		if p.bound().IsUnspecified() && from.bound().IsLoopback() { // kubeadm does that only when it is asked to
-			return nil, nil
-		}
-		return []string{"bind-address"}, nil
-	}
-	address := from.identity().Address
+// isWildcard reports whether a flag has only the wildcard address.
+func (p *pod) isWildcard(flag string) bool {
+	urls := p.endpoints(flag)
+	return parseAddr(p.value(flag)).IsUnspecified() || urls != nil && !slices.ContainsFunc(urls, func(e endpoint) bool { return !e.address.IsUnspecified() })
+}
+
+// adaptServer returns the flags to copy: those of a server's identity, and those that
+// depend on it. One that from lacks, it moves instead.
+func (p *pod) adaptServer(from *pod, old Identity) (toCopy []string, err error) {
+	toCopy, address := podyaml.IdentityFlags(p.program), from.identity().Address
 	if address != old.Address && slices.Equal(p.localURLs("etcd-servers", old.Address), from.localURLs("etcd-servers", address)) {
 		toCopy = append(toCopy, "etcd-servers")
 	}
-	switch { // A wildcard is right on any node. Any other address may be another node's.
-	case p.bound().IsUnspecified(), !p.bindsOne() && !from.bindsOne():
-		return toCopy, nil
-	case from.bindsOne() || !address.IsValid():
-		return append(toCopy, "bind-address"), nil
+	switch {
+	case p.program != APIServer, from.bindsOne(), p.bindsOne() && !address.IsValid():
+		toCopy = append(toCopy, "bind-address")
+	case p.bindsOne(): // which may be another node's
+		err = p.command.SetFlag("bind-address", address.String())
 	}
-	return toCopy, p.command.SetFlag("bind-address", address.String())
+	return toCopy, err
 }
 
-// memberDependents is serverDependents for etcd.
-func (p *pod) memberDependents(from *pod, old Identity) (toCopy []string, err error) {
+// adaptMember is adaptServer for etcd.
+func (p *pod) adaptMember(from *pod, old Identity) (toCopy []string, err error) {
+	toCopy = podyaml.IdentityFlags(Etcd)
 	for _, name := range [...]string{"data-dir", "wal-dir"} {
 		own, kept := p.file(name), from.file(name)
 		if kept.HostPath == "" || kept.HostPath == own.HostPath {

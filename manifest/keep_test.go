@@ -53,6 +53,8 @@ func TestKeepIdentity(t *testing.T) {
 		{"etcd's data on the host", restored, member, restored},
 		{"and in the container", replace(t, member, "/var/lib/etcd", "/srv/etcd"), drift(member), replace(t, member, "/var/lib/etcd", "/srv/etcd")},
 		{"a wildcard that was asked for", sample(t, scheduler), everywhere, everywhere},
+		{"as was etcd's", member, replace(t, drift(member), "127.0.0.1:2379,https://"+away, "0.0.0.0"), replace(t, member, "127.0.0.1:2379,https://"+home, "0.0.0.0")},
+		{"but not on another port", member, replace(t, member, "127.0.0.1:2379,https://"+home, "0.0.0.0", ":2379", ":2479"), member},
 		{"a wildcard", sample(t, scheduler, "=127.0.0.1", "=0.0.0.0"), sample(t, scheduler), sample(t, scheduler, "=127.0.0.1", "=0.0.0.0")},
 	} {
 		t.Run(tc.rule, func(t *testing.T) {
