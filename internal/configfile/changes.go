@@ -21,12 +21,12 @@ func (f *File) Changes() []safecfg.Change {
 	if changes := compareDocs(f.format.Redaction, original, f.Doc).changes; len(changes) > 0 {
 		return changes
 	}
-	now, err := f.Doc.Bytes()
-	if err != nil || string(now) == original.Source() {
+	now, err := f.Doc.Result()
+	if err != nil || now == original.Source() {
 		return nil
 	}
 	what := "layout"
-	if string(now) == original.Text() {
+	if now == original.Text() {
 		what = "encoding"
 	}
 	return []safecfg.Change{{Path: "(file)", Op: safecfg.Modified, Old: "old " + what, New: "new " + what}}

@@ -7,7 +7,7 @@ import (
 	"github.com/safecfg/safecfg/internal/lazy"
 )
 
-// A Style is one of YAML's ways to write a scalar.
+// A Style is one of YAML's ways to write a scalar on one line.
 type Style uint8
 
 // The styles.
@@ -15,8 +15,6 @@ const (
 	Plain Style = iota
 	SingleQuoted
 	DoubleQuoted
-	Literal // a | block
-	Folded  // a > block
 )
 
 // Portable returns the style in which Psych, PyYAML and every Go library read s

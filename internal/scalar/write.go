@@ -20,7 +20,7 @@ func unprintable(r rune) bool {
 // every YAML reader, and to every JSON reader too. s must be valid UTF-8.
 func Quote(s string) string { return string(Append(nil, s, DoubleQuoted)) }
 
-// Append appends s to dst in a one-line style that fits it.
+// Append appends s to dst in a style that fits it.
 func Append(dst []byte, s string, style Style) []byte {
 	switch style {
 	case Plain:

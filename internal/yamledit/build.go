@@ -80,20 +80,6 @@ func (b *builder) node(y *yaml.Node, parent *Node, slot int) *Node {
 	return n
 }
 
-func styleOf(y *yaml.Node) scalar.Style {
-	switch y.Style &^ yaml.TaggedStyle {
-	case yaml.SingleQuotedStyle:
-		return scalar.SingleQuoted
-	case yaml.DoubleQuotedStyle:
-		return scalar.DoubleQuoted
-	case yaml.LiteralStyle:
-		return scalar.Literal
-	case yaml.FoldedStyle:
-		return scalar.Folded
-	}
-	return scalar.Plain
-}
-
 // tagOf returns y's explicit tag, less one that says only what y plainly is.
 func tagOf(y *yaml.Node) string {
 	if y.Style&yaml.TaggedStyle == 0 || yamltext.IsCollection(y) && (y.Tag == "!!map" || y.Tag == "!!seq" || y.Tag == "!") {
@@ -103,7 +89,7 @@ func tagOf(y *yaml.Node) string {
 }
 
 func (d *Dialect) read(y *yaml.Node) scalar.Value {
-	return d.Read(y.Value, styleOf(y) == scalar.Plain, tagOf(y))
+	return d.Read(y.Value, y.Style&^yaml.TaggedStyle == 0, tagOf(y))
 }
 
 // merges reports whether an entry pulls other mappings into its own.

@@ -35,7 +35,7 @@ type Dialect struct {
 	SymbolKeys bool
 
 	// StringKeys is set if the key 80 is the key "80", as in any reader that
-	// goes through JSON.
+	// goes through JSON. Other spellings, such as 0x50, stay numbers.
 	StringKeys bool
 
 	// JSONAsYAML is set if JSON goes through a YAML parser too, as a kubeconfig

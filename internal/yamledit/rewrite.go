@@ -56,7 +56,12 @@ func (s *splicer) foldColumn(n *Node) int {
 
 // keptStyle returns the quoting of y, if the string v can and should have it.
 func (s *splicer) keptStyle(y *yaml.Node, v Value) (scalar.Style, bool) {
-	style := styleOf(y)
+	style := scalar.Plain
+	if y.Style&yaml.SingleQuotedStyle != 0 {
+		style = scalar.SingleQuoted
+	} else if y.Style&yaml.DoubleQuotedStyle != 0 {
+		style = scalar.DoubleQuoted
+	}
 	if v.typ != scalar.String || s.out.dialect.LikeKubeadm && scalar.Kubeadm(y.Value) == style {
 		return style, false
 	}
