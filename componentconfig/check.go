@@ -22,12 +22,12 @@ func (f *File) SetRelease(name string) error {
 		return err
 	}
 	kind, root := string(f.Kind()), f.file.Doc.Root()
-	if f.isNew && root.Get("apiVersion").Text() == schema.APIVersion(kind, f.options.Version) {
+	if f.isNew && root.Get("apiVersion").Text() == schema.APIVersion(kind, f.reader.Version) {
 		if err := root.Put("apiVersion", yamledit.String(schema.APIVersion(kind, version))); err != nil {
 			return err
 		}
 	}
-	f.options.Version = version
+	f.reader.Version = version
 	return nil
 }
 
@@ -46,7 +46,7 @@ func (f *File) AssumeFlags(flags map[string]string) error {
 		nodes[name] = doc.Root().Get("--" + name)
 	}
 	if err == nil {
-		f.options.Flags = nodes
+		f.reader.Flags = nodes
 	}
 	return err
 }
@@ -56,7 +56,7 @@ func (f *File) check(file *configfile.File) []safecfg.Problem { return f.problem
 func (f *File) verify(file *configfile.File) []safecfg.Problem { return f.problems(file, true) }
 
 func (f *File) problems(file *configfile.File, editing bool) problem.List {
-	reader := f.options
+	reader := f.reader
 	reader.Editing = editing
 	found := component.Check(file.Doc.Root(), reader)
 	found.Add(file.Doc.Duplicates(safecfg.Error)...)
@@ -88,7 +88,7 @@ func overriddenMerges(doc *yamledit.Doc) (found problem.List) {
 
 func (f *File) guard(file *configfile.File) []safecfg.Problem {
 	before := file.Original()
-	found := component.Guard(before.Doc.Root(), file.Doc.Root(), f.options, f.options)
+	found := component.Guard(before.Doc.Root(), file.Doc.Root(), f.reader, f.reader)
 	old := map[string]bool{}
 	for _, key := range exposedKeys(before) {
 		old[key.Get("secret").Text()] = true

@@ -7,7 +7,7 @@ func (f *File) use(do func(schema.Document) error) error {
 	if err := f.inner().Ready(); err != nil {
 		return err
 	}
-	return do(schema.Document{Doc: f.file.Doc, Root: f.file.Doc.Root(), Version: f.options.Version, Allowed: f.file.Allowed()})
+	return do(schema.Document{Doc: f.file.Doc, Root: f.file.Doc.Root(), Version: f.reader.Version, Allowed: f.file.Allowed()})
 }
 
 // Get stores the value at path in what into points to. A field that is not set

@@ -41,9 +41,9 @@ const maxSize = 1 << 20 // as for a ConfigMap
 //
 // Get one from [New], [Parse], [Load] or [Edit]. On the zero File every call fails.
 type File struct {
-	file    *configfile.File
-	options rules.Reader
-	isNew   bool // the apiVersion is our choice
+	file   *configfile.File
+	reader rules.Reader
+	isNew  bool // the apiVersion is our choice
 }
 
 // inner is nil for a nil or zero File.
@@ -88,7 +88,7 @@ func accept(doc *yamledit.Doc, want Kind) error {
 
 // hold makes f stand for file, and begins it as a configuration of the kind if it is empty.
 func (f *File) hold(file *configfile.File, kind Kind) error {
-	f.file, f.options.Partial = file, filepath.Ext(file.Path) == ".conf"
+	f.file, f.reader.Partial = file, filepath.Ext(file.Path) == ".conf"
 	if f.isNew = isEmpty(file.Doc); !f.isNew {
 		return nil
 	}
@@ -96,7 +96,7 @@ func (f *File) hold(file *configfile.File, kind Kind) error {
 	if f.isJSON() {
 		text = "{\n  \"apiVersion\": %q,\n  \"kind\": %q\n}\n"
 	}
-	blank, err := Parse(fmt.Appendf(nil, text, schema.APIVersion(string(kind), f.options.Version), kind))
+	blank, err := Parse(fmt.Appendf(nil, text, schema.APIVersion(string(kind), f.reader.Version), kind))
 	if err != nil || blank.Kind() != kind {
 		return problem.New(safecfg.ErrInvalidValue, "", strconv.Quote(string(kind))+" is not a kind of configuration", "give one such as "+string(Kubelet))
 	}
@@ -165,7 +165,7 @@ func (f *File) Save(ctx context.Context, path string) ([]safecfg.Change, error) 
 		return nil, err
 	}
 	return EditOrCreate(ctx, path, f.Kind(), func(old *File) error {
-		old.options.Version, old.options.Flags = f.options.Version, f.options.Flags
+		old.reader.Version, old.reader.Flags = f.reader.Version, f.reader.Flags
 		old.Allow(f.file.Allowed()...)
 		return old.Replace(f)
 	})

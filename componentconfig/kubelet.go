@@ -69,8 +69,8 @@ func Merge(file *File, dropIns ...*File) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	merged.options = file.options
-	merged.options.Partial = false
+	merged.reader = file.reader
+	merged.reader.Partial = false
 	for _, dropIn := range dropIns {
 		if err := dropIn.need(Kubelet); err != nil {
 			return nil, err

@@ -37,7 +37,9 @@ type subject struct {
 	later func(data []byte, dir, cause string) bool
 }
 
-// matching stands for a test in conformance/componentconfig, in which the real program shows each such cause.
+// matching confirms causes by their words. A starting scheduler shows its own in
+// conformance/componentconfig. The two admission plugins drop an unknown field, which
+// counts as refused, as in decode.
 func matching(causes string) func([]byte, string, string) bool {
 	pattern := regexp.MustCompile(causes)
 	return func(_ []byte, _, cause string) bool { return pattern.MatchString(cause) }
@@ -51,7 +53,7 @@ var subjects = []subject{
 	{"encryption", serverv1.EncryptionConfiguration{}, judgeEncryption, nil},
 	{"authentication", serverv1.AuthenticationConfiguration{}, judgeAuthentication, nil},
 	{"authorization", serverv1.AuthorizationConfiguration{}, judgeAuthorization, nil},
-	{"admission", serverv1.AdmissionConfiguration{}, judgeAdmission, nil},
+	{"admission", serverv1.AdmissionConfiguration{}, judgeAdmission, matching(`^plugins\[(EventRateLimit|ResourceQuota)\].*no such field`)},
 }
 
 // values are tried in every field, beside each text that the subject's files have.

@@ -31,7 +31,7 @@ func (f *File) verify(file *configfile.File) []safecfg.Problem { return f.proble
 func (f *File) problems(file *configfile.File, editing bool) problem.List {
 	doc := file.Doc
 	config, err := readConfig(doc, f.release)
-	reader := config.kubeletOptions()
+	reader := config.kubeletReader()
 	reader.Editing = editing
 	c := checker{config, rules.NewChecker(valueRules, reader), file.IsEmbedded(), f.release.Known()}
 	c.Add(problem.Of(err)...)

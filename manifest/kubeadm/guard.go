@@ -20,7 +20,7 @@ import (
 func (f *File) guard(file *configfile.File) []safecfg.Problem {
 	before, _ := readConfig(file.Original().Doc, f.release)
 	after, _ := readConfig(file.Doc, f.release)
-	found := component.Guard(before.kubelet, after.kubelet, before.kubeletOptions(), after.kubeletOptions())
+	found := component.Guard(before.kubelet, after.kubelet, before.kubeletReader(), after.kubeletReader())
 	if after.cluster != nil && isEmpty(after.kubelet.Get("authentication", "x509", "clientCAFile")) { // which kubeadm fills in
 		found = slices.DeleteFunc(found, func(p safecfg.Problem) bool { return p.Code == controlplane.ErrLockOut })
 	}

@@ -51,7 +51,7 @@ func (f *File) SetReservedSystemCPUs(cpus cpuset.Set) error {
 // such as node-ip, or "".
 func (f *File) KubeletFlag(name string) (string, error) {
 	c, err := f.config()
-	return c.kubeletOptions().Flags[arg{name: name}.flag()].Text(), err
+	return c.kubeletReader().Flags[arg{name: name}.flag()].Text(), err
 }
 
 // SetKubeletFlag sets a flag in the kubeletExtraArgs of the InitConfiguration and
@@ -82,13 +82,13 @@ func setKubeletFlag(root *yamledit.Node, flag, value string) error {
 	return args.set(flag, []string{value})
 }
 
-// kubeletOptions returns what bears on the KubeletConfiguration from outside it.
-func (c config) kubeletOptions() rules.Reader {
-	options := rules.Reader{Version: c.version, Flags: map[string]*yamledit.Node{}}
+// kubeletReader returns what bears on the KubeletConfiguration from outside it.
+func (c config) kubeletReader() rules.Reader {
+	reader := rules.Reader{Version: c.version, Flags: map[string]*yamledit.Node{}}
 	for _, a := range readArgs(cmp.Or(c.init, c.join).Get(kubeletArgsKeys...)) {
-		options.Flags[a.flag()] = a.valueNode()
+		reader.Flags[a.flag()] = a.valueNode()
 	}
-	return options
+	return reader
 }
 
 // checkKubeletFlags finds the extra arguments on which the kubelet would exit.
