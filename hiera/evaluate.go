@@ -53,11 +53,10 @@ func (s *search) evaluate(n *yamledit.Node, key []rules.Segment, isVariable bool
 	case !s.lookups:
 		return nil, n.Problem(ErrLoop, "the value makes a lookup, and is needed for every lookup", "use only variables here")
 	default:
-		var found result
-		if found, err = s.lookup(n, key); errors.Is(err, rules.ErrAbsent) {
-			found.value, err = "", nil
+		found := s.lookup(n, key)
+		if value, err = found.value, found.err; found.absent() {
+			value, err = "", nil
 		}
-		value = found.value
 	}
 	if err != nil {
 		return nil, err

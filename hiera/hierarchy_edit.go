@@ -14,10 +14,10 @@ import (
 )
 
 // Edit is [Edit] for the file that a level of the environment has for the node: the
-// one that [Hierarchy.Path] returns. It then looks up each key whose value or
-// lookup_options were edited. It writes nothing if a lookup fails, if a higher level
-// hides what was set ([ErrHiddenValue]), or if the file newly hides entries of a lower
-// hash ([ErrHiddenEntries]) or a lower encrypted value ([ErrPlainSecret]).
+// one that [Hierarchy.Path] returns. It then looks up each key that the edit may
+// reach. It writes nothing if a lookup fails, if what was set is not in force
+// ([ErrHiddenValue]), or if the node would lose what a lower level gives it: entries of
+// a hash or merged items ([ErrHiddenEntries]), or an encrypted value ([ErrPlainSecret]).
 func (h *Hierarchy) Edit(ctx context.Context, level string, edit func(*File) error) ([]safecfg.Change, error) {
 	path, backend, err := h.target(level)
 	if err != nil {

@@ -56,17 +56,17 @@ func sameValue(a, b *yamledit.Node) bool { return (a == nil) == (b == nil) && a.
 // judgeKey judges a top-level key, in which the paths were set. It returns the warnings
 // of its lookup.
 func (c *comparison) judgeKey(name string, paths [][]rules.Segment) problem.List {
-	s, now := c.after.newSearch(withLookups), c.now.Get(name)
-	after, before := s.withDefaults(name), c.before.newSearch(withLookups).withDefaults(name)
+	s, key := c.after.newSearch(withLookups), []rules.Segment{{Name: name}}
+	after, before := s.find(nil, key), c.before.newSearch(withLookups).find(nil, key)
 	switch {
-	case errors.Is(after.err, rules.ErrAbsent), after.err != nil && before.err != nil && paths == nil:
+	case after.absent(), after.err != nil && before.err != nil && paths == nil:
 	case paths == nil && (errors.Is(after.err, ErrUnsupported) || errors.Is(after.err, ErrBackend)):
 		c.problems.Warn(problem.Of(after.err)...) // only Puppet can tell
 	case after.err != nil:
 		c.problems.Add(problem.Of(after.err)...)
 	default:
 		if paths != nil {
-			c.judgePaths(s, now, after, paths)
+			c.judgePaths(s, c.now.Get(name), after, paths)
 		}
 		c.judgeLosses(name, before, after)
 	}
@@ -224,14 +224,6 @@ func hiddenEntries(n, lower *yamledit.Node, count int) safecfg.Problem {
 }
 
 func positionOf(n *yamledit.Node) string { return fmt.Sprint(n.File(), ":", n.Line()) }
-
-// withDefaults is topLevel, and then the module's default_hierarchy.
-func (s *search) withDefaults(name string) result {
-	if found := s.topLevel(nil, name, false); !errors.Is(found.err, rules.ErrAbsent) {
-		return found
-	}
-	return s.topLevel(nil, name, true)
-}
 
 func (h *Hierarchy) optionsOf(name string) *rules.Options {
 	options, _ := optionsIn(h.layersOf(moduleID{name: moduleOf(name)}), name)

@@ -2,7 +2,6 @@ package hiera
 
 import (
 	"cmp"
-	"errors"
 	"strings"
 
 	"github.com/safecfg/safecfg"
@@ -72,12 +71,12 @@ func (h *Hierarchy) LookupMerged(key string, merge LookupOptions) (Answer, error
 		}
 		s.stated, _ = stated.optionsOf("key")
 	}
-	found, err := s.lookup(nil, segments)
-	if errors.Is(err, rules.ErrAbsent) {
+	found := s.lookup(nil, segments)
+	switch err = found.err; {
+	case found.absent() && found.merge() == MergeFirst && len(found.nodes) > 0:
+		err = found.nodes[0].Problem(ErrNotFound, "the value has no "+rules.PathOf(segments[1:])+", and Puppet looks no further down", "")
+	case found.absent():
 		err = h.config.file.refuse(ErrNotFound, rules.PathOf(segments), "no level has this key", "")
-		if found.merge() == MergeFirst && len(found.nodes) > 0 {
-			err = found.nodes[0].Problem(ErrNotFound, "the value has no "+rules.PathOf(segments[1:])+", and Puppet looks no further down", "")
-		}
 	}
 	if err != nil {
 		return Answer{Warnings: s.warnings}, err

@@ -46,37 +46,43 @@ type result struct {
 
 func (r result) merge() Merge { return Merge(r.strategy.Strategy) }
 
+func (r result) absent() bool { return errors.Is(r.err, rules.ErrAbsent) }
+
+func (r result) dig(path []rules.Segment) result {
+	if r.err == nil {
+		r.value, r.err = rules.Dig(r.nodes[0], r.value, path)
+	}
+	return r
+}
+
 type source struct {
 	name, level string
 	node        *yamledit.Node
 }
 
-// lookup finds a key for the interpolation at n, or for the caller if that is nil.
-func (s *search) lookup(n *yamledit.Node, key []rules.Segment) (result, error) {
+// lookup finds and converts a key for the interpolation at n, or for the caller if that is nil.
+func (s *search) lookup(n *yamledit.Node, key []rules.Segment) result {
 	if err := s.enter(n, rules.PathOf(key)); err != nil {
-		return result{}, err
+		return result{err: err}
 	}
 	defer s.leave()
-	found := s.topLevel(n, key[0].Name, false)
-	options := found.options
-	value, err := found.dig(key[1:])
-	if errors.Is(err, rules.ErrAbsent) {
-		if fallback := s.topLevel(n, key[0].Name, true); !errors.Is(fallback.err, rules.ErrAbsent) {
-			found = fallback
-			value, err = found.dig(key[1:])
-		}
+	found := s.find(n, key)
+	if found.err == nil {
+		found.value, found.err = found.options.Convert(found.value)
 	}
-	if err == nil {
-		found.value, err = options.Convert(value)
-	}
-	return found, err
+	return found
 }
 
-func (r result) dig(path []rules.Segment) (any, error) {
-	if r.err != nil {
-		return nil, r.err
+// find looks in the layers, and then in the module's default_hierarchy.
+func (s *search) find(n *yamledit.Node, key []rules.Segment) result {
+	found := s.topLevel(n, key[0].Name, false).dig(key[1:])
+	if found.absent() {
+		if fallback := s.topLevel(n, key[0].Name, true); !fallback.absent() {
+			fallback.options = found.options // the defaults' own say only how they merge
+			return fallback.dig(key[1:])
+		}
 	}
-	return rules.Dig(r.nodes[0], r.value, path)
+	return found
 }
 
 // topLevel merges a top-level key from all layers, or from its module's
