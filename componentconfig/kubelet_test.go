@@ -64,7 +64,7 @@ func TestFlagsBeatTheFile(t *testing.T) {
 		{"kubeReservedCgroup: /kube", map[string]string{"reserved-cpus": "0"}, "invalid-value --reserved-cpus"},
 		{"reservedSystemCPUs: '1'", map[string]string{"reserved-cpus": "0"}, "?overridden reservedSystemCPUs"},
 		{"reservedSystemCPUs: '0'", map[string]string{"reserved-cpus": "0"}, ""},
-		{"logging: {options: {text: {splitStream: true}}}", nil, "invalid-value logging.reader.text.splitStream"},
+		{"logging: {options: {text: {splitStream: true}}}", nil, "invalid-value logging.options.text.splitStream"},
 		{"logging: {options: {text: {splitStream: true}}}", map[string]string{"feature-gates": "LoggingAlphaOptions=true"}, ""},
 	} {
 		f := parse(t, kubelet+tt.text)

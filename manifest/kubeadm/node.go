@@ -142,7 +142,7 @@ func (f *File) ReplaceAddress(from, to netip.Addr) error {
 			}
 		}
 		for _, n := range slices.Collect(c.doc.Walk()) {
-			if a, _ := argOf(n); slices.Contains([]string{"service-account-issuer", "api-audiences", "oidc-issuer-url"}, a.flag()) {
+			if a, _ := argOf(n); address.IsName(a.flag()) {
 				continue
 			}
 			if moved := address.Replace(n.Text(), from, to); moved != n.Text() && !n.IsKey() {
