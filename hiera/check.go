@@ -28,7 +28,8 @@ func (f *File) check(file *configfile.File) []safecfg.Problem {
 	return append(f.checkData(file.Doc, file.Doc.Root()), file.Doc.Duplicates(safecfg.Warning)...)
 }
 
-// verify leaves duplicate keys to the guard, since only Replace can bring one in.
+// verify looks at every node only if one may have a new fault. It leaves duplicate keys
+// to the guard, since only Replace can bring one in.
 func (f *File) verify(file *configfile.File) []safecfg.Problem {
 	root := file.Doc.Root()
 	if file.Doc.Edited() && !f.replaced && !f.repaired && f.setOnlySoundEntries() {
@@ -109,7 +110,7 @@ func (f *File) checkData(doc *yamledit.Doc, top *yamledit.Node) problem.List {
 func (f *File) Repair() error {
 	return f.edit(func() error {
 		for n, fault := range f.site().FaultsIn(f.root()) {
-			if fault.Code == safecfg.ErrRetyped && n.Target() == nil && !wouldDuplicate(n) {
+			if fault.Code == safecfg.ErrRetyped && n.Target() == nil && (!n.IsKey() || !wouldDuplicate(n)) {
 				f.options.Store(nil)
 				f.repaired = true
 				n.Quote()
@@ -119,8 +120,8 @@ func (f *File) Repair() error {
 	})
 }
 
-func wouldDuplicate(n *yamledit.Node) bool {
-	text, _ := n.Name()
-	other := n.Parent().Get(text)
-	return n.IsKey() && other != nil && other.Key() != n
+func wouldDuplicate(key *yamledit.Node) bool {
+	text, _ := key.Name()
+	other := key.Parent().Get(text)
+	return other != nil && other.Key() != key
 }

@@ -17,7 +17,7 @@ import (
 // quote in it, for which Puppet has no spelling.
 func Key(names ...string) string { return rules.JoinKey(names...) }
 
-// parseKey is splitKey for a caller's key.
+// parseKey takes a caller's key apart.
 func parseKey(file, key string) ([]rules.Segment, error) {
 	segments, ok := rules.SplitKey(key)
 	switch {

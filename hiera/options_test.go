@@ -1,6 +1,9 @@
 package hiera
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestSetLookupOptions(t *testing.T) {
 	f := parse(t, "lookup_options:\n  a: {merge: hash} # kept\n")
@@ -58,5 +61,23 @@ func TestGetFollowsEditsOfTheOptions(t *testing.T) {
 		if _, err := f.Get("a"); (err != nil) != step.fails {
 			t.Errorf("after step %d, Get gives %v", i, err)
 		}
+	}
+}
+
+func TestGetDoesNotReadAllOptionsAgainBesideABadOne(t *testing.T) {
+	f := parse(t, "a: 1\nlookup_options:\n  bad: {merge: dep}\n")
+	for i := range 1000 {
+		if err := f.Set(fmt.Sprint("lookup_options.k", i, ".merge"), "deep"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	allocations := testing.AllocsPerRun(10, func() {
+		err := f.SetLookupOptions("a", LookupOptions{Merge: MergeHash})
+		if got, getErr := f.Get("a"); got != 1 || err != nil || getErr != nil {
+			t.Fatal(got, err, getErr)
+		}
+	})
+	if allocations > 1000 {
+		t.Errorf("%v allocations", allocations)
 	}
 }

@@ -45,7 +45,7 @@ func DataFiles(dir string, settings *rules.Settings) map[string]DataFile {
 				for _, path := range paths {
 					rank++
 					file := DataFile{l, path, hierarchy, rank, pattern == template, len(pattern) - strings.Count(pattern, "*")}
-					if other := all[Absolute(path)]; file.literal > other.literal && filepath.Base(path) != ConfigName {
+					if other := all[Absolute(path)]; file.literal > other.literal && filepath.Base(path) != configName {
 						all[Absolute(path)] = file
 					}
 				}
@@ -68,14 +68,14 @@ func NearestPermissions(dir string) (commonest atomicfile.Permissions, found boo
 		}
 		counts := map[atomicfile.Permissions]int{}
 		for _, path := range paths[:min(len(paths), sample)] {
-			if info, err := os.Stat(path); err == nil && filepath.Base(path) != ConfigName {
+			if info, err := os.Stat(path); err == nil && filepath.Base(path) != configName {
 				p := atomicfile.PermissionsOf(info)
 				if counts[p]++; counts[p] > counts[commonest] {
 					commonest, found = p, true
 				}
 			}
 		}
-		_, noConfig := os.Stat(filepath.Join(dir, ConfigName))
+		_, noConfig := os.Stat(filepath.Join(dir, configName))
 		dir = filepath.Dir(dir)
 		if info, err := os.Stat(dir); found || isTop || noConfig == nil || err != nil || info.Mode()&0o002 != 0 { // such as /tmp
 			break

@@ -17,7 +17,7 @@ import (
 
 // The files at the top of an environment. A module may have the first.
 const (
-	ConfigName   = "hiera.yaml"
+	configName   = "hiera.yaml"
 	SettingsName = "environment.conf"
 )
 
@@ -49,7 +49,7 @@ func ModuleConfig(modulePath []string, module string) string {
 		if dir = filepath.Join(dir, module); module == "" || !Exists(dir) {
 			continue
 		}
-		if path := filepath.Join(dir, ConfigName); moduleName().MatchString(module) && Exists(path) {
+		if path := filepath.Join(dir, configName); moduleName().MatchString(module) && Exists(path) {
 			return path
 		}
 		break // the first directory is the module
@@ -60,7 +60,7 @@ func ModuleConfig(modulePath []string, module string) string {
 // Modules returns the names of the modules that have a hiera.yaml.
 func Modules(modulePath []string) (names []string) {
 	for _, dir := range modulePath {
-		paths, _ := ruby.Glob(dir, "*/"+ConfigName)
+		paths, _ := ruby.Glob(dir, "*/"+configName)
 		for _, path := range paths {
 			names = append(names, filepath.Base(filepath.Dir(path)))
 		}

@@ -8,11 +8,8 @@ import (
 	"strings"
 )
 
-// MaxGlobWork is how many patterns and directory entries one glob may look at.
-const MaxGlobWork = 1_000_000
-
-// ErrGlobTooLarge is the error for a glob past [MaxGlobWork].
-var ErrGlobTooLarge = errors.New("the glob looks at more than 1,000,000 names")
+// maxGlobWork is how many patterns and directory entries one glob may look at.
+const maxGlobWork = 1_000_000
 
 // Glob returns the files that a pattern with slashes matches from dir on, in the
 // order of Ruby's Dir.glob: by the alternatives in braces, and then by name. A
@@ -20,8 +17,8 @@ var ErrGlobTooLarge = errors.New("the glob looks at more than 1,000,000 names")
 // cannot be read is left out.
 func Glob(dir, pattern string) ([]string, error) {
 	var g globber
-	if g.expand(dir, pattern); g.work > MaxGlobWork {
-		return nil, ErrGlobTooLarge
+	if g.expand(dir, pattern); g.work > maxGlobWork {
+		return nil, errors.New("the glob looks at more than 1,000,000 names")
 	}
 	return g.found, nil
 }
@@ -34,14 +31,14 @@ type globber struct {
 // spend counts work, and reports whether more may be done.
 func (g *globber) spend(work int) bool {
 	g.work += work
-	return g.work <= MaxGlobWork
+	return g.work <= maxGlobWork
 }
 
 // expand walks each pattern that the braces stand for.
 func (g *globber) expand(dir, pattern string) {
 	const cost = 100 // of a pattern, in names
 	var marks []int  // of the first braces, and the commas directly in them
-	for i, depth := 0, 0; i < len(pattern) && g.work <= MaxGlobWork; i++ {
+	for i, depth := 0, 0; i < len(pattern) && g.work <= maxGlobWork; i++ {
 		switch c := pattern[i]; {
 		case c == '\\':
 			i++
