@@ -41,9 +41,10 @@ func (p *process) authorizesEverything() bool {
 }
 
 func (ch change) losesItem(flag, item string) bool {
-	before, _ := ch.before.items(flag)
-	after, _ := ch.after.items(flag)
-	return slices.Contains(before, item) && !slices.Contains(after, item)
+	return ch.gained(func(p *process) bool {
+		items, _ := p.items(flag)
+		return !slices.Contains(items, item)
+	})
 }
 
 // losesMode reports whether an authorization mode goes, with nothing that stands in for all.
@@ -94,7 +95,7 @@ func (ch change) allowsEveryPath(flag string) bool {
 
 func (ch change) movesObjects(flag string) bool {
 	prefix := func(p *process) string {
-		if !p.flags.has(flag) {
+		if !p.flags.Has(flag) {
 			return "/registry"
 		}
 		return path.Join("/", p.setting(flag).Value)

@@ -39,12 +39,12 @@ func (c *Command) Check() []safecfg.Problem {
 
 // isOpenShift reports whether the program is that fork, which has flags of its own and
 // takes most of the others from a file.
-func (c *Command) isOpenShift() bool { return c.flags.has("openshift-config") }
+func (c *Command) isOpenShift() bool { return c.flags.Has("openshift-config") }
 
 // checkWords finds the words that are neither flags nor values.
 func (c *Command) checkWords() (found problem.List) {
 	ended := false
-	for a := range c.flags.all {
+	for a := range c.flags.All {
 		cause, remedy := "this word is neither a flag nor a flag's value", "write each flag as one word, --name=value"
 		switch {
 		case a.Unended:
@@ -63,7 +63,7 @@ func (c *Command) checkWords() (found problem.List) {
 }
 
 func (p *process) checkFlags() (found problem.List) {
-	words := make([]int, 0, len(p.flags.slots)) // the number of each of started.Args
+	words := make([]int, 0, p.words) // the number of each of started.Args
 	started := release.Command{Program: p.program(), Version: p.version, InCluster: !p.base.Static, Args: make([]release.Arg, 0, cap(words))}
 	if !p.partial {
 		started.Lacks = func(file string) bool { return p.find(file).Mount == Mount{} }
@@ -80,7 +80,7 @@ func (p *process) checkFlags() (found problem.List) {
 				"define the variable, or write $$( for the text $("))
 		}
 	}
-	for v := range p.env.all {
+	for v := range p.env.All {
 		if p.program() == release.Etcd && v.Name != "" { // no other takes its flags from there
 			started.Env = append(started.Env, p.variables()[v.Name])
 		}
@@ -144,7 +144,7 @@ func (p *process) hazards() (found problem.List) {
 	if p.program() == release.Etcd && !p.partial && !p.isSet("data-dir") && !p.isSet("config-file") && p.base.WorkingDir == "" {
 		found.Add(p.problemAt("data-dir", ErrNotMounted, "etcd has no --data-dir, so it would start empty and lose its data when it restarts", mountRemedy))
 	}
-	if p.flags.has("audit-log-path") || !p.base.Static { // no other file is a hazard
+	if p.flags.Has("audit-log-path") || !p.base.Static { // no other file is a hazard
 		_, files := p.checkFiles()
 		found.Add(files...)
 	}

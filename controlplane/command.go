@@ -7,6 +7,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/cmdline"
+	"github.com/safecfg/safecfg/internal/named"
 	"github.com/safecfg/safecfg/internal/problem"
 	"github.com/safecfg/safecfg/internal/release"
 )
@@ -55,12 +56,12 @@ type Command struct {
 
 // A state is what edits change.
 type state struct {
-	flags list[cmdline.Arg] // and under "" the other words
-	words int               // how many have been numbered
-	env   list[Variable]
+	flags named.List[cmdline.Arg] // and under "" the other words
+	words int                     // how many have been numbered
+	env   named.List[Variable]
 
-	mounts      list[Mount]
-	byMountPath list[Mount] // the same
+	mounts      named.List[Mount]
+	byMountPath named.List[Mount] // the same
 }
 
 // A Container is all that a program is started with.
@@ -113,11 +114,11 @@ func FromContainer(container Container) *Command {
 	c := &Command{base: container, version: container.Program.version(container.Release)}
 	mounts := slices.Clone(container.Mounts)
 	c.original = &state{
-		flags:       newList(cmdline.Parse(c.program(), c.version, container.Args), func(a cmdline.Arg) string { return a.Name }),
+		flags:       named.NewList(cmdline.Parse(c.program(), c.version, container.Args), func(a cmdline.Arg) string { return a.Name }).Shared(),
 		words:       len(container.Args),
-		env:         newList(slices.Clone(container.Env), func(v Variable) string { return v.Name }),
-		mounts:      newList(mounts, func(m Mount) string { return m.Name }),
-		byMountPath: newList(mounts, Mount.cleanMountPath),
+		env:         named.NewList(slices.Clone(container.Env), func(v Variable) string { return v.Name }).Shared(),
+		mounts:      named.NewList(mounts, func(m Mount) string { return m.Name }).Shared(),
+		byMountPath: named.NewList(mounts, Mount.cleanMountPath).Shared(),
 	}
 	c.state = *c.original
 	return c
@@ -208,7 +209,7 @@ func (c *Command) args() []string {
 		return a.Word
 	}
 	words := []string{}
-	for _, a := range slices.SortedStableFunc(c.flags.all, func(a, b cmdline.Arg) int { return cmp.Compare(place(a), place(b)) }) {
+	for _, a := range slices.SortedStableFunc(c.flags.All, func(a, b cmdline.Arg) int { return cmp.Compare(place(a), place(b)) }) {
 		words = append(words, a.Words()...)
 	}
 	return words

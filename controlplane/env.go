@@ -24,7 +24,7 @@ func (c *Command) Env() []Variable {
 		return nil
 	}
 	var variables []Variable
-	for v := range c.env.all {
+	for v := range c.env.All {
 		if v.Name != "" {
 			variables = append(variables, Variable{v.Name, reference.Text(v.Value), v.Indirect})
 		}
@@ -37,14 +37,14 @@ func (c *Command) Env() []Variable {
 // an indirect variable empty, remove it first.
 func (c *Command) SetEnv(name, value string) error {
 	return c.Apply(func(*Command) error {
-		if c.env.has(name) && reference.Text(c.env.last(name).Value) == value {
+		if c.env.Has(name) && reference.Text(c.env.Last(name).Value) == value {
 			return nil
 		}
 		if !names.IsVariable(name) || !isText(value) {
 			return c.invalid("the variable's name is not one that the kubelet takes, or its value is not plain text",
 				"use letters, digits and - _ . for the name, and give the value apart")
 		}
-		c.writeEnv(name, c.env.withLast(name, Variable{Name: name, Value: reference.Escape(value)}))
+		c.writeEnv(name, withLast(c.env.Named(name), Variable{Name: name, Value: reference.Escape(value)}))
 		return nil
 	})
 }
@@ -52,7 +52,7 @@ func (c *Command) SetEnv(name, value string) error {
 // RemoveEnv removes an environment variable, if the container has it.
 func (c *Command) RemoveEnv(name string) error {
 	return c.Apply(func(*Command) error {
-		if name != "" && c.env.has(name) {
+		if name != "" && c.env.Has(name) {
 			c.writeEnv(name, nil)
 		}
 		return nil
@@ -60,12 +60,15 @@ func (c *Command) RemoveEnv(name string) error {
 }
 
 func (c *Command) writeEnv(name string, variables []Variable) {
-	c.pending.Env = append(c.pending.Env, Change[Variable]{name, c.env.named(name), variables})
-	c.env.set(c.pending, name, variables)
+	c.pending.Env = append(c.pending.Env, Change[Variable]{name, c.env.Named(name), variables})
+	c.pending.record(c.env.Set(name, variables...))
 }
 
 // mayDefine reports whether the container may have a variable. The kubelet defines
 // some for Services by itself.
 func (c *Command) mayDefine(name string) bool {
-	return c.partial || c.env.has(name) || c.env.has("") || strings.Contains(name, "_SERVICE_")
+	return c.partial || c.env.Has(name) || c.env.Has("") || strings.Contains(name, "_SERVICE_")
 }
+
+// withLast returns items with item in the place of the last.
+func withLast[T any](items []T, item T) []T { return append(items[:max(0, len(items)-1)], item) }

@@ -76,7 +76,7 @@ func (c *Command) mountFile(name, hostPath string) error {
 		return c.invalid("the path for --"+name+" lies in the mount "+f.Mount.Name+", which is read-only or shows something else",
 			"choose a path outside "+f.Mount.MountPath)
 	}
-	for base, n := want.Name, 2; c.mounts.has(want.Name); n++ {
+	for base, n := want.Name, 2; c.mounts.Has(want.Name); n++ {
 		want.Name = base + "-" + strconv.Itoa(n)
 	}
 	return c.SetMount(want)

@@ -20,10 +20,10 @@ func (c *Command) fileIndex() *fileIndex {
 		for a := range c.withValues {
 			c.index.addFlag(a.Name, a.Value)
 		}
-		for m := range c.mounts.all {
+		for m := range c.mounts.All {
 			c.index.addMount(m)
 		}
-		c.pending.undo = append(c.pending.undo, func() { c.index = nil }) // it lacks what an undo brings back
+		c.pending.record(func() { c.index = nil }) // it lacks what an undo brings back
 	}
 	return c.index
 }

@@ -35,9 +35,9 @@ func (p *process) files(yield func(FileFlag) bool) {
 	if p.program() != release.Etcd {
 		return
 	}
-	for v := range p.env.all {
+	for v := range p.env.All {
 		flag := strings.ToLower(release.Etcd.Canonical(strings.TrimPrefix(v.Name, "ETCD_")))
-		if !p.flags.has(flag) && release.Etcd.Variable(flag) == v.Name && !p.filesOf(p.setting(flag), yield) {
+		if !p.flags.Has(flag) && release.Etcd.Variable(flag) == v.Name && !p.filesOf(p.setting(flag), yield) {
 			return
 		}
 	}
@@ -70,7 +70,7 @@ func (c *Command) HostPath(file string) string {
 func (c *Command) find(file string) FileFlag {
 	f := FileFlag{Path: resolve(c.base.WorkingDir, file)}
 	for top, rest := range ancestors(f.Path) {
-		switch m := c.byMountPath.last(top); {
+		switch m := c.byMountPath.Last(top); {
 		case m.MountPath == "":
 			continue
 		case m.HostPath == top:

@@ -54,7 +54,7 @@ func (c *Command) SetFlag(name string, values ...string) error {
 		for _, value := range c.raw(name) {
 			asWritten[reference.Text(value)] = value
 		}
-		return c.SetFlagRaw(name, convert(values, func(text string) string { return cmp.Or(asWritten[text], reference.Escape(text)) })...)
+		return c.set(name, convert(values, func(text string) string { return cmp.Or(asWritten[text], reference.Escape(text)) }))
 	})
 }
 
@@ -62,18 +62,20 @@ func (c *Command) SetFlag(name string, values ...string) error {
 // kubelet expands a reference such as that in https://$(POD_IP):2379. Give it no
 // text that a user wrote.
 func (c *Command) SetFlagRaw(name string, values ...string) error {
-	return c.editFlag(name, func(name string) error {
-		if len(values) == 0 {
-			return c.invalid("--"+name+" is given no value", `give one, such as "true", or remove the flag`)
-		}
-		return c.write(name, values)
-	})
+	return c.editFlag(name, func(name string) error { return c.set(name, values) })
+}
+
+func (c *Command) set(name string, values []string) error {
+	if len(values) == 0 {
+		return c.invalid("--"+name+" is given no value", `give one, such as "true", or remove the flag`)
+	}
+	return c.write(name, values)
 }
 
 // SetFlagIfAbsent is like [Command.SetFlag], but leaves a flag that is there alone.
 func (c *Command) SetFlagIfAbsent(name string, values ...string) error {
 	return c.editFlag(name, func(name string) error {
-		if c.flags.has(name) {
+		if c.flags.Has(name) {
 			return nil
 		}
 		return c.SetFlag(name, values...)
@@ -118,6 +120,15 @@ func (c *Command) RemoveFlag(name string) error {
 	return c.editFlag(name, func(name string) error { return c.write(name, nil) })
 }
 
+// convert returns f of each value, and nil if there is none.
+func convert[From, To any](values []From, f func(From) To) []To {
+	converted := slices.Grow([]To(nil), len(values))
+	for _, value := range values {
+		converted = append(converted, f(value))
+	}
+	return converted
+}
+
 func (c *Command) flagsReady() error {
 	if err := c.ready(); err != nil || c.base.Origin == nil {
 		return err
@@ -148,7 +159,7 @@ func (c *Command) editFlag(name string, edit func(canonical string) error) error
 
 // withValues yields the occurrences of all flags that have a value.
 func (c *Command) withValues(yield func(cmdline.Arg) bool) {
-	for _, a := range c.flags.slots {
+	for a := range c.flags.All {
 		if a.Name != "" && !a.Unended && !yield(a) {
 			return
 		}
@@ -156,20 +167,19 @@ func (c *Command) withValues(yield func(cmdline.Arg) bool) {
 }
 
 func (c *Command) heeds(a cmdline.Arg) bool {
-	return a == c.flags.last(a.Name) || c.kind(a.Name).Repeats()
+	return c.flags.Count(a.Name) == 1 || a == c.flags.Last(a.Name) || c.kind(a.Name).Repeats()
 }
 
 // raw returns the written values of the occurrences of a flag that the program heeds.
 func (c *Command) raw(name string) []string {
-	slots := c.flags.byName[name]
-	if len(slots) > 1 && !c.kind(name).Repeats() {
-		slots = slots[len(slots)-1:]
+	if n := c.flags.Count(name); n == 1 || n > 1 && !c.kind(name).Repeats() {
+		return []string{c.flags.Last(name).Value}
 	}
-	return convert(slots, func(slot int) string { return c.flags.slots[slot].Value })
+	return convert(c.flags.Named(name), func(a cmdline.Arg) string { return a.Value })
 }
 
 // text returns the text of a flag's last occurrence, or "".
-func (c *Command) text(name string) string { return reference.Text(c.flags.last(name).Value) }
+func (c *Command) text(name string) string { return reference.Text(c.flags.Last(name).Value) }
 
 // isText reports whether s can pass through a pod to a program.
 func isText(s string) bool { return strings.IndexByte(s, 0) < 0 && utf8.ValidString(s) }
@@ -177,7 +187,7 @@ func isText(s string) bool { return strings.IndexByte(s, 0) < 0 && utf8.ValidStr
 // write gives a flag the written values. Occurrences keep their places, and those
 // that are right stay untouched.
 func (c *Command) write(name string, values []string) error {
-	old, last := c.raw(name), c.flags.last(name)
+	old, last := c.raw(name), c.flags.Last(name)
 	c.pending.Flags = append(c.pending.Flags, Change[string]{Name: name, Old: old}) // also if it stays, as a file may mend its quoting
 	if slices.EqualFunc(old, values, reference.Same) && !last.Unended {
 		return nil
@@ -189,8 +199,8 @@ func (c *Command) write(name string, values []string) error {
 		c.words++
 		last.Word = c.words
 	}
-	args := cmdline.Rewrite(c.flags.named(name), name, values, last.Word)
-	c.flags.set(c.pending, name, slices.DeleteFunc(args, func(a cmdline.Arg) bool { return a.Name == "" }))
+	args := cmdline.Rewrite(c.flags.Named(name), name, values, last.Word)
+	c.pending.record(c.flags.Set(name, slices.DeleteFunc(args, func(a cmdline.Arg) bool { return a.Name == "" })...))
 	c.index.addFlag(name, values...)
 	return nil
 }
@@ -203,7 +213,7 @@ func (c *Command) refusal(name string, values []string) error {
 	if slices.ContainsFunc(values, func(value string) bool { return !isText(value) }) {
 		return c.invalid("the value for --"+name+" holds a NUL or is not UTF-8, so no pod can carry it", "give plain text")
 	}
-	for _, a := range c.flags.named(name) {
+	for _, a := range c.flags.Named(name) {
 		if a.Swallows() {
 			return c.swallowProblem(a)
 		}

@@ -53,14 +53,14 @@ func (l Layers) escape(word string) string {
 
 // overlay gives c the flags of a layer, but for those that managed has. That may be nil.
 func (c *Command) overlay(layer, managed *Command) {
-	for a := range layer.flags.all {
+	for a := range layer.flags.All {
 		var err error
 		switch {
 		case a.Name == "" || a.Unended:
 			err = layer.problem(a, ErrFatalFlag, "this word is not a flag with its value", "write each flag as one word, --name=value")
 		case a.Swallows():
 			err = layer.swallowProblem(a)
-		case a == layer.flags.last(a.Name) && (managed == nil || !managed.flags.has(a.Name)):
+		case a == layer.flags.Last(a.Name) && (managed == nil || !managed.flags.Has(a.Name)):
 			err = c.SetFlagRaw(a.Name, layer.raw(a.Name)...)
 		}
 		if p := (safecfg.Problem{}); errors.As(err, &p) {
@@ -76,14 +76,14 @@ func (c *Command) checkUser() (found problem.List) {
 		return nil
 	}
 	for a := range c.user.withValues {
-		if a != c.user.flags.last(a.Name) {
+		if a != c.user.flags.Last(a.Name) {
 			continue
 		}
 		has := map[string]bool{}
 		for _, item := range c.textItems(a.Name) {
 			has[item] = true
 		}
-		wanted, exactly := c.user.textItems(a.Name), c.managed.flags.has(a.Name)
+		wanted, exactly := c.user.textItems(a.Name), c.managed.flags.Has(a.Name)
 		if slices.ContainsFunc(wanted, func(item string) bool { return !has[item] }) || (exactly || wanted == nil) && !slices.Equal(wanted, c.textItems(a.Name)) {
 			found.Add(c.problemAt(a.Name, ErrManagedFlag, "the flag is managed, so the user's value would be overridden", "leave it out"))
 		}

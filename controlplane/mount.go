@@ -61,7 +61,7 @@ func (c *Command) Mounts() []Mount {
 	if c == nil {
 		return nil
 	}
-	return slices.Collect(c.mounts.all)
+	return slices.Collect(c.mounts.All)
 }
 
 // SetMount adds a volume and its mount, or changes the ones that have its name.
@@ -69,13 +69,13 @@ func (c *Command) Mounts() []Mount {
 func (c *Command) SetMount(m Mount) error {
 	return c.Apply(func(*Command) error {
 		m.MountPath = cmp.Or(m.MountPath, m.HostPath)
-		if slices.Contains(c.mounts.named(m.Name), m) {
+		if slices.Contains(c.mounts.Named(m.Name), m) {
 			return nil
 		}
 		if err := c.mountRefusal(m); err != nil {
 			return err
 		}
-		c.writeMounts(m.Name, c.mounts.withLast(m.Name, m))
+		c.writeMounts(m.Name, withLast(c.mounts.Named(m.Name), m))
 		return nil
 	})
 }
@@ -103,16 +103,16 @@ func (c *Command) RemoveMount(name string) error {
 }
 
 func (c *Command) writeMounts(name string, mounts []Mount) {
-	old := c.mounts.named(name)
+	old := c.mounts.Named(name)
 	for _, m := range old {
 		at := m.cleanMountPath()
-		c.byMountPath.set(c.pending, at, slices.DeleteFunc(c.byMountPath.named(at), func(other Mount) bool { return other == m }))
+		c.pending.record(c.byMountPath.Set(at, slices.DeleteFunc(c.byMountPath.Named(at), func(other Mount) bool { return other == m })...))
 	}
 	for _, m := range mounts {
 		at := m.cleanMountPath()
-		c.byMountPath.set(c.pending, at, append(c.byMountPath.named(at), m))
+		c.pending.record(c.byMountPath.Set(at, append(c.byMountPath.Named(at), m)...))
 		c.index.addMount(m)
 	}
-	c.mounts.set(c.pending, name, mounts)
+	c.pending.record(c.mounts.Set(name, mounts...))
 	c.pending.Mounts = append(c.pending.Mounts, Change[Mount]{name, old, mounts})
 }

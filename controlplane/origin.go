@@ -54,6 +54,8 @@ type transaction struct {
 	next *Container // from a Reset during the call
 }
 
+func (t *transaction) record(undo func()) { t.undo = append(t.undo, undo) }
+
 // Apply calls edit with c, and takes back all that it did if it fails. In a file, the
 // edits are written when edit returns, so make no other edit of the file during it.
 func (c *Command) Apply(edit func(*Command) error) error {
@@ -129,8 +131,8 @@ func (c *Command) problem(at cmdline.Arg, code safecfg.Code, message, remedy str
 // problemAt returns an error at a flag's last occurrence, or with "" at the whole command.
 func (c *Command) problemAt(flag string, code safecfg.Code, message, remedy string) safecfg.Problem {
 	at := cmdline.Arg{Name: flag}
-	if flag != "" && c.flags.has(flag) {
-		at = c.flags.last(flag)
+	if flag != "" && c.flags.Has(flag) {
+		at = c.flags.Last(flag)
 	}
 	return c.problem(at, code, message, remedy)
 }

@@ -27,8 +27,8 @@ func (p *process) variables() map[string]release.Arg {
 	if p.values != nil {
 		return p.values
 	}
-	p.values = make(map[string]release.Arg, len(p.env.slots))
-	for v := range p.env.all { // each can refer only to earlier ones
+	p.values = map[string]release.Arg{}
+	for v := range p.env.All { // each can refer only to earlier ones
 		value := p.expand(v.Name, v.Value)
 		value.Unknown = value.Unknown || v.Indirect
 		p.values[v.Name] = value
@@ -52,7 +52,7 @@ func (p *process) expand(name, written string) release.Arg {
 // setting returns what the program takes for a flag: its last occurrence, or the
 // variable that etcd reads in its place. It is zero if there is neither.
 func (p *process) setting(name string) release.Arg {
-	if a := p.flags.last(name); a.Name != "" {
+	if a := p.flags.Last(name); a.Name != "" {
 		return p.expand(name, a.Value)
 	}
 	if p.program() != release.Etcd {
@@ -73,6 +73,9 @@ func (p *process) isSet(name string) bool {
 
 // is reports whether a boolean flag is known to be given with this value.
 func (p *process) is(name string, want bool) bool {
+	if !p.isSet(name) {
+		return false
+	}
 	value, err := strconv.ParseBool(p.setting(name).Value)
 	return err == nil && value == want
 }

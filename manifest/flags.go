@@ -1,11 +1,13 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
 	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/cmdline"
+	"github.com/safecfg/safecfg/internal/named"
 	"github.com/safecfg/safecfg/internal/reference"
 	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -16,48 +18,31 @@ import (
 type flagList struct {
 	container *yamledit.Node
 	words     []*yamledit.Node // by their numbers, of which 0 is none
-	byName    map[string][]cmdline.Arg
-	order     podyaml.Order
+	args      named.List[cmdline.Arg]
+	order     named.Order[cmdline.Arg]
 	end       cmdline.Arg // the first that is trailing
 }
 
 func (p *pod) readFlags() *flagList {
-	const room = 8 // for new flags
-	line := words(p.container)[p.start:]
-	l := &flagList{container: p.container, words: append([]*yamledit.Node{nil}, line...), byName: make(map[string][]cmdline.Arg, len(line)+room)}
-	args := cmdline.Parse(release.Program(p.program), release.ParseVersion(p.command.Release()), wordTexts(line))
-	names := make([]string, 0, len(args))
-	for i, a := range args {
-		if a.Trailing && !l.end.Trailing {
-			l.end = a
-		}
-		if l.byName[a.Name] != nil {
-			l.byName[a.Name] = append(l.byName[a.Name], a)
-		} else if a.Name != "" {
-			l.byName[a.Name], names = args[i:i+1:i+1], append(names, a.Name)
-		}
+	line, nameOf := words(p.container)[p.start:], func(a cmdline.Arg) string { return a.Name }
+	args := cmdline.Parse(release.Program(p.program), p.version, wordTexts(line))
+	l := &flagList{container: p.container, words: append([]*yamledit.Node{nil}, line...), args: named.NewList(args, nameOf)}
+	if i := slices.IndexFunc(args, func(a cmdline.Arg) bool { return a.Trailing }); i >= 0 {
+		l.end = args[i]
 	}
 	if p.program != "" && podyaml.SortsFlags(release.ParseVersion(p.tag())) {
-		l.order = podyaml.OrderOf(names)
+		l.order = named.OrderOf(&l.args, nameOf)
 	}
 	return l
 }
 
-// last returns the first word of a flag's last occurrence, or nil.
-func (l *flagList) last(name string) *yamledit.Node {
-	if args := l.byName[name]; len(args) > 0 {
-		return l.words[args[len(args)-1].Word]
-	}
-	return nil
-}
-
 // write makes one change. It sets the words that stay too, which mends their quoting.
 func (l *flagList) write(change controlplane.Change[string]) error {
-	name, old, overridden := change.Name, l.byName[change.Name], 0
-	if slices.EqualFunc(change.Old, change.New, reference.Same) {
-		overridden = max(0, len(old)-len(change.New)) // and those stay as they are
+	var args []cmdline.Arg
+	name, old := change.Name, l.args.Named(change.Name)
+	if extra := len(old) - len(change.New); extra > 0 && slices.EqualFunc(change.Old, change.New, reference.Same) {
+		args, old = old[:extra:extra], old[extra:] // which the last overrides
 	}
-	l.byName[name], old = slices.Clip(old[:overridden]), old[overridden:]
 	if l.end.Name == name {
 		l.end = cmdline.Arg{}
 	}
@@ -67,15 +52,16 @@ func (l *flagList) write(change controlplane.Change[string]) error {
 			err = l.replace(old[i], a)
 		} else {
 			a.Word, l.words = len(l.words), append(l.words, nil)
-			l.words[a.Word], err = l.insert(name, yamledit.String(a.Text))
+			l.words[a.Word], err = l.insert(a, args)
 		}
 		if err != nil {
 			return err
 		}
 		if a.Name != "" {
-			l.byName[name] = append(l.byName[name], a)
+			args = append(args, a)
 		}
 	}
+	l.args.Set(name, args...)
 	return nil
 }
 
@@ -93,17 +79,14 @@ func (l *flagList) replace(old, now cmdline.Arg) error {
 }
 
 // insert adds an occurrence after the flag's others, or else where kubeadm would put it.
-func (l *flagList) insert(name string, text yamledit.Value) (*yamledit.Node, error) {
-	if others := l.byName[name]; len(others) > 0 {
+func (l *flagList) insert(a cmdline.Arg, others []cmdline.Arg) (*yamledit.Node, error) {
+	text := yamledit.String(a.Text)
+	if len(others) > 0 {
 		last := others[len(others)-1]
 		word := l.words[last.Word+len(last.Words())-1]
 		return word.Parent().Insert(text, word.Next())
 	}
-	before := l.words[l.end.Word]
-	if successor, ok := l.order.Insert(name, func(name string) bool { return len(l.byName[name]) > 0 }); ok {
-		before = l.words[l.byName[successor][0].Word]
-	}
-	switch command := l.container.Get("command"); {
+	switch before, command := l.words[cmp.Or(l.order.Insert(a.Name), l.end).Word], l.container.Get("command"); {
 	case before != nil:
 		return before.Parent().Insert(text, before)
 	case l.container.Get("args").Len() == 0 && command.Len() > 0:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/release"
 	"github.com/safecfg/safecfg/internal/yamledit"
 	"github.com/safecfg/safecfg/manifest/internal/podyaml"
 )
@@ -16,8 +17,9 @@ type pod struct {
 	process
 	flagValues
 	owner    *File
-	root     *yamledit.Node // the Pod, or the workload's template
-	workload *yamledit.Node // nil for a static pod
+	root     *yamledit.Node  // the Pod, or the workload's template
+	workload *yamledit.Node  // nil for a static pod
+	version  release.Version // of the program
 
 	// Why the container's fields, or just its flags, are out of reach.
 	noContainer, noFlags error
@@ -62,6 +64,7 @@ func (p *pod) bind(f *File) {
 		c.Env = append(c.Env, controlplane.Variable{Indirect: true})
 	}
 	p.command = controlplane.FromContainer(c)
+	p.version = release.ParseVersion(p.command.Release())
 }
 
 func (p *pod) locate(flag string, word int) safecfg.Problem {
@@ -78,11 +81,14 @@ func (p *pod) locate(flag string, word int) safecfg.Problem {
 
 // wordOf returns the last word that names a flag, or else the container.
 func (p *pod) wordOf(flag string) *yamledit.Node {
+	if flag == "" {
+		return p.container
+	}
 	flags := p.flags
 	if flags == nil {
 		flags = p.readFlags()
 	}
-	return cmp.Or(flags.last(flag), p.container)
+	return cmp.Or(flags.words[flags.args.Last(flag).Word], p.container)
 }
 
 // write makes the difference of a call in the manifest.

@@ -31,8 +31,8 @@ func field(n *yamledit.Node, key string) *yamledit.Node { return cmp.Or(n.Get(ke
 
 // kubernetes returns the release of the kubelet, which is unknown for an etcd's tag.
 func (p *pod) kubernetes() release.Version {
-	if v := release.ParseVersion(p.command.Release()); v.Major == 1 && (p.program != "" || p.owner.release != "") {
-		return v
+	if p.version.Major == 1 && (p.program != "" || p.owner.release != "") {
+		return p.version
 	}
 	return release.Version{}
 }

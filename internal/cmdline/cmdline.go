@@ -43,7 +43,8 @@ func UsesPflag(p release.Program) bool { return p != "" && p != release.Etcd }
 
 // Parse reads the words that follow the name of release v of p.
 func Parse(p release.Program, v release.Version, words []string) []Arg {
-	args, ended := make([]Arg, 0, len(words)), false
+	const room = 4 // for flags to come
+	args, ended := make([]Arg, 0, len(words)+room), false
 	for i := 0; i < len(words); i++ {
 		ended = ended || words[i] == "--"
 		a, hasValue := Arg{Word: i + 1, Text: words[i], Trailing: ended}, false

@@ -3,56 +3,40 @@
 package podyaml
 
 import (
+	"github.com/safecfg/safecfg/internal/named"
 	"github.com/safecfg/safecfg/internal/yamledit"
+	"slices"
 )
 
 // A NamedList edits a list whose items go by their name field, such as volumes.
 // The list comes with its first item and goes with its last.
 type NamedList struct {
-	byName map[string][]*yamledit.Node
-	order  Order
-	owner  *yamledit.Node
-	keys   []string
+	named.List[*yamledit.Node]
+	order named.Order[*yamledit.Node]
+	owner *yamledit.Node
+	keys  []string
 }
 
 // NewNamedList returns the list that keys lead to from owner. If sorts is set, new items
-// keep to its [Order].
+// keep to its [named.Order].
 func NewNamedList(sorts bool, owner *yamledit.Node, keys ...string) *NamedList {
-	l := &NamedList{byName: map[string][]*yamledit.Node{}, owner: owner, keys: keys}
-	var names []string
-	for item := range owner.Get(keys...).Items() {
-		name := item.Get("name").Text()
-		l.byName[name], names = append(l.byName[name], item), append(names, name)
-	}
+	l := &NamedList{List: named.NewList(slices.Collect(owner.Get(keys...).Items()), nameOf), owner: owner, keys: keys}
 	if sorts {
-		l.order = OrderOf(names)
+		l.order = named.OrderOf(&l.List, nameOf)
 	}
 	return l
 }
 
-// Named returns the items with a name, in order.
-func (l *NamedList) Named(name string) []*yamledit.Node { return l.byName[name] }
-
-// Last returns the last item with a name, or nil.
-func (l *NamedList) Last(name string) *yamledit.Node {
-	if items := l.byName[name]; len(items) > 0 {
-		return items[len(items)-1]
-	}
-	return nil
-}
+func nameOf(item *yamledit.Node) string { return item.Get("name").Text() }
 
 // Put makes the last item with a name read as v, or adds v.
 func (l *NamedList) Put(name string, v yamledit.Value) error {
 	if item := l.Last(name); item != nil {
 		return item.Set(v)
 	}
-	var before *yamledit.Node
-	if successor, ok := l.order.Insert(name, func(name string) bool { return l.byName[name] != nil }); ok {
-		before = l.byName[successor][0]
-	}
-	item, err := InsertItem(l.owner, l.keys, v, before)
+	item, err := InsertItem(l.owner, l.keys, v, l.order.Insert(name))
 	if err == nil {
-		l.byName[name] = []*yamledit.Node{item}
+		l.Set(name, item)
 	}
 	return err
 }
@@ -64,7 +48,7 @@ func (l *NamedList) Delete(name string) error {
 			return err
 		}
 	}
-	delete(l.byName, name)
+	l.Set(name)
 	return nil
 }
 
