@@ -122,6 +122,14 @@ names:
 	}
 }
 
+func TestKeysThatSpellNumbersAreText(t *testing.T) {
+	for _, value := range []any{map[json.Number]int{"80": 1}, map[*big.Int]int{big.NewInt(80): 1}} {
+		if got, err := Marshal(value); err != nil || string(got) != "\"80\": 1\n" {
+			t.Errorf("%T is written %q, %v", value, got, err)
+		}
+	}
+}
+
 func TestNumberKeysComeLastInTheirOrder(t *testing.T) {
 	got, err := Marshal(map[string]any{"a": map[any]int{443: 1, "80": 2, 80: 3, 1e21: 4, "z": 5}})
 	if want := "a:\n  \"80\": 2\n  z: 5\n  80: 3\n  443: 1\n  1.0e+21: 4\n"; err != nil || string(got) != want {

@@ -2,6 +2,8 @@ package hiera
 
 import (
 	"cmp"
+	"encoding"
+	"math/big"
 	"reflect"
 	"slices"
 	"strings"
@@ -98,9 +100,19 @@ func (e *encoder) name(text string) rules.Segment {
 	return rules.Segment{Name: text}
 }
 
-// key encodes a map's key as a value. Numbers pass only where Get returns them: in a
-// nested map[any]any.
+// key encodes a map's key. Numbers pass only where Get returns them: in a nested map[any]any.
 func (e *encoder) key(v reflect.Value) rules.Segment {
+	switch key := v.Interface().(type) {
+	case *big.Int:
+		if key != nil && v.Kind() != reflect.Interface {
+			return e.name(key.String())
+		}
+	case Interpolated, encoding.TextMarshaler:
+	default: // as in encoding/json, no other method counts for a string
+		if v := reflect.ValueOf(key); v.Kind() == reflect.String {
+			return e.name(v.String())
+		}
+	}
 	key, nested := e.value(v).Scalar(), len(e.path) > 0
 	switch text, fixed := rules.Unescape(key.Text); {
 	case key.Type == scalar.String && fixed:

@@ -113,6 +113,7 @@ func TestCheckKnowsWhichHieraYAMLPuppetRefuses(t *testing.T) {
 		level(`path: "%{a..b}"`), level(`path: "%{::fqdn}.yaml"`), level("path: common.yaml, options: {a: 1}"), level("path: absent, options: {a: 1}"),
 		level("path: common.yaml, options: {}"), level("path: a, options: {path: b}"), level("path: a, options: {_a: b}"),
 		level("path: common.yaml, lookup_key: yaml_data"), level("path: a, data_hash: yaml_data, data_dig: b"),
+		level(`glob: "*/"`), level(`glob: "[c-]ommon.yaml"`), level(`glob: "{common.yaml"`),
 	} {
 		dir := environment(t, map[string]string{"hiera.yaml": config, "environment.conf": "", "data/common.yaml": "a: 1", "facts.json": `{"x": "y"}`})
 		t.Run("", func(t *testing.T) {

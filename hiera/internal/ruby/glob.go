@@ -59,10 +59,13 @@ func (g *globber) expand(dir, pattern string) {
 			return
 		}
 	}
+	if len(marks) > 0 || strings.HasSuffix(pattern, "/") { // a brace is left open, or only directories match
+		return
+	}
 	if root := filepath.VolumeName(pattern) + "/"; strings.HasPrefix(pattern, root) {
 		dir, pattern = root, pattern[len(root):]
 	}
-	g.walk(dir, strings.Split(strings.ReplaceAll(pattern, "[!", "[^"), "/"))
+	g.walk(dir, strings.Split(strings.NewReplacer("[!", "[^", "-]", `\-]`).Replace(pattern), "/"))
 }
 
 func (g *globber) walk(at string, parts []string) {
