@@ -102,13 +102,16 @@ func (c *Command) AppendFlag(name, value string) error { return c.AppendFlagValu
 // AppendFlagValues is [Command.AppendFlag] for many values, and reads the flag only once.
 func (c *Command) AppendFlagValues(name string, values ...string) error {
 	return c.editFlag(name, func(name string) error {
-		written, has := c.raw(name), map[string]bool{}
+		written, lacks := c.raw(name), map[string]bool{}
+		for _, value := range values {
+			lacks[value] = true
+		}
 		for _, value := range written {
-			has[reference.Text(value)] = true
+			delete(lacks, reference.Text(value))
 		}
 		for _, value := range values {
-			if !has[value] {
-				has[value], written = true, append(written, reference.Escape(value))
+			if lacks[value] {
+				lacks[value], written = false, append(written, reference.Escape(value))
 			}
 		}
 		return c.write(name, written)
@@ -172,10 +175,15 @@ func (c *Command) heeds(a cmdline.Arg) bool {
 
 // raw returns the written values of the occurrences of a flag that the program heeds.
 func (c *Command) raw(name string) []string {
-	if n := c.flags.Count(name); n == 1 || n > 1 && !c.kind(name).Repeats() {
+	n := c.flags.Count(name)
+	if n > 1 && !c.kind(name).Repeats() {
 		return []string{c.flags.Last(name).Value}
 	}
-	return convert(c.flags.Named(name), func(a cmdline.Arg) string { return a.Value })
+	values := slices.Grow([]string(nil), n)
+	for a := range c.flags.Each(name) {
+		values = append(values, a.Value)
+	}
+	return values
 }
 
 // text returns the text of a flag's last occurrence, or "".
@@ -213,7 +221,7 @@ func (c *Command) refusal(name string, values []string) error {
 	if slices.ContainsFunc(values, func(value string) bool { return !isText(value) }) {
 		return c.invalid("the value for --"+name+" holds a NUL or is not UTF-8, so no pod can carry it", "give plain text")
 	}
-	for _, a := range c.flags.Named(name) {
+	for a := range c.flags.Each(name) {
 		if a.Swallows() {
 			return c.swallowProblem(a)
 		}

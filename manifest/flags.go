@@ -38,8 +38,7 @@ func (p *pod) readFlags() *flagList {
 
 // write makes one change. It sets the words that stay too, which mends their quoting.
 func (l *flagList) write(change controlplane.Change[string]) error {
-	var args []cmdline.Arg
-	name, old := change.Name, l.args.Named(change.Name)
+	name, old, args := change.Name, l.args.Named(change.Name), make([]cmdline.Arg, 0, len(change.New))
 	if extra := len(old) - len(change.New); extra > 0 && slices.EqualFunc(change.Old, change.New, reference.Same) {
 		args, old = old[:extra:extra], old[extra:] // which the last overrides
 	}

@@ -2,7 +2,10 @@
 // do, so that an edit need not read the whole list.
 package named
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // A List holds items in order, and finds them by name. No item may be the zero T.
 type List[T comparable] struct {
@@ -56,14 +59,20 @@ func (l *List[T]) Count(name string) int { return len(l.slotsOf(name)) }
 // Has reports whether any does.
 func (l *List[T]) Has(name string) bool { return l.Count(name) > 0 }
 
-// Named returns the items with a name in a new slice, or nil.
-func (l *List[T]) Named(name string) []T {
-	slots := l.slotsOf(name)
-	items := slices.Grow([]T(nil), len(slots))
-	for _, slot := range slots {
-		items = append(items, l.slots[slot])
+// Each yields the items with a name, in order.
+func (l *List[T]) Each(name string) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, slot := range l.slotsOf(name) {
+			if !yield(l.slots[slot]) {
+				return
+			}
+		}
 	}
-	return items
+}
+
+// Named returns them in a new slice, or nil.
+func (l *List[T]) Named(name string) []T {
+	return slices.AppendSeq(slices.Grow([]T(nil), l.Count(name)), l.Each(name))
 }
 
 // Last returns the last item with a name, or the zero T.
