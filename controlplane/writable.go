@@ -22,7 +22,12 @@ func (ch change) newlyExposing() []Mount {
 
 // exposingMounts returns the writable mounts that hold keys or devices of the host.
 func (p *process) exposingMounts() []Mount {
-	writable := slices.DeleteFunc(p.Mounts(), func(m Mount) bool { return m.HostPath == "" || m.ReadOnly })
+	var writable []Mount
+	for m := range p.mounts.All {
+		if m.HostPath != "" && !m.ReadOnly {
+			writable = append(writable, m)
+		}
+	}
 	if len(writable) == 0 {
 		return nil
 	}

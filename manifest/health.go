@@ -35,7 +35,7 @@ func (r *report) checkProbes() {
 			r.checkRequest(probe, true)
 		}
 	}
-	if allowed, err := strconv.ParseBool(r.value("anonymous-auth")); r.program == APIServer && err == nil && !allowed && slices.ContainsFunc(probes, probe.isAnonymous) {
+	if allowed, err := strconv.ParseBool(cmp.Or(r.value("anonymous-auth"), "true")); r.program == APIServer && err == nil && !allowed && slices.ContainsFunc(probes, probe.isAnonymous) {
 		r.addHazard(r.wordOf("anonymous-auth").Problem(ErrProbeDenied,
 			"the probes carry no credentials, so they would get 401 and the kubelet would keep restarting the API server",
 			"allow anonymous requests to /livez and /readyz alone, through --authentication-config, or make the probes tcpSocket"))

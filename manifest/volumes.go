@@ -15,7 +15,7 @@ import (
 func (f *File) Mounts() []Mount { return f.current().readMounts() }
 
 func (p *pod) readMounts() []Mount {
-	volumes := map[string]*yamledit.Node{}
+	volumes := make(map[string]*yamledit.Node, p.root.Get("spec", "volumes").Len())
 	for volume := range p.root.Get("spec", "volumes").Items() {
 		volumes[volume.Get("name").Text()] = volume
 	}

@@ -104,12 +104,12 @@ func (c *checker) checkChoice(at place, item string) {
 	if lifetime.Covers(minor) {
 		return
 	}
-	known := c.flags.All(flag, "value", minor)
-	switch remedy := suggestion("", item, problem.Nearest(item, known)); {
+	switch known := c.flags.All(flag, "value", minor); {
 	case known == nil:
 	case noun != "":
 		c.lacks(at, c.flags, missing{noun: noun, name: item, lifetime: lifetime, known: known, successor: successors[item]})
 	case len(known) > 10:
+		remedy := suggestion("", item, problem.Nearest(item, known))
 		c.exits(at, "an item of --"+flag+" is not one that it takes", cmp.Or(remedy, "use Go's names, such as "+http2Suites[0]))
 	default:
 		known = slices.DeleteFunc(known, func(value string) bool { return value == "" })

@@ -43,6 +43,14 @@ func (n *Node) own(id string) *Node {
 	return entry
 }
 
+// expectedCount returns how many children n has, or will have once it is built.
+func (n *Node) expectedCount() int {
+	if y := n.parsed(); y != nil {
+		return yamltext.EntryCount(y)
+	}
+	return int(n.count)
+}
+
 // indexEntry takes note of an entry that is about to join the mapping n.
 func (n *Node) indexEntry(entry *Node) {
 	id := entry.key.id
@@ -50,11 +58,7 @@ func (n *Node) indexEntry(entry *Node) {
 		if n.count < smallCollection && id != mergeID && n.own(id) == nil {
 			return
 		}
-		size := int(n.count)
-		if y := n.parsed(); y != nil {
-			size = yamltext.EntryCount(y)
-		}
-		n.index = &index{entries: make(map[string][]*Node, size)}
+		n.index = &index{entries: make(map[string][]*Node, n.expectedCount())}
 		for other := range n.children {
 			n.indexEntry(other)
 		}
@@ -68,7 +72,7 @@ func (n *Node) indexEntry(entry *Node) {
 // indexItem takes note of an item that is about to join the sequence n.
 func (n *Node) indexItem(item, before *Node) {
 	if n.index == nil && n.count >= smallCollection {
-		n.index = &index{items: slices.Collect(n.children)}
+		n.index = &index{items: slices.AppendSeq(make([]*Node, 0, n.expectedCount()), n.children)}
 	}
 	switch {
 	case n.index == nil:

@@ -240,6 +240,9 @@ func (r *restorer) visit(parent *yaml.Node) {
 			next := &r.free[0]
 			next.Kind, next.Line, next.Column = yaml.ScalarNode, int(r.words[0].line), int(r.words[0].column)
 			r.restore(next)
+			if content == nil { // with room for one more entry for each that was shown
+				content = make([]*yaml.Node, 0, 2*len(parent.Content)+4)
+			}
 			content = append(append(content, parent.Content[done:i+1]...), next)
 			r.free, done = r.free[1:], i+1
 		}
