@@ -94,9 +94,11 @@ func (c *Command) finish() {
 // Reset makes c the command of another container, for an [Origin] whose file has changed
 // in more than the [Difference] said. During a call it takes effect when that ends.
 func Reset(c *Command, container Container) {
-	if c.pending != nil {
+	switch {
+	case c == nil:
+	case c.pending != nil:
 		c.pending.next = &container
-	} else {
+	default:
 		*c = *FromContainer(container)
 	}
 }

@@ -27,8 +27,7 @@ const maxSize = 10 << 20
 //
 // Get one from [Parse], [Load] or [Edit]. On the zero File every call fails.
 type File struct {
-	// Command is that of the container which calls go to. A call that reads the file
-	// anew, such as Replace or Select, puts another here, so do not keep it.
+	// Command is that of the container which calls go to. Select puts another here.
 	*controlplane.Command
 
 	file     *configfile.File
@@ -92,10 +91,15 @@ func (f *File) hold(file *configfile.File, err error) (*File, error) {
 	return f, nil
 }
 
-// read makes f's pods anew from its document.
+// read makes f's pods anew from its document. The Command stays the same one, as a
+// method value such as f.SetFlag is bound to it.
 func (f *File) read() {
+	old := f.pod
 	f.pods = f.readPods(f.file.Doc)
-	f.pod = f.choose()
+	if f.pod = f.choose(); old != nil {
+		old.command, f.pod.command = old.command.Original(), f.Command // the guard may still need the first
+		controlplane.Reset(f.Command, f.pod.describe())
+	}
 	f.Command = f.pod.command
 }
 

@@ -173,12 +173,29 @@ func TestARefusedCallLeavesLaterOnesInTheirPlaces(t *testing.T) {
 	wantText(t, f, sample(t, "1.34.3-ipv4/expected.yaml"))
 }
 
-func TestACommandThatWasKeptCannotEditBehindTheFilesBack(t *testing.T) {
+func TestAMethodValueOutlivesACallThatReadsTheFileAnew(t *testing.T) {
 	f := parse(t, sample(t, apiServer))
-	var kept *controlplane.Command
-	must(t, errors.Join(f.Apply(func(c *controlplane.Command) error { kept = c; return nil }), f.SetIdentity(manifest.Identity{})))
-	wantCode(t, kept.RemoveFlag("authorization-mode"), safecfg.ErrInvalidValue)
+	setOIDC, remove := f.SetOIDC, f.RemoveFlag
+	must(t, errors.Join(f.SetIdentity(manifest.Identity{}), f.Replace(parse(t, sample(t, apiServer))), setOIDC(oidcFor("ipv4"))))
+	wantText(t, f, sample(t, "1.34.3-ipv4/expected.yaml"))
+	must(t, errors.Join(remove("authorization-mode"), f.SetRelease("1.34"), f.SetRelease("1.34")))
+	_, err := f.Bytes()
+	wantCode(t, err, controlplane.ErrOpenAccess)
+}
+
+func TestACommandThatWasKeptCannotEditBehindTheFilesBack(t *testing.T) {
+	f := tenant(t, manifest.APIServer)
+	kept := f.Command
+	must(t, f.Select(manifest.Container{Program: manifest.Scheduler}))
+	wantCode(t, kept.SetFlag("v", "9"), safecfg.ErrInvalidValue)
+	wantText(t, f, sample(t, "tenant.yaml"))
+
+	f = parse(t, sample(t, apiServer))
+	wantCode(t, f.Apply(func(c *controlplane.Command) error { return errors.Join(c.SetFlag("v", "9"), f.SetRelease("1.34")) }), safecfg.ErrInvalidValue)
 	wantText(t, f, sample(t, apiServer))
+	if values, err := f.Flag("v"); values != nil || err != nil {
+		t.Errorf("the flag is %q, %v", values, err)
+	}
 }
 
 func TestAToolNamedAfterEtcdIsNotEtcd(t *testing.T) {

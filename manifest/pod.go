@@ -55,16 +55,20 @@ func (p *pod) bind(f *File) {
 	case terminator >= 0 && p.evidence&runsProgram == 0:
 		p.noFlags = p.words[terminator].Problem(ErrAmbiguousCommand, "the flags may belong before this -- or to a program after it", "edit the command by hand")
 	}
+	p.command = controlplane.FromContainer(p.describe())
+	p.version = release.ParseVersion(p.command.Release())
+}
+
+func (p *pod) describe() controlplane.Container {
 	c := controlplane.Container{
-		Program: p.program, Release: cmp.Or(f.release, p.tag()), Args: wordTexts(p.words), Env: podyaml.ReadEnv(p.container.Get("env")),
+		Program: p.program, Release: cmp.Or(p.owner.release, p.tag()), Args: wordTexts(p.words), Env: podyaml.ReadEnv(p.container.Get("env")),
 		Mounts: p.readMounts(), WorkingDir: p.container.Get("workingDir").Text(), Static: p.isStatic(),
-		Origin: &controlplane.Origin{Write: p.write, Locate: p.locate, Codes: f.file, Unreadable: p.noFlags},
+		Origin: &controlplane.Origin{Write: p.write, Locate: p.locate, Codes: p.owner.file, Unreadable: p.noFlags},
 	}
 	if p.container.Get("envFrom").Len() > 0 {
 		c.Env = append(c.Env, controlplane.Variable{Indirect: true})
 	}
-	p.command = controlplane.FromContainer(c)
-	p.version = release.ParseVersion(p.command.Release())
+	return c
 }
 
 func (p *pod) locate(flag string, word int) safecfg.Problem {
@@ -97,8 +101,8 @@ func (p *pod) write(d controlplane.Difference) error {
 		return p.noContainer
 	}
 	if p != p.owner.pod {
-		return p.container.Problem(safecfg.ErrInvalidValue, "the manifest was read anew after this Command was taken from it",
-			"keep no Command of a File across another call")
+		return p.container.Problem(safecfg.ErrInvalidValue, "the File was replaced, or another container selected, after this Command was taken from it",
+			"take it again, and make no other call on the File inside Apply")
 	}
 	before, notes := flagValues{p.command, d.Flags}, len(p.owner.notes)
 	if err := p.guardIdentity(d, before); err != nil {
