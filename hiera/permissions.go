@@ -2,6 +2,7 @@ package hiera
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -17,7 +18,7 @@ import (
 
 // permissions returns the function that makes a new file readable for Puppet, which
 // passes over one that it cannot reach in silence.
-func (r Reader) permissions() (func(*configfile.File, *atomicfile.Permissions), error) {
+func (r Reader) permissions(ctx context.Context) (func(*configfile.File, *atomicfile.Permissions), error) {
 	group, err := strconv.Atoi(cmp.Or(r.Group, "-1"))
 	if err != nil {
 		named, err := user.LookupGroup(r.Group)
@@ -31,7 +32,7 @@ func (r Reader) permissions() (func(*configfile.File, *atomicfile.Permissions), 
 			return
 		}
 		dir := filepath.Dir(file.Resolved)
-		like, found := environment.NearestPermissions(dir)
+		like, found := nearestPermissions(ctx, dir)
 		if info, err := os.Stat(dir); !found && err == nil {
 			like = atomicfile.Permissions{Mode: p.Mode, Owner: -1, Group: atomicfile.PermissionsOf(info).Group}
 		}
@@ -47,4 +48,18 @@ func (r Reader) permissions() (func(*configfile.File, *atomicfile.Permissions), 
 			p.Group = group
 		}
 	}, nil
+}
+
+// nearestPermissions lists a directory once for all the files that one change makes in it.
+func nearestPermissions(ctx context.Context, dir string) (like atomicfile.Permissions, found bool) {
+	type key string
+	type result struct {
+		like  atomicfile.Permissions
+		found bool
+	}
+	r := atomicfile.Once(ctx, key(dir), func() (r result) {
+		r.like, r.found = environment.NearestPermissions(dir)
+		return r
+	})
+	return r.like, r.found
 }

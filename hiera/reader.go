@@ -77,7 +77,7 @@ func (r Reader) Edit(ctx context.Context, path string, edit func(*File) error) (
 	f := &File{reader: r}
 	format := f.format(path)
 	var err error
-	if format.Permissions, err = r.permissions(); err != nil {
+	if format.Permissions, err = r.permissions(ctx); err != nil {
 		return nil, err
 	}
 	return configfile.Edit(ctx, format, path, func(file *configfile.File) error {

@@ -92,8 +92,11 @@ func (staged writes) of(file string) *atomicfile.Write {
 		return nil
 	}
 	info, err := os.Stat(file)
+	if err != nil {
+		file = atomicfile.Resolve(file)
+	}
 	for _, w := range staged {
-		if err == nil && os.SameFile(info, w.OldInfo) || err != nil && w.OldInfo == nil && w.Path == atomicfile.Resolve(file) {
+		if err == nil && os.SameFile(info, w.OldInfo) || err != nil && w.OldInfo == nil && w.Path == file {
 			return w
 		}
 	}

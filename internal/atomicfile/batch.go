@@ -13,6 +13,7 @@ type Batch struct {
 	directories []string // made for new files, outermost first
 	editing     []string // the targets whose edit is running
 	writes      []*Write
+	cache       map[any]any // of Once
 }
 
 type batchKey struct{}
@@ -21,8 +22,23 @@ type batchKey struct{}
 // returned context keeps its lock, sees what earlier ones left, and writes nothing
 // before Commit.
 func Begin(ctx context.Context) (context.Context, *Batch) {
-	b := new(Batch)
+	b := &Batch{cache: map[any]any{}}
 	return context.WithValue(ctx, batchKey{}, b), b
+}
+
+// Once returns what read finds on the disk. In a batch, which changes nothing there
+// before Commit, it calls read once for each key. Keys are as for [context.WithValue].
+func Once[T any](ctx context.Context, key any, read func() T) T {
+	b, ok := ctx.Value(batchKey{}).(*Batch)
+	if !ok {
+		return read()
+	}
+	value, ok := b.cache[key].(T)
+	if !ok {
+		value = read()
+		b.cache[key] = value
+	}
+	return value
 }
 
 // Lock takes the locks of all the files at once. Batches that begin with it cannot
@@ -90,4 +106,5 @@ func (b *Batch) discard() {
 		w.discard()
 	}
 	b.writes = nil
+	clear(b.cache)
 }
