@@ -40,6 +40,27 @@ func Example() {
 	// reservedCpus: there is no such field; did you mean reservedSystemCPUs? [unknown-field]
 }
 
+// An operator keeps the file in a Secret. Its key is made once.
+func ExampleFile_Encrypt() {
+	reconcile := func(stored []byte) ([]byte, error) {
+		f, err := componentconfig.Parse(stored)
+		if len(stored) == 0 {
+			f, err = componentconfig.New(componentconfig.Encryption)
+		}
+		if err := errors.Join(err, f.Encrypt(componentconfig.Secretbox, "key-1", nil, "secrets")); err != nil {
+			return nil, err
+		}
+		return f.Bytes()
+	}
+	first, err := reconcile(nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	second, err := reconcile(first)
+	fmt.Println(string(first) == string(second), err)
+	// Output: true <nil>
+}
+
 func ExampleFile_RotateKey() {
 	f, err := componentconfig.Parse([]byte(`apiVersion: apiserver.config.k8s.io/v1
 kind: EncryptionConfiguration

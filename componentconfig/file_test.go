@@ -32,6 +32,9 @@ func TestANewFileSuitsItsRelease(t *testing.T) {
 			t.Errorf("%s: got %v, %s", release, err, textOf(t, f))
 		}
 	}
+	if f, _ := componentconfig.New(componentconfig.Admission); textOf(t, f) != admission {
+		t.Errorf("not the stable API version:\n%s", textOf(t, f))
+	}
 	for _, kind := range []componentconfig.Kind{"", "Pod", "a\nb"} {
 		if _, err := componentconfig.New(kind); err == nil {
 			t.Errorf("made a %q", kind)

@@ -61,6 +61,8 @@ func TestFlagsBeatTheFile(t *testing.T) {
 		{"cpuManagerPolicy: static", map[string]string{"kube-reserved": "memory=1Gi, cpu=1"}, ""},
 		{"", map[string]string{"cpu-manager-policy": "static"}, "invalid-value --cpu-manager-policy"},
 		{"", map[string]string{"max-pods": "many"}, "invalid-value --max-pods"},
+		{"", map[string]string{"max-pods": "1e2", "kube-reserved": "cpu", "anonymous-auth": "no"}, "invalid-value --anonymous-auth, invalid-value --kube-reserved, invalid-value --max-pods"},
+		{"maxPods: 8\nauthentication: {anonymous: {enabled: false}}", map[string]string{"max-pods": "010", "anonymous-auth": "0"}, ""},
 		{"kubeReservedCgroup: /kube", map[string]string{"reserved-cpus": "0"}, "invalid-value --reserved-cpus"},
 		{"reservedSystemCPUs: '1'", map[string]string{"reserved-cpus": "0"}, "?overridden reservedSystemCPUs"},
 		{"reservedSystemCPUs: '0'", map[string]string{"reserved-cpus": "0"}, ""},
@@ -85,7 +87,7 @@ func TestFlagsBeatTheFile(t *testing.T) {
 
 func TestADropInIsJudgedWithItsFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "10-cpu.conf")
-	if err := os.WriteFile(path, []byte(kubelet+"cpuManagerPolicy: static\nimageGCLowThresholdPercent: 90\nmaxPods: null\n"), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(kubelet+"cpuManagerPolicy: static\nimageGCLowThresholdPercent: 90\nmaxPods: null\nfeatureGates: {NodeSwap: null}\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	dropIn, err := componentconfig.Load(path)

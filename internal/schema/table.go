@@ -2,6 +2,7 @@ package schema
 
 import (
 	_ "embed"
+	"path"
 	"strings"
 	"sync"
 
@@ -101,7 +102,7 @@ func Reads(v release.Version, apiVersion, kind string) bool {
 func APIVersion(kind string, v release.Version) (best string) {
 	for name := range kinds() {
 		apiVersion, ok := strings.CutSuffix(name, "/"+kind)
-		if ok && Reads(v, apiVersion, kind) && (best == "" || len(apiVersion) < len(best)) { // v1, then v1beta1, then v1alpha1
+		if ok && Reads(v, apiVersion, kind) && (best == "" || len(path.Base(apiVersion)) < len(path.Base(best))) { // v1, then v1beta1, then v1alpha1
 			best = apiVersion
 		}
 	}

@@ -44,6 +44,11 @@ func (f *File) problems(file *configfile.File, editing bool) problem.List {
 	if forKubeadm && !c.inConfigMap { // whose text kubeadm decodes whole
 		c.checkSeparators()
 	}
+	for _, root := range []*yamledit.Node{c.init, c.join} {
+		if root != nil && !c.inConfigMap && understood(root) == nil {
+			c.checkKubeletFlags(root.Get(kubeletArgsKeys...))
+		}
+	}
 	for _, root := range doc.Roots() {
 		if c.byKind[kindOf(root)] == root || forKubeadm && !isOurs(root) && !root.IsNull() {
 			c.checkDocument(root)

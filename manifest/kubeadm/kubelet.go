@@ -91,21 +91,28 @@ func (c config) kubeletReader() rules.Reader {
 	return reader
 }
 
-// checkKubeletFlags finds the extra arguments on which the kubelet would exit.
+// checkKubeletFlags finds the extra arguments on which the kubelet would exit. It takes
+// those out of the flags with which its configuration is judged, so that each has one error.
 func (c *checker) checkKubeletFlags(list *yamledit.Node) {
+	report := func(a arg, sure bool, code safecfg.Code, cause, remedy string) {
+		c.Field(a.node).Report(sure, code, cause, remedy)
+		if sure && c.Flags[a.flag()] == a.valueNode() {
+			delete(c.Flags, a.flag())
+		}
+	}
 	args := slices.DeleteFunc(readArgs(list), func(a arg) bool { return !c.checkName(a) })
 	command := release.Command{Program: release.Kubelet, Version: c.version}
 	for _, a := range args {
 		isSplit := len(strings.Fields("="+a.value)) > 1 && !strings.ContainsAny(a.value, `"'`)
 		if isSplit {
-			c.Field(a.node).Refuse(controlplane.ErrFatalFlag, "systemd splits --"+a.name+" at each space, so the kubelet would exit", "write it without one, as in a=1,b=2")
+			report(a, true, controlplane.ErrFatalFlag, "systemd splits --"+a.name+" at each space, so the kubelet would exit", "write it without one, as in a=1,b=2")
 		}
 		// Which gates are on depends on a configuration that may be elsewhere.
 		command.Args = append(command.Args, release.Arg{Name: a.flag(), Value: a.value, Unknown: isSplit || a.flag() == "feature-gates"})
 	}
 	for _, found := range release.Check(command) {
 		if found.Arg >= 0 {
-			c.Field(args[found.Arg].node).Report(found.Severity == safecfg.Error, found.Code, found.Message, found.Remedy)
+			report(args[found.Arg], found.Severity == safecfg.Error, found.Code, found.Message, found.Remedy)
 		}
 	}
 }

@@ -14,7 +14,6 @@ import (
 // that relate several values.
 func (c *checker) checkValues(root rules.Field) {
 	root.Apply(kindOf(root.Node))
-	c.checkKubeletFlags(root.Get(kubeletArgsKeys...))
 	switch kindOf(root.Node) {
 	case clusterKind:
 		c.checkCluster(root)

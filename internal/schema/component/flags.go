@@ -1,6 +1,7 @@
 package component
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/safecfg/safecfg"
@@ -12,24 +13,41 @@ import (
 // kubeletFlags are the flags that are judged together with the fields they override.
 var kubeletFlags = []struct {
 	name, path string
-	isMap      bool
+	read       func(string) (any, error)
 }{
-	{"anonymous-auth", "authentication.anonymous.enabled", false},
-	{"authorization-mode", "authorization.mode", false},
-	{"cgroup-driver", "cgroupDriver", false},
-	{"cgroup-root", "cgroupRoot", false},
-	{"client-ca-file", "authentication.x509.clientCAFile", false},
-	{"cpu-manager-policy", "cpuManagerPolicy", false},
-	{"cpu-manager-policy-options", "cpuManagerPolicyOptions", true},
-	{"kube-reserved", "kubeReserved", true},
-	{"kube-reserved-cgroup", "kubeReservedCgroup", false},
-	{"max-pods", "maxPods", false},
-	{"read-only-port", "readOnlyPort", false},
-	{"reserved-cpus", "reservedSystemCPUs", false},
-	{"system-reserved", "systemReserved", true},
-	{"system-reserved-cgroup", "systemReservedCgroup", false},
-	{"topology-manager-policy", "topologyManagerPolicy", false},
-	{"topology-manager-scope", "topologyManagerScope", false},
+	{"anonymous-auth", "authentication.anonymous.enabled", asBool},
+	{"authorization-mode", "authorization.mode", asText},
+	{"cgroup-driver", "cgroupDriver", asText},
+	{"cgroup-root", "cgroupRoot", asText},
+	{"client-ca-file", "authentication.x509.clientCAFile", asText},
+	{"cpu-manager-policy", "cpuManagerPolicy", asText},
+	{"cpu-manager-policy-options", "cpuManagerPolicyOptions", asPairs},
+	{"kube-reserved", "kubeReserved", asPairs},
+	{"kube-reserved-cgroup", "kubeReservedCgroup", asText},
+	{"max-pods", "maxPods", asInteger},
+	{"read-only-port", "readOnlyPort", asInteger},
+	{"reserved-cpus", "reservedSystemCPUs", asText},
+	{"system-reserved", "systemReserved", asPairs},
+	{"system-reserved-cgroup", "systemReservedCgroup", asText},
+	{"topology-manager-policy", "topologyManagerPolicy", asText},
+	{"topology-manager-scope", "topologyManagerScope", asText},
+}
+
+// A flag's value is not YAML: to the kubelet, 1 is true, 010 is 8 and no is an error.
+
+func asText(text string) (any, error) { return text, nil }
+
+func asBool(text string) (any, error) { return strconv.ParseBool(text) }
+
+func asInteger(text string) (any, error) { return strconv.ParseInt(text, 0, 32) }
+
+func asPairs(text string) (any, error) {
+	for pair := range strings.SplitSeq(text, ",") {
+		if pair != "" && !strings.Contains(pair, "=") {
+			return nil, strconv.ErrSyntax
+		}
+	}
+	return rules.Pairs(text), nil
 }
 
 // withFlags makes the kubelet's flags stand in for the fields that they override.
@@ -44,11 +62,7 @@ func withFlags(root field) field {
 		if n == nil {
 			continue
 		}
-		var value any = schema.Text(n.Text())
-		if flag.isMap {
-			value = rules.Pairs(n.Text())
-		}
-		if settings.Set(flag.path, value) != nil {
+		if value, err := flag.read(n.Text()); err != nil || settings.Set(flag.path, value) != nil {
 			root.Add(n.Problem(safecfg.ErrInvalidValue, "the value is not of the type that --"+flag.name+" takes", "correct it"))
 			continue
 		}

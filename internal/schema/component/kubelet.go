@@ -56,7 +56,9 @@ func checkKubelet(root field) {
 func checkGates(f field) {
 	gates, stated := f.At("featureGates"), map[string]bool{}
 	for name, value := range gates.Entries() {
-		stated[name.Text()] = value.IsTrue()
+		if !f.Partial || !value.IsNull() { // which removes the entry
+			stated[name.Text()] = value.IsTrue()
+		}
 	}
 	for _, found := range release.CheckGates(f.Program, f.Version, stated) {
 		sure := found.Severity == safecfg.Error

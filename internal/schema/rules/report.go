@@ -6,7 +6,6 @@
 package rules
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -64,15 +63,29 @@ func (c *Checker) Add(problems ...safecfg.Problem) {
 // Enabled reports whether a feature gate may be on.
 func (c *Checker) Enabled(gate string) bool {
 	flag := Pairs(c.Flags["feature-gates"].Text())
-	stated := func(gate string) (bool, error) {
-		return strconv.ParseBool(cmp.Or(flag[gate], c.Gates.Get(gate).Scalar().Text))
+	stated := func(gate string) (on, ok bool) {
+		if on, err := strconv.ParseBool(flag[gate]); err == nil {
+			return on, true
+		}
+		return c.Gate(gate)
 	}
-	if on, err := stated(gate); err == nil {
+	if on, ok := stated(gate); ok {
 		return on
 	}
 	all, _ := stated("AllAlpha")
 	on, known := release.GateDefault(c.Program, c.Version, gate)
 	return on || !known || all || c.Partial
+}
+
+// Gate returns what featureGates says of a gate. Null is false, except in a drop-in,
+// where it removes the entry.
+func (r Reader) Gate(name string) (on, stated bool) {
+	value := r.Gates.Get(name)
+	if value.IsNull() {
+		return false, value != nil && !r.Partial
+	}
+	on, err := strconv.ParseBool(value.Scalar().Text)
+	return on, err == nil
 }
 
 // Pairs reads a flag's value such as a=1,b=2.
