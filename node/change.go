@@ -26,8 +26,9 @@ type Change struct {
 
 	open     []openFile
 	allowed  []safecfg.Code
-	files    []File       // those staged so far, in order
-	problems problem.List // with the allowed errors still errors
+	files    []File                 // those staged so far, in order
+	replaced map[string]replacement // by the path with its links followed
+	problems problem.List           // with the allowed errors still errors
 	failure  error
 
 	interrupted bool // the node had a pending record
@@ -145,6 +146,10 @@ func (c *Change) finish(diff bool) (Result, error) {
 	if err := errors.Join(errs...); err != nil {
 		return Result{}, err
 	}
+	c.checkReplacements()
+	if !c.interrupted { // else a dry run has staged what a real one has written
+		c.dropUnchanged()
+	}
 	result := Result{Files: c.files}
 	if len(c.files) > 0 {
 		before, after := c.compare(c.batch.Writes())
@@ -154,6 +159,15 @@ func (c *Change) finish(diff bool) (Result, error) {
 	problems := c.problems.Allow(c.allowed)
 	result.Warnings = problems
 	return result, problems.Err()
+}
+
+// dropUnchanged forgets the files that a later step has made what they were.
+func (c *Change) dropUnchanged() {
+	written := map[string]bool{}
+	for _, w := range c.batch.Writes() {
+		written[w.Path] = true
+	}
+	c.files = slices.DeleteFunc(c.files, func(f File) bool { return !written[atomicfile.Resolve(f.Path)] })
 }
 
 // checkBetween adds the problems between files that the change brings in.

@@ -32,7 +32,8 @@ func (n Node) Check(ctx context.Context) ([]safecfg.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := l.present(); err != nil && !exists(l.path(kubeletConfig)) { // a worker has only that
+	// A worker has only the kubelet's configuration, and a new node only kubeadm's.
+	if _, err := l.present(); err != nil && !exists(l.path(kubeletConfig)) && !slices.Contains(l.usualKubeadmConfigs(), l.kubeadm) {
 		return nil, err
 	}
 	var found problem.List
@@ -58,6 +59,7 @@ func (s *state) check() problem.List {
 	for _, p := range s.pods() {
 		s.checkFiles(p)
 	}
+	s.checkPlannedFiles()
 	if !s.sameFiles {
 		s.checkCredentials()
 	}

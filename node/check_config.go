@@ -49,6 +49,9 @@ func kindOf(program controlplane.Program, flag string) componentconfig.Kind {
 // describeReader tells f the release and the flags of the program that reads it.
 func (s *state) describeReader(f *componentconfig.File) {
 	reader := s.server
+	if s.isNew() {
+		reader = s.plannedServer()
+	}
 	if f.Kind() == componentconfig.Scheduler {
 		reader = s.scheduler
 	}
@@ -61,6 +64,31 @@ func (s *state) describeReader(f *componentconfig.File) {
 	}
 	// Where these fail, the newest rules apply, to the file alone.
 	_, _ = f.SetRelease(cmp.Or(reader.Release(), s.cluster.Version)), f.AssumeFlags(flags)
+}
+
+// isNew reports whether kubeadm has yet to run on the node.
+func (s *state) isNew() bool { return len(s.pods()) == 0 && !exists(s.path(kubeletConfig)) }
+
+// plannedServer returns the API server as kubeadm will start it.
+func (s *state) plannedServer() pod {
+	return newPod(s.kubeadm, &manifest.File{Command: s.config.APIServer().Command})
+}
+
+// checkPlannedFiles looks at the configurations that the API server of a new node will read.
+func (s *state) checkPlannedFiles() {
+	if !s.isNew() {
+		return
+	}
+	p := s.plannedServer()
+	for _, f := range p.files {
+		switch kind, file := configFlags[f.Flag], s.path(f.HostPath); {
+		case kind == "" || f.HostPath == "":
+		case s.exists(file):
+			s.checkConfig(p, f.Flag, file, kind)
+		default:
+			s.warn(p.problem(f.Flag, ErrMissingFile, f.HostPath+" does not exist, so kube-apiserver would not start", "write the file before kubeadm runs"))
+		}
+	}
 }
 
 func (s *state) checkConfig(p pod, flag, file string, kind componentconfig.Kind) {

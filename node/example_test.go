@@ -62,15 +62,16 @@ func Example_newNode() {
 		if err != nil {
 			return err
 		}
+		editErr := built.APIServer().SetAudit(controlplane.Audit{PolicyFile: policy, LogPath: "-"})
 		data, err := built.Bytes()
-		if err := errors.Join(err, c.WriteFile("/etc/kubernetes/kubeadm.yaml", data, 0o600)); err != nil {
+		if err := errors.Join(editErr, err); err != nil {
 			return err
 		}
-		config, configErr := c.Kubeadm()
-		audit, auditErr := c.Config(policy, componentconfig.AuditPolicy)
-		return errors.Join(configErr, auditErr,
-			audit.Set("rules", []map[string]string{{"level": "Metadata"}}),
-			config.APIServer().SetAudit(controlplane.Audit{PolicyFile: policy, LogPath: "-"}))
+		if err := c.WriteFile("/etc/kubernetes/kubeadm.yaml", data, 0o600); err != nil {
+			return err
+		}
+		audit, err := c.Config(policy, componentconfig.AuditPolicy)
+		return errors.Join(err, audit.Set("rules", []map[string]string{{"level": "Metadata"}}))
 	})
 	written, _ := os.ReadFile(root + "/etc/kubernetes/kubeadm.yaml")
 	fmt.Println(strings.Contains(string(written), "audit-policy-file"), err)

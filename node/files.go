@@ -24,7 +24,7 @@ func (c *Change) Manifest(program controlplane.Program) (*manifest.File, error) 
 	f, err := open(c, func(l layout) string { return l.manifest(program) }, manifest.Edit)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = problem.Caused(problemIn(c.manifest(program), "", ErrMissingFile, "the node has no manifest of "+string(program),
-			"check the root, and that the program runs on this node"), err)
+			"check the root, and that the program runs on this node; before kubeadm init, edit the kubeadm configuration alone"), err)
 	}
 	return f, err
 }
@@ -88,7 +88,7 @@ func (c *Change) WriteFile(path string, data []byte, mode fs.FileMode) error {
 func (c *Change) replace(file string, mode fs.FileMode, edit func([]byte) []byte) error {
 	options := atomicfile.Options{MaxSize: maxFileSize, CreateMode: mode}
 	change := safecfg.Change{Path: "content", Op: safecfg.Added, New: safecfg.Redacted}
-	return c.fail(atomicfile.Update(c.ctx, file, options, func(_ string, old []byte, info fs.FileInfo) ([]byte, error) {
+	return c.fail(atomicfile.Update(c.ctx, file, options, func(resolved string, old []byte, info fs.FileInfo) ([]byte, error) {
 		data := edit(old)
 		if bytes.Equal(data, old) {
 			return old, nil
@@ -97,7 +97,7 @@ func (c *Change) replace(file string, mode fs.FileMode, edit func([]byte) []byte
 			change.Op, change.Old = safecfg.Modified, safecfg.Redacted
 		}
 		c.files = append(c.files, File{Path: file, Changes: []safecfg.Change{change}})
-		c.checkReplacement(file, old, data)
+		c.noteReplacement(resolved, replacement{file, old})
 		return data, nil
 	}))
 }

@@ -15,8 +15,29 @@ import (
 
 // The ways to open a door or strand data that pass through no edit of the file concerned.
 
-// checkReplacement holds a file that is replaced as bytes to the rules of an edit that leads
-// there, if it is of a kind that can open a door or strand data.
+// A replacement is a file that is replaced as bytes, and what it had before the first time.
+type replacement struct {
+	file string
+	old  []byte
+}
+
+func (c *Change) noteReplacement(resolved string, r replacement) {
+	if _, again := c.replaced[resolved]; !again {
+		c.replaced[resolved] = r
+	}
+}
+
+// checkReplacements judges each such file as the whole change leaves it.
+func (c *Change) checkReplacements() {
+	for _, w := range c.batch.Writes() {
+		if r, ok := c.replaced[w.Path]; ok {
+			c.checkReplacement(r.file, r.old, w.New)
+		}
+	}
+}
+
+// checkReplacement holds a file to the rules of an edit that leads from old to data, if
+// it is of a kind that can open a door or strand data.
 func (c *Change) checkReplacement(file string, old, data []byte) {
 	var problems problem.List
 	if before, after, ok := parseBoth(manifest.Parse, old, data); ok {

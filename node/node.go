@@ -69,7 +69,7 @@ func (n Node) Edit(ctx context.Context, edit func(*Change) error) (Result, error
 	if err := recordBatch.Lock(ctx, recordOptions(), l.path(pendingPath)); err != nil {
 		return Result{}, err
 	}
-	c := &Change{layout: l}
+	c := &Change{layout: l, replaced: map[string]replacement{}}
 	c.ctx, c.batch = atomicfile.Begin(ctx)
 	defer c.release()
 

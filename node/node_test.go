@@ -105,6 +105,64 @@ func TestOnlyTheFinalStateIsJudged(t *testing.T) {
 	f.edit(all(fatal, setTTL))
 }
 
+func writeFile(name, text string) func(*node.Change) error {
+	return func(c *node.Change) error { return c.WriteFile(name, []byte(text), 0o600) }
+}
+
+func TestBytesAreJudgedAsTheChangeLeavesThem(t *testing.T) {
+	f := newFixture(t)
+	sound := f.read(kubeletYAML)
+	open := writeFile(kubeletYAML, sound+"readOnlyPort: 10255\n")
+	_ = f.refuse(all(writeFile(kubeletYAML, "neither: kind\n"), open), controlplane.ErrOpenAccess)
+	if result := f.edit(all(open, writeFile(kubeletYAML, sound))); result.Changed() {
+		t.Errorf("nothing is written, but the result is %v", result)
+	}
+}
+
+func TestANewNodeIsCheckedBeforeKubeadmRuns(t *testing.T) {
+	const config = `apiVersion: kubeadm.k8s.io/v1beta4
+kind: InitConfiguration
+localAPIEndpoint: {advertiseAddress: 192.0.2.2}
+---
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: ClusterConfiguration
+kubernetesVersion: v1.33.4
+apiServer:
+  extraArgs: [{name: authentication-config, value: ` + pki + `authn.yaml}]
+`
+	authentication := func(version string) func(*node.Change) error {
+		return writeFile(pki+"authn.yaml", "apiVersion: apiserver.config.k8s.io/"+version+"\nkind: AuthenticationConfiguration\n")
+	}
+	f := &fixture{Node: node.Node{Root: t.TempDir()}, t: t}
+	_ = f.refuse(all(authentication("v1"), writeFile(kubeadmYAML, config)), safecfg.ErrInvalidValue) // which came in 1.34
+	for _, found := range [][]safecfg.Problem{f.edit(writeFile(kubeadmYAML, config)).Warnings, f.check()} {
+		if len(found) != 1 || found[0].Code != node.ErrMissingFile || found[0].Severity != safecfg.Warning {
+			t.Errorf("without the file: %v", found)
+		}
+	}
+	if found := append(f.edit(authentication("v1beta1")).Warnings, f.check()...); len(found) > 0 {
+		t.Errorf("with the file: %v", found)
+	}
+}
+
+func TestManyNewFilesCostNoMoreEach(t *testing.T) {
+	each := func(n int) float64 {
+		f := &fixture{Node: node.Node{Root: t.TempDir(), DryRun: true}, t: t}
+		return testing.AllocsPerRun(1, func() {
+			f.edit(func(c *node.Change) (err error) {
+				for i := range n {
+					data, openErr := c.Hiera(fmt.Sprintf("/hieradata/%d.yaml", i))
+					err = errors.Join(err, openErr, data.Set("a", 1))
+				}
+				return err
+			})
+		}) / float64(n)
+	}
+	if few, many := each(10), each(100); many > few {
+		t.Errorf("%.0f allocations for each of 10 files, and %.0f for each of 100", few, many)
+	}
+}
+
 func TestOneRefusalStopsEveryFile(t *testing.T) {
 	f, errOwn := newFixture(t), errors.New("the caller's own")
 	_ = f.refuse(all(everything, setFlag(controlplane.Scheduler, "v", "loud")), controlplane.ErrFatalFlag)

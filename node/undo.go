@@ -156,7 +156,7 @@ func (c *Change) restoreFile(e entry, judged bool) error {
 			*p = atomicfile.Permissions{Mode: e.Before.Mode.Perm(), Owner: e.Before.Owner, Group: e.Before.Group}
 		}
 	}
-	return atomicfile.Update(c.ctx, file, options, func(_ string, data []byte, info fs.FileInfo) ([]byte, error) {
+	return atomicfile.Update(c.ctx, file, options, func(resolved string, data []byte, info fs.FileInfo) ([]byte, error) {
 		missing = info == nil
 		switch {
 		case missing && e.Before == nil, !missing && e.Before != nil && bytes.Equal(data, e.Before.Data):
@@ -171,7 +171,7 @@ func (c *Change) restoreFile(e entry, judged bool) error {
 			return nil, atomicfile.ErrRemove
 		}
 		if judged {
-			c.checkReplacement(file, data, e.Before.Data)
+			c.noteReplacement(resolved, replacement{file, data})
 		}
 		return e.Before.Data, nil
 	})
