@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/safecfg/safecfg"
@@ -21,7 +22,7 @@ type encoder struct {
 	depth   int             // of its calls, which stops a cycle
 	size    int             // about how many bytes the result will take
 	strict  bool            // refuse variables that Puppet 8 cannot have, as no Bytes will
-	fields  map[reflect.Type][]field
+	structs map[reflect.Type]*structType
 	refusal *safecfg.Problem
 }
 
@@ -108,7 +109,7 @@ func (e *encoder) below(step rules.Segment, v reflect.Value) yamledit.Value {
 }
 
 func (e *encoder) sequence(v reflect.Value) yamledit.Value {
-	items := make([]yamledit.Value, 0, min(v.Len(), yamledit.MaxValues))
+	items := slices.Grow(make([]yamledit.Value, 0, 8), min(v.Len(), yamledit.MaxValues)) // a few stay on the stack
 	for i := 0; i < v.Len() && e.refusal == nil; i++ {
 		items = append(items, e.below(rules.Segment{Name: strconv.Itoa(i), Number: true}, v.Index(i)))
 	}

@@ -159,6 +159,10 @@ func TestWhatPuppetCannotHoldNamesItsPath(t *testing.T) {
 		{map[any]int{80: 1, big.NewInt(80): 2}, safecfg.ErrDuplicateKey, "a[80]"},
 		{map[any]int{"x": 1, word("x"): 2}, safecfg.ErrDuplicateKey, "a.x"},
 		{twice{}, safecfg.ErrDuplicateKey, "a.zone"},
+		{struct {
+			Zone  int
+			Other int `hiera:"zone"`
+		}{}, safecfg.ErrDuplicateKey, "a.zone"},
 		{[]string{"hunter2\xff"}, safecfg.ErrInvalidValue, "a[0]"},
 		{json.Number("hunter2"), safecfg.ErrInvalidValue, "a"},
 		{failing{}, safecfg.ErrInvalidValue, "a"},

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/hiera/internal/rules"
+	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
 // A field is a struct's field, as its tag describes it.
@@ -16,31 +18,47 @@ type field struct {
 	omitEmpty, omitZero, inline bool
 }
 
-func (e *encoder) structMembers(v reflect.Value) []member {
-	members := make([]member, 0, v.NumField())
-	for _, f := range e.fieldsOf(v.Type()) {
+// A structType is what is written of one type of struct.
+type structType struct {
+	fields    []field
+	mayRepeat bool // a field is inline, or two have one name
+}
+
+func (e *encoder) structEntries(v reflect.Value) []yamledit.Entry {
+	t := e.structType(v.Type())
+	entries := make([]yamledit.Entry, 0, len(t.fields))
+	for _, f := range t.fields {
 		switch value := v.Field(f.index); {
 		case f.inline && value.Kind() == reflect.Pointer && value.IsNil():
 		case f.inline:
-			members = append(members, e.members(e.plain(value))...)
+			entries = append(entries, e.entries(e.plain(value))...)
 		case f.omitEmpty && isEmpty(value), f.omitZero && isZero(value):
 		default:
-			members = append(members, member{e.name(f.name), value})
+			entries = append(entries, e.entry(f.name, value))
 		}
 	}
-	return members
+	if t.mayRepeat {
+		seen := make(map[string]bool, len(entries))
+		for _, entry := range entries {
+			if seen[entry.Key] {
+				e.refuseDuplicate(rules.Segment{Name: entry.Key})
+			}
+			seen[entry.Key] = true
+		}
+	}
+	return entries
 }
 
-func (e *encoder) fieldsOf(t reflect.Type) []field {
-	fields, known := e.fields[t]
-	if known {
-		return fields
+func (e *encoder) structType(t reflect.Type) *structType {
+	if known := e.structs[t]; known != nil {
+		return known
 	}
-	opaque := t.NumField() > 0
+	s, opaque := new(structType), t.NumField() > 0
 	for i := range t.NumField() {
 		f, written := describeField(t.Field(i))
 		if written {
-			fields = append(fields, f)
+			s.mayRepeat = s.mayRepeat || f.inline || slices.ContainsFunc(s.fields, func(other field) bool { return other.name == f.name })
+			s.fields = append(s.fields, f)
 		}
 		opaque = opaque && !written && !t.Field(i).IsExported()
 	}
@@ -49,11 +67,11 @@ func (e *encoder) fieldsOf(t reflect.Type) []field {
 		e.refuse(safecfg.ErrWrongType, "a "+t.String()+" has neither fields to write nor a MarshalText method",
 			"convert it to a string, a map or, for CPUs, a safecfg cpuset.Set")
 	}
-	if e.fields == nil {
-		e.fields = map[reflect.Type][]field{}
+	if e.structs == nil {
+		e.structs = map[reflect.Type]*structType{}
 	}
-	e.fields[t] = fields
-	return fields
+	e.structs[t] = s
+	return s
 }
 
 func describeField(sf reflect.StructField) (f field, written bool) {

@@ -3,6 +3,7 @@ package hiera
 import (
 	"cmp"
 	"encoding"
+	"maps"
 	"math/big"
 	"reflect"
 	"slices"
@@ -15,7 +16,7 @@ import (
 	"github.com/safecfg/safecfg/internal/yamledit"
 )
 
-// A member is a struct's field or a map's entry.
+// A member is a map's entry.
 type member struct {
 	key   rules.Segment // as it will stand in the file
 	value reflect.Value
@@ -27,17 +28,26 @@ func (e *encoder) topLevel(data any) ([]yamledit.Entry, *safecfg.Problem) {
 	return entries, e.refusal
 }
 
-// entries encodes a struct or a map.
+// entries encodes a struct in the order of its fields, or a map in the order of its keys.
 func (e *encoder) entries(v reflect.Value) []yamledit.Entry {
+	defer e.leave()
+	switch {
+	case !e.enter():
+		return nil
+	case v.Kind() == reflect.Struct:
+		return e.structEntries(v)
+	}
+	switch m := v.Interface().(type) { // the commonest maps need no reflection to be listed
+	case map[string]any:
+		return namedEntries(e, m)
+	case map[string]string:
+		return namedEntries(e, m)
+	}
 	members := e.members(v)
-	entries, seen := make([]yamledit.Entry, len(members)), map[rules.Segment]bool{}
-	mayRepeat := v.Kind() != reflect.Map || v.Type().Key() != reflect.TypeFor[string]()
+	entries := make([]yamledit.Entry, len(members))
 	for i, m := range members {
-		if seen[m.key] {
-			e.path = append(e.path, m.key)
-			e.refuse(safecfg.ErrDuplicateKey, "two fields or keys have this name", "rename one")
-		} else if mayRepeat {
-			seen[m.key] = true
+		if i > 0 && m.key == members[i-1].key {
+			e.refuseDuplicate(m.key)
 		}
 		entries[i] = yamledit.Entry{Key: m.key.Name, Value: e.below(m.key, m.value)}
 		if m.key.Number {
@@ -47,27 +57,38 @@ func (e *encoder) entries(v reflect.Value) []yamledit.Entry {
 	return entries
 }
 
-// members lists a struct in the order of its fields, or a map in the order of its keys.
-func (e *encoder) members(v reflect.Value) []member {
-	defer e.leave()
-	switch {
-	case !e.enter():
-		return nil
-	case v.Kind() == reflect.Struct:
-		return e.structMembers(v)
+func namedEntries[V any](e *encoder, m map[string]V) []yamledit.Entry {
+	names := slices.AppendSeq(slices.Grow(make([]string, 0, 8), len(m)), maps.Keys(m)) // a few stay on the stack
+	slices.Sort(names)
+	entries := make([]yamledit.Entry, len(names))
+	for i, name := range names {
+		entries[i] = e.entry(name, reflect.ValueOf(m[name]))
 	}
-	members := make([]member, 0, v.Len())
-	if m, ok := v.Interface().(map[string]any); ok { // reflection would allocate for each key and value
-		for key, value := range m {
-			members = append(members, member{e.name(key), reflect.ValueOf(value)})
-		}
-	} else {
-		for key, value := range v.Seq2() {
-			members = append(members, member{e.key(key), value})
-		}
+	return entries
+}
+
+func (e *encoder) entry(name string, v reflect.Value) yamledit.Entry {
+	key := e.name(name)
+	return yamledit.Entry{Key: key.Name, Value: e.below(key, v)}
+}
+
+// members lists any map in the order of its keys.
+func (e *encoder) members(v reflect.Value) []member {
+	members := make([]member, v.Len())
+	// One slice holds the copies of all values, and gives each the address that its methods may need.
+	key, values := reflect.New(v.Type().Key()).Elem(), reflect.MakeSlice(reflect.SliceOf(v.Type().Elem()), v.Len(), v.Len())
+	for i, iter := 0, v.MapRange(); i < len(members) && iter.Next(); i++ {
+		key.SetIterKey(iter)
+		values.Index(i).SetIterValue(iter)
+		members[i] = member{e.key(key), values.Index(i)}
 	}
 	slices.SortFunc(members, func(a, b member) int { return compareKeys(a.key, b.key) })
 	return members
+}
+
+func (e *encoder) refuseDuplicate(key rules.Segment) {
+	e.path = append(e.path, key)
+	e.refuse(safecfg.ErrDuplicateKey, "two fields or keys have this name", "rename one")
 }
 
 // compareKeys puts 80 after all text, and before 443.
@@ -102,6 +123,9 @@ func (e *encoder) name(text string) rules.Segment {
 
 // key encodes a map's key. Numbers pass only where Get returns them: in a nested map[any]any.
 func (e *encoder) key(v reflect.Value) rules.Segment {
+	if v.Type() == reflect.TypeFor[string]() {
+		return e.name(v.String())
+	}
 	switch key := v.Interface().(type) {
 	case *big.Int:
 		if key != nil && v.Kind() != reflect.Interface {
