@@ -51,7 +51,8 @@ func (f *File) setOnlySoundEntries() bool {
 }
 
 func (f *File) site() rules.Site {
-	return rules.Site{Puppet7: f.reader.Puppet == 7, Defines: f.defines}
+	defines := func(variable string) bool { return f.mapped[variable] || f.reader.Site.defines(variable) }
+	return rules.Site{Puppet7: f.reader.Puppet == 7, Defines: defines, LooksUp: f.reader.Site.looksUp}
 }
 
 // guard spares the second tree where neither fault can be new: only Replace can bring

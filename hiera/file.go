@@ -22,8 +22,8 @@ type File struct {
 	fillOnce sync.Once
 	reader   Reader
 
-	defines   func(variable string) bool // set for a file of a Hierarchy
-	hierarchy *Hierarchy                 // set during its Edit
+	mapped    map[string]bool // in a hiera.yaml, the variables that its mapped_paths set
+	hierarchy *Hierarchy      // set during its Edit
 
 	// What the calls so far have done.
 	set      [][]rules.Segment // the keys that were set

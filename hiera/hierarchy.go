@@ -18,7 +18,8 @@ import (
 
 // Options describe a node, and the Puppet that looks its data up.
 type Options struct {
-	// Reader's Backend is not used, since each level names its own.
+	// Reader's Backend is not used, since each level names its own. Its Site is by
+	// default the directory of hiera.yaml.
 	Reader Reader
 
 	// FactsFile holds facts as JSON or YAML, and Facts those that go over them, in
@@ -55,13 +56,13 @@ type Hierarchy struct {
 	global, environment func() *layer
 	modules             *cache[moduleID, *layer]
 	files               *cache[fileID, *File]
-	manifests           func() environment.Manifests
 	dataFiles           func() map[string]environment.DataFile
 }
 
 // LoadHierarchy reads an environment's hiera.yaml, which must be of version 5. The
 // faults in it are found by [Hierarchy.Check], and fail each lookup.
 func LoadHierarchy(path string, options Options) (*Hierarchy, error) {
+	options.Reader.Site = cmp.Or(options.Reader.Site, NewSite(filepath.Dir(path)))
 	config, err := loadConfig(path, options.Reader)
 	if err != nil {
 		return nil, err
@@ -70,16 +71,13 @@ func LoadHierarchy(path string, options Options) (*Hierarchy, error) {
 	if h.variables, err = options.variables(); err != nil {
 		return nil, err
 	}
-	h.manifests = sync.OnceValue(func() environment.Manifests { return environment.ReadManifests(config.dir) })
-	config.file.defines = func(variable string) bool { return config.Mapped[variable] || h.defines(variable) }
+	config.file.mapped = config.Mapped
 	if options.ModulePath == nil {
 		h.options.ModulePath, err = environment.ModulePath(config.dir)
 	}
 	h.forget()
 	return h, err
 }
-
-func (h *Hierarchy) defines(variable string) bool { return h.manifests().Defines(variable) }
 
 // forget drops what has been read of the data.
 func (h *Hierarchy) forget() {

@@ -132,7 +132,7 @@ func (c *levelCheck) checkHiding(name string, high, low *yamledit.Node) {
 		return
 	}
 	// Data outside hiera.yaml's directory has its manifests elsewhere too.
-	if strings.HasPrefix(environment.Absolute(high.File()), environment.Absolute(c.h.config.dir)) && !c.h.manifests().MayMerge(name) {
+	if strings.HasPrefix(environment.Absolute(high.File()), environment.Absolute(c.h.config.dir)) && !c.h.options.Reader.Site.mayMerge(name) {
 		p := hiddenEntries(high, low, lost)
 		p.Remedy += "; if that is meant, say so with merge: first"
 		c.problems.Warn(p)

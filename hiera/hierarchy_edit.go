@@ -3,6 +3,7 @@ package hiera
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +30,7 @@ func (h *Hierarchy) Edit(ctx context.Context, level string, edit func(*File) err
 	h.forget() // the files may have changed since, and one is about to
 	defer h.forget()
 	return h.reader(backend).Edit(ctx, path, func(f *File) error {
-		f.hierarchy, f.defines = h, h.defines
+		f.hierarchy = h
 		f.Allow(h.options.Allow...)
 		if err := edit(f); err != nil {
 			return err
@@ -69,8 +70,11 @@ func (h *Hierarchy) target(name string) (path, backend string, _ error) {
 			return "", "", l.Node.Problem(safecfg.ErrInvalidValue, fmt.Sprintf("the level has %d files for this node", len(l.places)),
 				"give the path of one in place of the level's name; for a glob, create the file first")
 		case !l.places[max(i, 0)].complete:
-			return "", "", l.Node.Problem(ErrBadVariable, "a variable in the level's path is not defined, is empty or has .. in it",
+			return "", "", l.Node.Problem(ErrBadVariable, "a variable in the level's path is not defined, is empty or leads out of its directory",
 				"give the fact or variable that the node has")
+		case l.places[max(i, 0)].path != filepath.Clean(l.places[max(i, 0)].path):
+			return "", "", l.Node.Problem(safecfg.ErrInvalidValue, "the level's path ends in a slash or has .. after what is no directory, so Puppet finds no file there",
+				"correct it in hiera.yaml")
 		}
 		return l.places[max(i, 0)].path, l.Backend, nil
 	}

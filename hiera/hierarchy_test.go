@@ -327,6 +327,57 @@ func TestAWriteNeedsOneFileThatTheNodeReads(t *testing.T) {
 	}
 }
 
+func TestAWriteStaysWherePuppetReads(t *testing.T) {
+	for _, tt := range []struct {
+		fields, x, want string
+		code            safecfg.Code
+	}{
+		{"path: nodes/../a.yaml", "", "data/a.yaml", ""},
+		{"path: ../a.yaml, datadir: absent", "", "a.yaml", ""},
+		{"glob: n1.yaml, datadir: 'd*/*'", "", nodeFile, ""},
+		{"path: absent/../a.yaml", "", "", safecfg.ErrInvalidValue},
+		{"path: a.yaml, datadir: absent/../data", "", "", safecfg.ErrInvalidValue},
+		{"path: a.yaml/", "", "", safecfg.ErrInvalidValue},
+		{"path: '%{x}.yaml'", "/elsewhere/a", "", ErrBadVariable},
+		{"path: a.yaml, datadir: 'data/%{x}'", "../..", "", ErrBadVariable},
+	} {
+		inTree(t, files{"hiera.yaml": "{version: 5, hierarchy: [{name: a, " + tt.fields + "}]}", nodeFile: ""})
+		path, err := n1(t, Options{Variables: map[string]any{"x": tt.x}}).Path("a")
+		if filepath.ToSlash(path) != tt.want || err != nil && !errors.Is(err, tt.code) {
+			t.Errorf("%+v: got %q, %v", tt, path, err)
+		}
+	}
+}
+
+func TestWhereAnEnvironmentIsKeptIsNoPattern(t *testing.T) {
+	const dir = "a[!1]{b/manifests/c/"
+	inTree(t, files{
+		dir + "hiera.yaml": "{version: 5, hierarchy: [{name: a, glob: '*.yaml'}]}", dir + "manifests/site.pp": "$fqdn = 'x'",
+		dir + commonFile: "a: 1\nb: '%{fqdn}'",
+	})
+	h, err := LoadHierarchy(dir+"hiera.yaml", Options{})
+	if got, lookupErr := h.Lookup("a"); got.Value != 1 || h.Backend(dir+commonFile) != YAML {
+		t.Fatalf("got %v, %v, %v", got, err, lookupErr)
+	}
+	if f, err := h.Load(dir + commonFile); err != nil || len(f.Check()) > 0 {
+		t.Errorf("got %v, %v", f.Check(), err)
+	}
+}
+
+func TestASiteMayLookAKeyUpWithItsStrayColon(t *testing.T) {
+	inTree(t, files{
+		"modules/p/manifests/init.pp": "class p($a = lookup('p::x:a'), $b = lookup({name => \"p::x:b\"})) {}",
+		nodeFile:                      `k: "%{alias(\"p::x:::c\")}"`,
+		commonFile:                    "p::x:a: 1\np::x:b: 1\np::x:::c: 1\np::x:d: 1\n",
+	})
+	for site, want := range map[*Site]int{nil: 4, new(Site): 4, NewSite("."): 1} {
+		f, err := Reader{Site: site}.Load(commonFile)
+		if got := f.Check(); err != nil || len(got) != want || got[want-1].Line != 4 {
+			t.Errorf("got %v, %v, want %d warnings", got, err, want)
+		}
+	}
+}
+
 func TestHierarchyCheck(t *testing.T) {
 	const hides, hidden = "a: {x: 2}", "a: {x: 1, z: 2}\n"
 	level := func(fields string) files {

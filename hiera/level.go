@@ -3,6 +3,7 @@ package hiera
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,12 +32,17 @@ type location struct {
 	complete bool // no variable in it was empty, or led out of its directory
 }
 
+func (l *level) hasGlobs() bool { return strings.HasPrefix(l.Kind, "glob") }
+
 // locate finds where a level's files would be. Puppet 8 forgives an undefined
 // variable in a path, though not in datadir or the options.
 func (h *Hierarchy) locate(dir string, l *level) error {
 	s := h.newSearch(withoutLookups)
 	defer func() { l.warnings = s.warnings }()
-	datadir, err := s.text(l.Node, environment.Join(dir, l.Datadir))
+	if dir = filepath.ToSlash(dir); l.hasGlobs() {
+		dir = ruby.QuoteGlob(dir) // datadir is a part of the pattern, but not where hiera.yaml is kept
+	}
+	datadir, err := s.path(l.Node, ruby.Join(dir, l.Datadir))
 	if _, optionsErr := rules.Decode(l.Options, s.interpolate); err != nil || optionsErr != nil {
 		return cmp.Or(err, optionsErr)
 	}
@@ -64,25 +70,39 @@ func (h *Hierarchy) locate(dir string, l *level) error {
 
 // expand adds to l the places that one of its paths or globs stands for.
 func (s *search) expand(l *level, datadir string, template *yamledit.Node) error {
-	text, err := s.text(template, template.Text())
+	text, err := s.path(template, template.Text())
 	if err != nil {
 		return err
 	}
-	paths := []string{environment.Join(datadir, text)}
-	if strings.HasPrefix(l.Kind, "glob") {
-		if paths, err = ruby.Glob(datadir, text); err != nil {
-			return template.Problem(safecfg.ErrLimit, err.Error(), "make it narrower")
-		}
-		if strings.Contains(text, "**/") && !strings.Contains(text, "{") && !slices.IsSorted(paths) {
-			s.warn(template.Problem(ErrJRuby, "Puppet Server puts these files in another order: a.yaml before a/b.yaml",
-				"give no directory the first letters of a file beside it"))
-		}
+	whole := ruby.Join(datadir, text)
+	paths := make([]string, 1)
+	if l.hasGlobs() {
+		paths, err = ruby.Glob(".", whole)
+	} else {
+		paths[0], err = ruby.Resolve(whole)
 	}
-	escapes := strings.Count(text, "..") > strings.Count(template.Text(), "..")
+	switch {
+	case errors.Is(err, ruby.ErrOddPath):
+		return template.Problem(ErrUnsupported, err.Error(), "name the directories without those, or ask puppet lookup")
+	case err != nil:
+		return template.Problem(safecfg.ErrLimit, err.Error(), "make it narrower")
+	case strings.Contains(whole, "**/") && !strings.Contains(whole, "{") && !slices.IsSorted(paths):
+		s.warn(template.Problem(ErrJRuby, "Puppet Server puts these files in another order: a.yaml before a/b.yaml",
+			"give no directory the first letters of a file beside it"))
+	}
 	for _, path := range paths {
-		l.places = append(l.places, location{path, !s.incomplete && !escapes})
+		l.places = append(l.places, location{path, !s.incomplete})
 	}
 	return nil
+}
+
+// path interpolates a path, and notes if a variable leads out of its directory.
+func (s *search) path(n *yamledit.Node, template string) (string, error) {
+	text, err := s.text(n, template)
+	if strings.Count(text, "..") > strings.Count(template, "..") || ruby.IsAbsolute(text) && !ruby.IsAbsolute(template) {
+		s.incomplete = true
+	}
+	return text, err
 }
 
 // mappedItems returns the items of the variable that n names.
@@ -160,7 +180,7 @@ func (h *Hierarchy) load(path, backend string) (*File, error) {
 		return f, nil
 	}
 	return h.files.get(fileID{path, backend}, func() (*File, error) {
-		f := &File{reader: h.reader(backend), defines: h.defines}
+		f := &File{reader: h.reader(backend)}
 		return f.open(configfile.Load(f.format(path), path))
 	})
 }

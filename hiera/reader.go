@@ -34,6 +34,9 @@ type Reader struct {
 	// Backend is by default [JSON] for a name that ends in .json, and else [YAML].
 	Backend Backend
 
+	// Site, unless nil, is the code that uses the data.
+	Site *Site
+
 	// Mode and Group, a name or a number, are for a file that Edit creates. By
 	// default it gets those of the nearest data files; if there are none, 0640 and
 	// its directory's group.

@@ -25,7 +25,7 @@ type search struct {
 	done       map[string]result // of the keys that are interpolated
 	work       int
 	sources    []source
-	incomplete bool // a variable was empty, or an interpolated key was absent
+	incomplete bool // a variable was empty or left its directory, or an interpolated key was absent
 	warnings   problem.List
 }
 

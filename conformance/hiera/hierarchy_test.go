@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -182,6 +183,44 @@ func TestRareDataIsLookedUpAsPuppetDoes(t *testing.T) {
 		for _, p := range puppets[:2] {
 			agreeOnNode(t, p, node{Environment: dir, Facts: filepath.Join(dir, "facts.json"), Keys: []string{"k"}}, new(count))
 		}
+	}
+}
+
+func TestOddPathsLeadWhereTheyDoInPuppet(t *testing.T) {
+	files := map[string]string{"facts.json": `{"up": "..", "star": "*"}`}
+	for _, dir := range []string{".", "data", "data/sub", "data/sub/sub", "other", "other/deep"} {
+		files[dir+"/a.yaml"] = "k: [" + dir + "]"
+	}
+	try := func(kind, datadir, path string, supported bool) {
+		files["hiera.yaml"] = fmt.Sprintf("{version: 5, hierarchy: [{name: a, datadir: %q, %s: %q}]}", datadir, kind, path)
+		dir := environment(t, files)
+		must(t, os.Symlink("other/deep", filepath.Join(dir, "link")))
+		n := node{Environment: dir, Facts: filepath.Join(dir, "facts.json"), Keys: []string{"k"}, Merge: "unique"}
+		t.Run(kind+" "+path+" in "+datadir, func(t *testing.T) {
+			if supported {
+				for _, p := range puppets {
+					agreeOnNode(t, p, n, new(count))
+				}
+				return
+			}
+			h, err := hiera.LoadHierarchy(filepath.Join(dir, "hiera.yaml"), hiera.Options{})
+			must(t, err)
+			if got, err := h.Lookup("k"); !errors.Is(err, hiera.ErrUnsupported) {
+				t.Errorf("got %v, %v, want it left to Puppet", got, err)
+			}
+		})
+	}
+	for _, kind := range []string{"path", "glob"} {
+		for _, datadir := range []string{"data", "absent", "absent/../data", "link", "./data//sub/.", "data/sub/%{up}", "d*", "{other,data}", "data/%{star}"} {
+			for _, path := range []string{"a.yaml", "../a.yaml", "./../data/a.yaml", "absent/../a.yaml", "sub/../a.yaml", "a.yaml/../a.yaml", "a.yaml/", "a.yaml/.", "*/../a.yaml"} {
+				try(kind, datadir, path, true)
+			}
+		}
+		try(kind, "data/**", "a.yaml", true)
+		try(kind, "data/**", "sub/../a.yaml", kind == "path")
+		try(kind, "data", ".*/a.yaml", kind == "path")
+		try(kind, ".", "link/../a.yaml", false)
+		try(kind, "link/..", "a.yaml", false)
 	}
 }
 

@@ -39,12 +39,16 @@ func DataFiles(dir string, settings *rules.Settings) map[string]DataFile {
 				if l.Kind == "mapped_paths" && i < 2 || strings.HasPrefix(l.Kind, "uri") {
 					continue
 				}
-				template := deployed().ReplaceAllString(filepath.ToSlash(Join(l.Datadir, n.Text())), "")
+				template := deployed().ReplaceAllString(filepath.ToSlash(ruby.Join(l.Datadir, n.Text())), "")
 				pattern := variables().ReplaceAllString(template, "*")
-				paths, _ := ruby.Glob(dir, pattern) // past the limit, the level has no files to check
+				if rules.NeedsRuby(l.Backend) && filepath.Base(pattern) == "*" && filepath.Base(template) != "*" {
+					continue // the path names no file, so the backend makes its own names from it
+				}
+				paths, _ := ruby.Glob(".", ruby.Join(ruby.QuoteGlob(dir), pattern)) // past the limit, the level has no files to check
+				literal := len(filepath.Clean(pattern)) - strings.Count(pattern, "*")
 				for _, path := range paths {
 					rank++
-					file := DataFile{l, path, hierarchy, rank, pattern == template, len(pattern) - strings.Count(pattern, "*")}
+					file := DataFile{l, path, hierarchy, rank, pattern == template, literal}
 					if other := all[Absolute(path)]; file.literal > other.literal && filepath.Base(path) != configName {
 						all[Absolute(path)] = file
 					}

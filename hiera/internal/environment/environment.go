@@ -35,7 +35,7 @@ func ModulePath(environment string) (dirs []string, _ error) {
 	}
 	for dir := range strings.SplitSeq(list, ":") {
 		if !strings.Contains(dir, "$") {
-			dirs = append(dirs, Join(environment, strings.TrimSpace(dir)))
+			dirs = append(dirs, filepath.Clean(ruby.Join(filepath.ToSlash(environment), strings.TrimSpace(dir))))
 		}
 	}
 	return dirs, nil
@@ -72,14 +72,6 @@ func Modules(modulePath []string) (names []string) {
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil || errors.Is(err, fs.ErrPermission)
-}
-
-// Join is Ruby's, in which an absolute path stays as it is.
-func Join(dir, path string) string {
-	if filepath.IsAbs(path) || strings.HasPrefix(path, "/") {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }
 
 // Absolute is the path by which [DataFiles] knows a file.

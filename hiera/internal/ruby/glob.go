@@ -1,6 +1,7 @@
 package ruby
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path"
@@ -14,18 +15,24 @@ const maxGlobWork = 1_000_000
 // Glob returns the files that a pattern with slashes matches from dir on, in the
 // order of Ruby's Dir.glob: by the alternatives in braces, and then by name. A
 // wildcard does not match a leading dot, and ** follows no link. As in Ruby, what
-// cannot be read is left out.
+// cannot be read is left out. With [ErrOddPath], Ruby may find other files.
 func Glob(dir, pattern string) ([]string, error) {
 	var g globber
-	if g.expand(dir, pattern); g.work > maxGlobWork {
+	if g.expand(filepath.Clean(dir), pattern); g.work > maxGlobWork {
 		return nil, errors.New("the glob looks at more than 1,000,000 names")
 	}
-	return g.found, nil
+	return g.found, g.err
 }
+
+var globSyntax = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "!", `\!`, "{", `\{`)
+
+// QuoteGlob returns the pattern that matches only path.
+func QuoteGlob(path string) string { return globSyntax.Replace(filepath.ToSlash(path)) }
 
 type globber struct {
 	found []string
 	work  int
+	err   error
 }
 
 // spend counts work, and reports whether more may be done.
@@ -65,18 +72,39 @@ func (g *globber) expand(dir, pattern string) {
 	if root := filepath.VolumeName(pattern) + "/"; strings.HasPrefix(pattern, root) {
 		dir, pattern = root, pattern[len(root):]
 	}
-	g.walk(dir, strings.Split(strings.NewReplacer("[!", "[^", "-]", `\-]`).Replace(pattern), "/"))
+	parts := strings.Split(strings.NewReplacer("[!", "[^", "-]", `\-]`).Replace(pattern), "/")
+	if isOdd(parts[:len(parts)-1]) {
+		g.err = ErrOddPath
+	}
+	g.walk(dir, parts)
+}
+
+// isOdd finds the patterns whose matches turn on how Ruby lists . and .. in a directory.
+func isOdd(dirs []string) bool {
+	recursive := false
+	for _, dir := range dirs {
+		if recursive && dir == ".." || strings.HasPrefix(dir, ".*") && strings.Trim(dir[1:], "*") == "" {
+			return true
+		}
+		recursive = recursive || dir == "**"
+	}
+	return false
 }
 
 func (g *globber) walk(at string, parts []string) {
 	if len(parts) == 0 {
 		if info, err := os.Stat(at); err == nil && !info.IsDir() {
-			g.found = append(g.found, at)
+			g.found = append(g.found, filepath.Clean(at))
 		}
 		return
 	}
+	at = strings.TrimSuffix(at, "/") + "/" // not cleaned, as absent/.. is nowhere
+	if parts[0] == ".." {
+		_, err := Resolve(at + "..")
+		g.err = cmp.Or(g.err, err)
+	}
 	if !strings.ContainsAny(parts[0], `*?[\`) {
-		g.walk(filepath.Join(at, parts[0]), parts[1:])
+		g.walk(at+parts[0], parts[1:])
 		return
 	}
 	next := parts
@@ -87,10 +115,10 @@ func (g *globber) walk(at string, parts []string) {
 	for i := 0; i < len(entries) && g.spend(1); i++ {
 		name := entries[i].Name()
 		if matches, _ := path.Match(next[0], name); matches && (name[0] != '.' || next[0][0] == '.') {
-			g.walk(filepath.Join(at, name), next[1:])
+			g.walk(at+name, next[1:])
 		}
 		if len(next) < len(parts) && entries[i].IsDir() && name[0] != '.' {
-			g.walk(filepath.Join(at, name), parts)
+			g.walk(at+name, parts)
 		}
 	}
 }

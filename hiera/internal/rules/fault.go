@@ -81,7 +81,7 @@ func (s Site) textFault(n *yamledit.Node) Fault {
 		return Fault{}
 	}
 	if n.IsKey() && IsTopLevel(n) {
-		return topKeyFault(textOf(n))
+		return s.topKeyFault(textOf(n))
 	}
 	if isQuotedTwice(n) {
 		return warning(ErrQuotedTwice, "the value is quoted twice, so Puppet keeps the inner quotes as part of it", "remove one pair")
@@ -169,7 +169,7 @@ func quirkFault(n *yamledit.Node) Fault {
 // TopKeysAreLiteral is the cause for %{...} in a top-level key.
 const TopKeysAreLiteral = "Puppet does not interpolate top-level keys"
 
-func topKeyFault(name string, isText bool) Fault {
+func (s Site) topKeyFault(name string, isText bool) Fault {
 	switch {
 	case !isText:
 		return warning(safecfg.ErrRetyped, "Puppet does not read the key as a string, so no lookup finds it", "put it in quotes")
@@ -178,7 +178,7 @@ func topKeyFault(name string, isText bool) Fault {
 	case hasKeySyntax(name):
 		return warning(ErrBadKey, "a lookup takes dots and quotes for a path, and finds this key only if it is quoted",
 			"rename it, or look it up as "+JoinKey(name))
-	case HasStrayColon(name) && strings.Contains(name, "::"):
+	case HasStrayColon(name) && strings.Contains(name, "::") && (s.LooksUp == nil || !s.LooksUp(name)):
 		return warning(ErrBadKey, "the key has a stray colon, so no class takes it for a parameter", "put exactly two colons between names")
 	case misspelt(name, LookupOptionsKey):
 		return warning(ErrLookupOptions, "the key looks like lookup_options, but Puppet takes it for data", "correct the spelling")

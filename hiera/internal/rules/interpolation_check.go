@@ -15,6 +15,7 @@ const orEscape = "; for a literal %{, write %{literal('%')}{"
 type Site struct {
 	Puppet7 bool
 	Defines func(variable string) bool // in its own code, as fqdn or facts.fqdn; may be nil
+	LooksUp func(key string) bool      // as it is spelled, with a stray colon; may be nil
 }
 
 // InterpolationFault returns the worst fault of the expressions in text.

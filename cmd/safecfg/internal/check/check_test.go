@@ -31,6 +31,32 @@ func TestARoleIsPinnedByTheDefaultsOfAnother(t *testing.T) {
 	}
 }
 
+func TestDataSeesTheCustomFactsOfItsOwnSite(t *testing.T) {
+	const fact, data = "modules/base/lib/facter/ip.rb", "a::b: '%{facts.ipaddress}'\na::c: '%{fqdn}'"
+	for name, tt := range map[string]struct {
+		others        []string
+		data, checked string
+		want          int
+	}{
+		"no hiera.yaml":          {[]string{fact}, "hieradata/a.yaml", ".", 1},
+		"a file of a site":       {[]string{fact, "environment.conf"}, "hieradata/a.yaml", "hieradata/a.yaml", 1},
+		"a file of a repository": {[]string{fact, ".git/HEAD"}, "hieradata/a.yaml", "hieradata/a.yaml", 1},
+		"another module's data":  {[]string{fact, "modules/m/hiera.yaml", "modules/m/manifests/init.pp"}, "modules/m/data/common.yaml", ".", 1},
+		"another environment":    {[]string{"a/" + fact, "b/Puppetfile"}, "b/hieradata/a.yaml", ".", 2},
+		"another repository":     {[]string{"a/" + fact, "b/.git/HEAD"}, "b/hieradata/a.yaml", ".", 2},
+		"no site":                {[]string{fact}, "hieradata/a.yaml", "hieradata/a.yaml", 2},
+	} {
+		files := map[string]string{tt.data: data}
+		for _, path := range tt.others {
+			files[path] = map[string]string{"ip.rb": "Facter.add('ipaddress') do\nend", "hiera.yaml": "version: 5"}[filepath.Base(path)]
+		}
+		got := Run([]string{filepath.Join(tree(t, files), tt.checked)}, Options{}).Problems
+		if len(got) != tt.want || got[tt.want-1].Line != 2 {
+			t.Errorf("%s: got %v, want %d errors", name, got, tt.want)
+		}
+	}
+}
+
 func TestWhatAFileInADirectoryIsTakenFor(t *testing.T) {
 	const hierarchy = `version: 5
 hierarchy:
@@ -195,7 +221,7 @@ func TestTheFilesBesideAKubeconfigsTemplateAreNotRead(t *testing.T) {
 
 func TestAHierarchyBesideItsDataNamesACustomBackendToo(t *testing.T) {
 	root := tree(t, map[string]string{
-		"config/hiera.yaml":    "{version: 5, hierarchy: [{name: a, datadir: ../hieradata, path: rules.yaml, lookup_key: mine}]}",
+		"config/hiera.yaml":    "{version: 5, hierarchy: [{name: a, datadir: ../hieradata, paths: [rules.yaml, '%{site}'], lookup_key: mine}]}",
 		"hieradata/rules.yaml": "a: !ruby/regexp /a/",
 		"hieradata/other.yaml": "a: !ruby/regexp /a/",
 	})

@@ -28,6 +28,7 @@ type directory struct {
 	settings settings // with the command line's
 	excluded bool
 
+	site      func() *hiera.Site               // the Puppet code that uses its data; may return nil
 	hierarchy func() (*hiera.Hierarchy, error) // of its hiera.yaml
 	patches   func() map[string]bool           // the absolute paths that its kustomization merges into objects
 }
@@ -39,8 +40,9 @@ func (r *run) directoryAt(path string) *directory {
 	d := &directory{path: path, inRepository: "/"}
 	r.directories[path] = d
 	d.patches = sync.OnceValue(d.readPatches)
+	d.site = sync.OnceValue(func() *hiera.Site { return r.findSite(d) })
 	d.hierarchy = sync.OnceValues(func() (*hiera.Hierarchy, error) {
-		return hiera.LoadHierarchy(r.relative(filepath.Join(path, "hiera.yaml")), hiera.Options{Reader: hiera.Reader{Puppet: d.settings.puppet}})
+		return hiera.LoadHierarchy(r.relative(filepath.Join(path, "hiera.yaml")), hiera.Options{Reader: d.reader()})
 	})
 	own := filepath.Join(path, SettingsName)
 	if above := filepath.Dir(path); above != path {

@@ -19,6 +19,36 @@ var (
 // errNotJudged is for a file that looks like Hiera's data, but has another reader.
 var errNotJudged = errors.New("the file belongs to a custom backend or to a module's files, so Hiera's rules do not apply")
 
+func (d *directory) reader() hiera.Reader {
+	return hiera.Reader{Puppet: d.settings.puppet, Site: d.site()}
+}
+
+// findSite returns the nearest site at or above d or, without one, the highest checked directory.
+func (r *run) findSite(d *directory) (site *hiera.Site) {
+	if d.isSite() {
+		return hiera.NewSite(d.path)
+	}
+	if d.parent != nil {
+		site = d.parent.site()
+	}
+	if site == nil && slices.Contains(r.roots, d.path) {
+		return hiera.NewSite(d.path)
+	}
+	return site
+}
+
+// isSite is true of an environment or a repository, but not of a module: its data sees
+// the facts of all the others.
+func (d *directory) isSite() bool {
+	has := func(name string) bool { return exists(d.path, name) }
+	if has(".git") || has("hiera.yaml") && has("manifests") {
+		if !has("metadata.json") && !strings.Contains(filepath.Base(filepath.Dir(d.path)), "modules") {
+			return true
+		}
+	}
+	return has("environment.conf") || has("Puppetfile")
+}
+
 // backend returns the nearest hierarchy that reads the file, and how.
 func (f *file) backend() (*hiera.Hierarchy, hiera.Backend) {
 	for d := range f.dir.upward {
@@ -48,7 +78,10 @@ func (f *file) checkHieradata(data []byte, sure bool) ([]safecfg.Problem, error)
 	case !sure && (backend != "" || f.hasCustomBackendElsewhere() || f.dir.inModuleFiles() && !f.placedAsHieradata()):
 		return nil, errNotJudged
 	}
-	reader := hiera.Reader{Puppet: f.dir.settings.puppet}
+	reader := f.dir.reader()
+	if f.path == Stdin {
+		reader.Site = nil // the working directory says nothing of it
+	}
 	return problemsOf(open(f.path, data, reader.Load, reader.Parse))
 }
 
