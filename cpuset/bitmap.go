@@ -37,7 +37,7 @@ func (s Set) words() int { return len(s.frozen.Mask) / wordBytes }
 
 // word returns the bits of CPUs 64i to 64i+63, which are zero outside the set's words.
 func (s Set) word(i int) uint64 {
-	if i >= s.words() {
+	if i < 0 || i >= s.words() {
 		return 0
 	}
 	return binary.LittleEndian.Uint64([]byte(s.frozen.Mask[i*wordBytes:][:wordBytes]))

@@ -1,8 +1,6 @@
 package cpuset
 
 import (
-	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/safecfg/safecfg"
@@ -27,22 +25,28 @@ import (
 func Parse(s string) (Set, error) {
 	listed, excluded := newBitmap(), bitmap(nil)
 	list := unwrap(s)
-	for part := range strings.FieldsFuncSeq(strings.ReplaceAll(withoutFlags(list), " - ", "-"), isSeparator) {
-		text, excludes := strings.CutPrefix(part, "^")
-		if !excludes {
-			text, excludes = strings.CutPrefix(part, "!")
+	text := strings.ReplaceAll(withoutFlags(list), " - ", "-")
+	for i := 0; i < len(text); i++ {
+		if isSeparator(text[i]) {
+			continue
 		}
-		switch p, f := parseSpan(text); {
+		start, excludes := i, text[i] == '^' || text[i] == '!'
+		if excludes {
+			i++
+		}
+		p, end, f := scanSpan(text, i)
+		switch {
 		case f != nil:
-			return Set{}, f.problem(part, list)
+			return Set{}, f.problem(text[start:], list)
 		case excludes:
 			excluded = excluded.with(p)
-		case excluded.meets(p):
+		case excluded != nil && excluded.meets(p):
 			f = &fault{ErrAmbiguous, "lists a CPU that an earlier part excludes, which Nova drops and libvirt keeps", "put the exclusion last, or remove it"}
-			return Set{}, f.problem(part, list)
+			return Set{}, f.problem(text[start:], list)
 		default:
 			listed = listed.with(p)
 		}
+		i = end
 	}
 	switch {
 	case excluded == nil:
@@ -73,7 +77,17 @@ func unwrap(s string) string {
 	return s
 }
 
-func isSeparator(r rune) bool { return r == ',' || r == ' ' || r == '\t' || r == '\r' || r == '\n' }
+func isSeparator(c byte) bool { return c == ',' || c == ' ' || c == '\t' || c == '\r' || c == '\n' }
+
+// firstPart returns text up to its first separator.
+func firstPart(text string) string {
+	for i := range len(text) {
+		if isSeparator(text[i]) {
+			return text[:i]
+		}
+	}
+	return text
+}
 
 // withoutFlags returns the CPUs in a value of isolcpus.
 func withoutFlags(list string) string {
@@ -86,51 +100,69 @@ func withoutFlags(list string) string {
 	}
 }
 
-// parseSpan reads first, first-last, first-last:period or first-last:used/period.
-func parseSpan(text string) (p span, f *fault) {
-	var numbers [4]int
-	count := 0
-	for more := true; more; count++ {
-		var number string
-		number, text, more = strings.Cut(text, "-:/,"[count:count+1]) // no part has a comma
-		if numbers[count], f = parseNumber(number); f != nil {
-			return p, f
+// scanSpan reads the part at text[i:], which is first, first-last, first-last:period
+// or first-last:used/period.
+func scanSpan(text string, i int) (p span, end int, f *fault) {
+	has := func(mark byte) bool { return end < len(text) && text[end] == mark }
+	p.first, end = scanNumber(text, i)
+	p.last = p.first
+	stepped := false
+	if has('-') {
+		p.last, end = scanNumber(text, end+1)
+		if stepped = has(':'); stepped {
+			p.used = 1
+			if p.period, end = scanNumber(text, end+1); has('/') {
+				p.used = p.period
+				p.period, end = scanNumber(text, end+1)
+			}
 		}
 	}
-	p = span{first: numbers[0], last: numbers[1], used: numbers[2], period: numbers[3]}
-	if count == 3 {
-		p.used, p.period = 1, p.used
-	}
 	switch {
-	case count == 1:
-		p.last = p.first
+	case p.first|p.last|p.used|p.period > MaxCPU, end < len(text) && !isSeparator(text[end]):
+		f = malformed(firstPart(text[i:]))
 	case p.last < p.first:
 		f = &fault{safecfg.ErrInvalidValue, "runs backwards", "put the lower CPU first"}
-	case p.period == 0 && count > 2:
+	case stepped && p.period == 0:
 		f = &fault{safecfg.ErrInvalidValue, "has a step of zero", "use a step of 1 or more"}
 	case p.used > p.period:
 		f = &fault{safecfg.ErrInvalidValue, "takes more CPUs than a group has", "write the count before the group size, as in 0-15:2/4"}
 	}
-	return p, f
+	return p, end, f
 }
 
-func parseNumber(text string) (int, *fault) {
-	switch n, err := strconv.ParseUint(text, 10, 16); { // which ends at MaxCPU
-	case len(text) > 1 && text[0] == '0' && isDigit(text[1]):
-		return 0, &fault{ErrAmbiguous, "has a leading zero, so it may be decimal, octal or part of a mask", "drop the zero, or read the text as a mask"}
-	case err == nil:
-		return int(n), nil
-	case errors.Is(err, strconv.ErrRange):
-		return 0, &fault{safecfg.ErrLimit, "is past the limit", limitRemedy}
-	case strings.HasPrefix(text, "0x"):
-		return 0, &fault{ErrAmbiguous, "is hexadecimal, so it may be one CPU or a mask", "write it in decimal, or read the text as a mask"}
-	case text == "N" || strings.EqualFold(text, "all"):
-		return 0, &fault{ErrAmbiguous, "depends on the machine", "write the CPU numbers"}
+// scanNumber reads the number at text[i:]. It ends early at a leading zero and past
+// MaxCPU, and gives more than MaxCPU if there are no digits.
+func scanNumber(text string, i int) (n, end int) {
+	for end = i; end < len(text) && isDigit(text[end]); {
+		n, end = n*10+int(text[end]-'0'), end+1
+		if n == 0 || n > MaxCPU {
+			break
+		}
 	}
-	return 0, &fault{safecfg.ErrInvalidValue, "is not a CPU or a range", "write numbers and ranges with commas between them, as in 0-3,8"}
+	if end == i {
+		n = MaxCPU + 1
+	}
+	return n, end
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+// malformed says why a part could not be read.
+func malformed(part string) *fault {
+	for word := range strings.FieldsFuncSeq(part, func(r rune) bool { return strings.ContainsRune("-:/", r) }) {
+		switch n, end := scanNumber(word, 0); {
+		case len(word) > 1 && word[0] == '0' && isDigit(word[1]):
+			return &fault{ErrAmbiguous, "has a leading zero, so it may be decimal, octal or part of a mask", "drop the zero, or read the text as a mask"}
+		case n > MaxCPU && end > 0:
+			return &fault{safecfg.ErrLimit, "is past the limit", limitRemedy}
+		case strings.HasPrefix(word, "0x"):
+			return &fault{ErrAmbiguous, "is hexadecimal, so it may be one CPU or a mask", "write it in decimal, or read the text as a mask"}
+		case word == "N" || strings.EqualFold(word, "all"):
+			return &fault{ErrAmbiguous, "depends on the machine", "write the CPU numbers"}
+		}
+	}
+	return &fault{safecfg.ErrInvalidValue, "is not a CPU or a range", "write numbers and ranges with commas between them, as in 0-3,8"}
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
 
 // A fault is what is wrong with one part of a list.
 type fault struct {
@@ -138,9 +170,10 @@ type fault struct {
 	cause, remedy string
 }
 
-func (f *fault) problem(part, list string) error {
+// problem blames the first part of rest, which is the end of list.
+func (f *fault) problem(rest, list string) error {
 	subject := "CPU list " + excerpt(list)
-	if part != list {
+	if part := firstPart(rest); part != list {
 		subject = "part " + excerpt(part) + " of " + subject
 	}
 	return problem.New(f.code, "", subject+" "+f.cause, f.remedy)

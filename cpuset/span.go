@@ -26,6 +26,10 @@ func (b bitmap) with(p span) bitmap {
 	for len(b)*8 <= p.last {
 		b = binary.LittleEndian.AppendUint64(b, 0)
 	}
+	if p.first == p.last && p.period == 0 { // most parts of a long list
+		b[uint(p.first)/8] |= 1 << (uint(p.first) % 8)
+		return b
+	}
 	for i := p.first / wordBits; i <= p.last/wordBits; i++ {
 		binary.LittleEndian.PutUint64(b[i*wordBytes:], b.word(i)|p.word(i))
 	}
