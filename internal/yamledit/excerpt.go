@@ -14,13 +14,15 @@ import (
 // cutting from the start of one entry to the start of a later one changes nothing
 // for the rest. Every edit keeps the entry before it and the entry after it, with
 // all comments and blank lines between, and so meets the same text as it does in
-// the whole file. Anchors and aliases stay too. Where there are none, the text may stop
-// two entries after the last edit.
+// the whole file. An entry that begins on a line above all edits needs none before it.
+// Anchors and aliases stay too. Where there are none, the text may stop two entries
+// after the last edit.
 func (d *Doc) verifyExcerpt(s *splicer) bool {
 	e := excerpt{Locator: s.Locator, skip: map[*Node]*Node{}, firstEdit: len(d.text)}
 	for _, edit := range s.splices {
 		e.firstEdit, e.lastEdit = min(e.firstEdit, edit.from), max(e.lastEdit, edit.to)
 	}
+	e.firstEditLine = e.LineStart(e.firstEdit)
 	for _, root := range d.roots {
 		e.shorten(root)
 	}
@@ -67,6 +69,7 @@ type excerpt struct {
 	skip map[*Node]*Node
 
 	firstEdit, lastEdit int  // offsets
+	firstEditLine       int  // where the line of firstEdit starts
 	stopped             bool // the rest of the text is cut
 
 	linesOnly bool // cut only whole lines of mappings in block style
@@ -77,7 +80,7 @@ func (e *excerpt) shorten(n *Node) {
 		return
 	}
 	for child := n.first; child != nil; child = child.next {
-		if run := child; adjoin(run, run.next) && e.mayCutFrom(run) {
+		if run := child; e.adjoin(run, run.next) && e.mayCutFrom(run) {
 			if e.mayStopAfter(run) {
 				e.shorten(run)
 				e.cuts, e.stopped = append(e.cuts, splice{from: e.LineStart(e.EntryStart(n.src, int(run.next.slot))), to: len(e.Text)}), true
@@ -86,7 +89,7 @@ func (e *excerpt) shorten(n *Node) {
 				}
 				return
 			}
-			for adjoin(child, child.next) {
+			for e.adjoin(child, child.next) {
 				child = child.next
 			}
 			e.skip[run] = child
@@ -114,12 +117,18 @@ func (e *excerpt) mayCutFrom(n *Node) bool {
 		return false
 	}
 	if n.prev != nil {
-		return adjoin(n.prev, n)
+		return e.adjoin(n.prev, n)
 	}
 	// After a dash, the first entry's column depends on the rest of its line.
 	y := n.parent.src
 	return n.slot == 0 && (yamltext.IsFlow(y) || e.BeginsLine(e.EntryStart(y, 0)))
 }
 
-// adjoin reports whether a and b are untouched, and were parsed side by side.
-func adjoin(a, b *Node) bool { return a.untouched() && b.untouched() && a.slot+1 == b.slot }
+// adjoin reports whether a and b were parsed side by side, and no edit has reached a
+// or the start of b.
+func (e *excerpt) adjoin(a, b *Node) bool {
+	if !a.untouched() || b == nil || b.src == nil || a.slot+1 != b.slot {
+		return false
+	}
+	return b.untouched() || e.EntryStart(b.parent.src, int(b.slot)) < e.firstEditLine
+}
