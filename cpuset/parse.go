@@ -106,58 +106,68 @@ func scanSpan(text string, i int) (p span, end int, f *fault) {
 	has := func(mark byte) bool { return end < len(text) && text[end] == mark }
 	p.first, end = scanNumber(text, i)
 	p.last = p.first
-	stepped := false
+	highest := p.first
 	if has('-') {
 		p.last, end = scanNumber(text, end+1)
-		if stepped = has(':'); stepped {
+		if has(':') {
 			p.used = 1
 			if p.period, end = scanNumber(text, end+1); has('/') {
 				p.used = p.period
 				p.period, end = scanNumber(text, end+1)
 			}
+			f = p.checkStep()
 		}
+		if p.last < p.first {
+			f = &fault{safecfg.ErrInvalidValue, "runs backwards", "put the lower CPU first"}
+		}
+		highest = max(p.first, p.last, p.used, p.period)
 	}
-	switch {
-	case p.first|p.last|p.used|p.period > MaxCPU, end < len(text) && !isSeparator(text[end]):
+	if highest > MaxCPU || end < len(text) && !isSeparator(text[end]) {
 		f = malformed(firstPart(text[i:]))
-	case p.last < p.first:
-		f = &fault{safecfg.ErrInvalidValue, "runs backwards", "put the lower CPU first"}
-	case stepped && p.period == 0:
-		f = &fault{safecfg.ErrInvalidValue, "has a step of zero", "use a step of 1 or more"}
-	case p.used > p.period:
-		f = &fault{safecfg.ErrInvalidValue, "takes more CPUs than a group has", "write the count before the group size, as in 0-15:2/4"}
 	}
 	return p, end, f
 }
 
-// scanNumber reads the number at text[i:]. It ends early at a leading zero and past
-// MaxCPU, and gives more than MaxCPU if there are no digits.
-func scanNumber(text string, i int) (n, end int) {
-	for end = i; end < len(text) && isDigit(text[end]); {
-		n, end = n*10+int(text[end]-'0'), end+1
-		if n == 0 || n > MaxCPU {
-			break
-		}
+func (p span) checkStep() *fault {
+	switch {
+	case p.period == 0:
+		return &fault{safecfg.ErrInvalidValue, "has a step of zero", "use a step of 1 or more"}
+	case p.used > p.period:
+		return &fault{safecfg.ErrInvalidValue, "takes more CPUs than a group has", "write the count before the group size, as in 0-15:2/4"}
 	}
-	if end == i {
+	return nil
+}
+
+// scanNumber reads the digits at text[i:]. It gives more than MaxCPU if there are
+// none or too many, or if they have a leading zero.
+func scanNumber(text string, i int) (n, end int) {
+	for end = i; uint(end) < uint(len(text)) && isDigit(text[end]); end++ { // unsigned, to spare a bounds check
+		n = n*10 + int(text[end]-'0')
+	}
+	if digits := end - i; digits != 1 && (digits < 1 || digits > len("65535") || text[i] == '0') {
 		n = MaxCPU + 1
 	}
 	return n, end
 }
 
-// malformed says why a part could not be read.
+// malformed says why a part could not be read, going by its first bad number.
 func malformed(part string) *fault {
-	for word := range strings.FieldsFuncSeq(part, func(r rune) bool { return strings.ContainsRune("-:/", r) }) {
-		switch n, end := scanNumber(word, 0); {
-		case len(word) > 1 && word[0] == '0' && isDigit(word[1]):
-			return &fault{ErrAmbiguous, "has a leading zero, so it may be decimal, octal or part of a mask", "drop the zero, or read the text as a mask"}
-		case n > MaxCPU && end > 0:
-			return &fault{safecfg.ErrLimit, "is past the limit", limitRemedy}
-		case strings.HasPrefix(word, "0x"):
-			return &fault{ErrAmbiguous, "is hexadecimal, so it may be one CPU or a mask", "write it in decimal, or read the text as a mask"}
-		case word == "N" || strings.EqualFold(word, "all"):
-			return &fault{ErrAmbiguous, "depends on the machine", "write the CPU numbers"}
+	var word string
+	for _, mark := range []string{"-", ":", "/", ","} { // no part has a comma
+		word, part, _ = strings.Cut(part, mark)
+		if n, end := scanNumber(word, 0); n > MaxCPU || end < len(word) {
+			break
 		}
+	}
+	switch n, end := scanNumber(word, 0); {
+	case len(word) > 1 && word[0] == '0' && isDigit(word[1]):
+		return &fault{ErrAmbiguous, "has a leading zero, so it may be decimal, octal or part of a mask", "drop the zero, or read the text as a mask"}
+	case n > MaxCPU && end > 0:
+		return &fault{safecfg.ErrLimit, "is past the limit", limitRemedy}
+	case strings.HasPrefix(word, "0x"):
+		return &fault{ErrAmbiguous, "is hexadecimal, so it may be one CPU or a mask", "write it in decimal, or read the text as a mask"}
+	case word == "N" || strings.EqualFold(word, "all"):
+		return &fault{ErrAmbiguous, "depends on the machine", "write the CPU numbers"}
 	}
 	return &fault{safecfg.ErrInvalidValue, "is not a CPU or a range", "write numbers and ranges with commas between them, as in 0-3,8"}
 }

@@ -26,8 +26,8 @@ func (b bitmap) with(p span) bitmap {
 	for len(b)*8 <= p.last {
 		b = binary.LittleEndian.AppendUint64(b, 0)
 	}
-	if p.first == p.last && p.period == 0 { // most parts of a long list
-		b[uint(p.first)/8] |= 1 << (uint(p.first) % 8)
+	if first := uint(p.first); p.period == 0 && first/8 == uint(p.last)/8 { // most parts of a long list
+		b[first/8] |= byte(lowBits(p.last-p.first+1)) << (first % 8)
 		return b
 	}
 	for i := p.first / wordBits; i <= p.last/wordBits; i++ {
