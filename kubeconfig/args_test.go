@@ -48,6 +48,7 @@ func TestArgumentsThatRetarget(t *testing.T) {
 		env KUBECONFIG=SECRET kubectl get pods
 		env A=1 HELM_KUBETOKEN=SECRET helm list
 		env -i kubectl get pods
+		env -iv kubectl get pods
 		env -u KUBECONFIG script.sh
 		env --unset=KUBECONFIG script.sh
 		timeout 10 /usr/bin/env -C /tmp -uKUBECONFIG kubectl get pods

@@ -103,7 +103,7 @@ func (t tool) checkEnvironment(args []string) error {
 			if !isValue && !strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
 				break // the program that it runs
 			}
-			if arg == "-" || arg == "-i" || arg == "--ignore-environment" || choosesTarget(strings.TrimPrefix(strings.TrimPrefix(arg, "--unset="), "-u")) {
+			if arg == "-" || strings.HasPrefix(arg, "-i") || arg == "--ignore-environment" || choosesTarget(strings.TrimPrefix(strings.TrimPrefix(arg, "--unset="), "-u")) {
 				return problem.New(errRetarget, "", "env would drop or change a variable that holds the pin", "leave KUBECONFIG and its like as they are, and pin a context that says so")
 			}
 		}
