@@ -99,7 +99,7 @@ func (c *choice) withIdentity() map[*profile]int {
 }
 
 func (c *choice) pairedUsers() []string {
-	if c.old.item != nil && c.count(contextKind) == 1 {
+	if c.old.item != nil && len(c.sources) == 1 && c.count(contextKind) == 1 {
 		return nil // no other context is there to pair a user
 	}
 	// Going by identity means parsing every certificate once, which pays only where

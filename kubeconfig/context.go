@@ -3,6 +3,7 @@ package kubeconfig
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/internal/yamledit"
@@ -93,7 +94,7 @@ func (f *File) userFor(r ref, c Context, cluster entry) (entry, error) {
 func (f *File) Use(context string) error {
 	return f.transact(func(t *transaction) {
 		if context == "" {
-			t.renameCurrent("", "")
+			t.clearCurrent()
 		} else if _, err := f.findContext(context); t.try(err) && context != f.current().Text() {
 			t.setCurrent(f.first(), context)
 		}
@@ -110,11 +111,22 @@ func (f *File) current() *yamledit.Node {
 	return nil
 }
 
-// renameCurrent rewrites each file's current-context if it is from, or if from is empty.
-func (t *transaction) renameCurrent(from, to string) {
+// currentIn returns the files whose own current-context has this name.
+func (f *File) currentIn(name string) []*source {
+	return slices.DeleteFunc(slices.Clone(f.everCurrent[name]), func(s *source) bool { return s.current().Text() != name })
+}
+
+func (f *File) noteCurrent(s *source) {
+	if name := s.current().Text(); name != "" && !slices.Contains(f.everCurrent[name], s) {
+		f.everCurrent[name] = append(f.everCurrent[name], s)
+	}
+}
+
+// clearCurrent leaves no context current in any file, or a later file's would take over.
+func (t *transaction) clearCurrent() {
 	for _, s := range t.sources {
-		if name := s.current().Text(); name != "" && name == cmp.Or(from, name) {
-			t.setCurrent(s, to)
+		if s.current().Text() != "" {
+			t.setCurrent(s, "")
 		}
 	}
 }

@@ -28,8 +28,8 @@ func (t *transaction) delete(r ref) {
 	case !all:
 	case t.used(r):
 		t.refuse(t.problemAt(r, ErrInUse, "contexts still use it: "+quoteNames(namesOf(t.contextsUsing(r))), "set or delete those contexts first"))
-	case r.kind == contextKind && r.name != "" && r.name == t.current().Text():
-		t.renameCurrent("", "") // or a later file's would take over
+	case r.kind == contextKind && len(t.currentIn(r.name)) > 0 && r.name == t.current().Text():
+		t.clearCurrent()
 	default:
 		t.renameReferences(r, "")
 	}

@@ -18,6 +18,8 @@ type index struct {
 	named   map[ref][]entry // the first is in force; the rest are duplicates, or hidden
 	changed []entry         // each time that one came, went or changed
 
+	everCurrent map[string][]*source // the files whose current context is, or was, this one
+
 	contexts   *cache[ref, entry]   // by the cluster and the user that they name
 	pairings   *cache[ref, pairing] // likewise, but many contexts count as one
 	uses       *cache[use, pairing]
@@ -41,6 +43,11 @@ func (f *File) buildIndex() {
 		profiles:   newCache(f, groupUser, userKind),
 		numbered:   newCache(f, groupNumbered, kinds...),
 		lastNumber: map[ref]int{},
+
+		everCurrent: map[string][]*source{},
+	}
+	for _, s := range f.sources {
+		f.noteCurrent(s)
 	}
 	for _, e := range all {
 		r := e.ref()

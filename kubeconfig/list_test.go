@@ -158,6 +158,22 @@ func TestAVerbThatFailsHalfWayLeavesNoTrace(t *testing.T) {
 	equal(t, f.Warnings(), nil)
 }
 
+func TestAVerbThatFailsInALaterFileTakesBackItsEditsOfEarlierOnes(t *testing.T) {
+	f := must(kubeconfig.LoadList(saveList(t, "current-context: west\n", site("west", "k"), "current-context: &name west\nnote: *name\n")...))
+	equal(t, f.RenameContext("west", "east") != nil, true)
+	unchanged(t, f)
+	ok(t, f.RenameUser("admin", "root"))
+	equal(t, len(f.Changes()) > 0, true)
+}
+
+func TestEachFilesCurrentContextFollowsRenames(t *testing.T) {
+	paths := saveList(t, site("east", "east"), text(pair("west", "east", "admin"))+"current-context: west\n")
+	ok(t, editList(t, paths, func(f *kubeconfig.File) error {
+		return errors.Join(f.Use("west"), f.RenameContext("east", "old"), f.RenameContext("west", "next"), f.RenameContext("next", "last"))
+	}))
+	equal(t, []string{merged(paths).CurrentContext, merged(paths[1:]).CurrentContext}, []string{"last", "last"})
+}
+
 func TestPruningLeavesNoTokenForAnotherServer(t *testing.T) {
 	for _, prune := range []func(*kubeconfig.File, string) error{(*kubeconfig.File).PruneCluster, (*kubeconfig.File).PruneContext} {
 		paths := saveList(t, site("east", "east"), site("west", "west"))

@@ -68,9 +68,9 @@ func editFiles(ctx context.Context, paths []string, edit func(*File) error) ([]s
 		return nil, configfile.NilEdit(paths[0])
 	}
 	// Each file's edit runs inside that of the one before, so that all are open at once.
-	var changes []safecfg.Change
+	changes := make([][]safecfg.Change, len(paths))
 	var open func(i int) error
-	open = func(i int) error {
+	open = func(i int) (err error) {
 		if i == len(paths) {
 			f.buildIndex()
 			if err := edit(f); err != nil {
@@ -78,17 +78,16 @@ func editFiles(ctx context.Context, paths []string, edit func(*File) error) ([]s
 			}
 			return f.broughtIn(safecfg.Error).Err()
 		}
-		own, err := configfile.Edit(ctx, f.format(f.sources[i]), paths[i], func(file *configfile.File) error {
+		changes[i], err = configfile.Edit(ctx, f.format(f.sources[i]), paths[i], func(file *configfile.File) error {
 			f.sources[i].File = file
 			return open(i + 1)
 		})
-		changes = append(own, changes...)
 		return err
 	}
 	if err := open(0); err != nil {
 		return nil, err
 	}
-	return changes, nil
+	return slices.Concat(changes...), nil
 }
 
 // onDisk returns a File whose sources are still to be read.

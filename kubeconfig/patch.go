@@ -75,6 +75,7 @@ func (t *transaction) set(r ref, p patch) bool {
 	} else if p.credentials { // only they have several spellings
 		before = e.fingerprint()
 	}
+	t.open(e.source)
 	err := e.source.Doc.Atomically(func() error {
 		t.try(p.apply(e))
 		found := checkEntry(e)

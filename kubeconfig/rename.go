@@ -45,8 +45,10 @@ func (f *File) rename(from ref, name string) error {
 }
 
 func (t *transaction) renameReferences(from ref, to string) {
-	if from.kind == contextKind && from.name != "" {
-		t.renameCurrent(from.name, to)
+	if from.kind == contextKind {
+		for _, s := range t.currentIn(from.name) {
+			t.setCurrent(s, to)
+		}
 	}
 	for _, context := range t.contextsUsing(from) {
 		t.put(context, to, "context", string(from.kind))

@@ -8,9 +8,12 @@ import "github.com/safecfg/safecfg/kubeconfig/internal/shape"
 //   - it removes an entry that exactly repeats the first of its name in its file;
 //   - it gives a context with a dangling user the one that [File.SetContext] finds;
 //   - it leaves no context current in place of one that does not exist, unless there
-//     are no contexts at all: such a file chooses among those of others in a list.
+//     are no contexts or no clusters: such a file is of use only as part of a list.
 //
-// The rest need a decision. They are no error here, and [File.Check] still
+// Any other file is taken for the whole kubeconfig, as by kubectl --kubeconfig. So
+// repair a list as a whole, with [EditList]: one file's current context may be another's.
+//
+// Other faults need a decision. They are no error here, and [File.Check] still
 // reports them.
 func (f *File) Repair() error {
 	return f.transact(func(t *transaction) {
@@ -20,8 +23,8 @@ func (f *File) Repair() error {
 		for _, context := range f.inForce(contextKind) {
 			t.restoreUser(context)
 		}
-		if f.count(contextKind) > 0 && !f.has(ref{contextKind, f.current().Text()}) {
-			t.renameCurrent("", "")
+		if f.count(contextKind) > 0 && f.count(clusterKind) > 0 && !f.has(ref{contextKind, f.current().Text()}) {
+			t.clearCurrent()
 		}
 	})
 }
@@ -33,7 +36,7 @@ func (t *transaction) repairText(s *source) {
 			t.change(e, func() error { name.Quote(); return nil })
 		}
 	}
-	for _, n := range shape.Retyped(s.root()) {
+	for _, n := range shape.Retyped(t.open(s)) {
 		n.Quote()
 	}
 	for _, e := range entries([]*source{s}, kinds...) {

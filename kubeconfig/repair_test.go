@@ -1,6 +1,11 @@
 package kubeconfig_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	"github.com/safecfg/safecfg/kubeconfig"
+)
 
 func TestRepair(t *testing.T) {
 	f := parse(`current-context: gone
@@ -24,9 +29,16 @@ contexts:
 }
 
 func TestRepairLeavesAFileThatOnlyChoosesAContext(t *testing.T) {
-	for _, data := range []string{"current-context: prod\n", text(user("u", "token: t")) + "current-context: prod\n"} {
-		f := parse(data)
+	for _, data := range []string{"", text(user("u", "token: t")), text(user("u", "token: t"), pair("dev", "elsewhere", "u"))} {
+		f := parse(data + "current-context: prod\n")
 		ok(t, f.Repair())
 		unchanged(t, f)
 	}
+}
+
+func TestRepairOfAListKeepsACurrentContextThatAnotherFileHolds(t *testing.T) {
+	first := strings.Replace(site("east", "east"), "current-context: east", "current-context: west", 1)
+	f := must(kubeconfig.LoadList(saveList(t, first, site("west", "west"))...))
+	ok(t, f.Repair())
+	unchanged(t, f)
 }

@@ -15,7 +15,8 @@ import (
 type transaction struct {
 	*File
 	err     error
-	before  map[ref][]entry // what the index had for each name that a step touched
+	opened  map[*source]yamledit.Savepoint // the files that a step may have edited
+	before  map[ref][]entry                // what the index had for each name that a step touched
 	allowed problem.List
 }
 
@@ -23,19 +24,15 @@ func (f *File) transact(steps func(*transaction)) error {
 	if err := f.ready(); err != nil {
 		return err
 	}
-	t, changes := &transaction{File: f, before: map[ref][]entry{}}, len(f.changed)
-	run := func() error {
-		steps(t)
-		return t.err
+	t, changes := &transaction{File: f, before: map[ref][]entry{}, opened: map[*source]yamledit.Savepoint{}}, len(f.changed)
+	steps(t)
+	for _, savepoint := range t.opened {
+		savepoint.End(t.err)
 	}
-	for _, s := range f.sources {
-		inner := run
-		run = func() error { return s.Doc.Atomically(inner) }
-	}
-	if err := run(); err != nil {
+	if t.err != nil {
 		maps.Copy(f.named, t.before)
 		f.changed = append(f.changed, f.changed[changes:]...) // they have changed back
-		return err
+		return t.err
 	}
 	for r := range t.before {
 		if f.edited != nil {
@@ -44,6 +41,15 @@ func (f *File) transact(steps func(*transaction)) error {
 	}
 	f.allowedErrors.Add(t.allowed...)
 	return nil
+}
+
+// open returns the top of s, and must come before an edit of it. A verb so costs
+// nothing for the files of a list that it leaves alone.
+func (t *transaction) open(s *source) *yamledit.Node {
+	if _, ok := t.opened[s]; !ok {
+		t.opened[s] = s.Doc.Begin()
+	}
+	return s.root()
 }
 
 // try keeps err if it is the first, and reports whether all is still well.
@@ -61,6 +67,7 @@ func (t *transaction) refuse(found ...safecfg.Problem) {
 
 // change runs edit, which may alter, rename or remove e, and updates the index.
 func (t *transaction) change(e entry, edit func() error) {
+	t.open(e.source)
 	was := e.ref()
 	if t.err != nil || !t.try(edit()) {
 		return
@@ -89,7 +96,7 @@ func (t *transaction) put(e entry, text string, keys ...string) {
 
 // add appends an entry to the first file, as kubectl does.
 func (t *transaction) add(k kind, v yamledit.Value) entry {
-	e, root := entry{kind: k, source: t.first()}, t.first().root()
+	e, root := entry{kind: k, source: t.first()}, t.open(t.first())
 	if root.Len() == 0 {
 		t.try(root.Set(New().first().root().Value()))
 	}
@@ -103,5 +110,6 @@ func (t *transaction) add(k kind, v yamledit.Value) entry {
 }
 
 func (t *transaction) setCurrent(s *source, context string) {
-	t.try(s.root().Put("current-context", yamledit.String(context)))
+	t.try(t.open(s).Put("current-context", yamledit.String(context)))
+	t.noteCurrent(s)
 }

@@ -209,8 +209,10 @@ func deleteCommand() *cobra.Command {
 
 func repairCommand() *cobra.Command {
 	return writing(&cobra.Command{
-		Use:     "repair FILE",
-		Short:   "Mend the faults that have one right answer",
+		Use:   "repair FILE",
+		Short: "Mend the faults that have one right answer",
+		Long: `Mend the faults that have one right answer. If FILE is one of a list, name the whole
+list: a current context that none of the named files holds is cleared.`,
 		Example: "  safecfg kubeconfig repair admin.conf --diff",
 		Args:    cobra.ExactArgs(1),
 	}, func(cmd *cobra.Command, args []string) error {

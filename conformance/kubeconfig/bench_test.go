@@ -272,3 +272,40 @@ contexts: [{name: admin, context: {cluster: k, user: admin}}]`, nameOf(i))))
 		}
 	}
 }
+
+// BenchmarkManyFiles makes one edit in each file of a list, less the reading. Ten times
+// the files should cost ten times as much.
+func BenchmarkManyFiles(b *testing.B) {
+	for _, n := range []int{100, 1000} {
+		paths := make([]string, n)
+		for i := range paths {
+			paths[i] = save(b, fmt.Appendf(nil, `clusters: [{name: %s, cluster: {server: "https://%[1]s"}}]
+users: [{name: %[1]s, user: {token: t}}]
+contexts: [{name: %[1]s, context: {cluster: %[1]s, user: %[1]s}}]`, nameOf(i)))
+		}
+		for _, e := range []struct {
+			name string
+			edit func(f *kubeconfig.File, name string) error
+		}{
+			{"namespace", func(f *kubeconfig.File, name string) error {
+				return f.SetContext(name, kubeconfig.Context{Namespace: "infra"})
+			}},
+			{"rename", func(f *kubeconfig.File, name string) error { return f.RenameContext(name, "new-"+name) }},
+			{"prune", (*kubeconfig.File).PruneCluster},
+		} {
+			b.Run(fmt.Sprintf("%s-%d/safecfg", e.name, n), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					b.StopTimer()
+					f := must(kubeconfig.LoadList(paths...))
+					b.StartTimer()
+					for i := range n {
+						if err := e.edit(f, nameOf(i)); err != nil {
+							b.Fatal(err)
+						}
+					}
+				}
+			})
+		}
+	}
+}

@@ -44,7 +44,7 @@ type Doc struct {
 	roots   []*Node
 	aliases map[*Node][]*Node // from each anchored node to the aliases of it
 	edited  bool
-	undo    []func() // non-nil during Atomically
+	undo    []func() // non-nil while there is a Savepoint
 
 	original func() *Doc
 	result   result // of the edits so far
@@ -98,20 +98,42 @@ func (d *Doc) Edited() bool { return d.edited }
 func (d *Doc) Original() *Doc { return d.original() }
 
 // Atomically runs edit, and takes back all that it did if it fails. Calls nest.
-func (d *Doc) Atomically(edit func() error) error {
-	if d.undo == nil {
+func (d *Doc) Atomically(edit func() error) (err error) {
+	start := d.Begin()
+	defer func() { start.End(err) }()
+	return edit()
+}
+
+// A Savepoint is a state of a Doc to which it can go back.
+type Savepoint struct {
+	doc               *Doc
+	undo              int // how many steps came before
+	edited, outermost bool
+}
+
+// Begin is the first half of [Doc.Atomically], for a caller that learns only on the
+// way which Docs it edits.
+func (d *Doc) Begin() Savepoint {
+	s := Savepoint{d, len(d.undo), d.edited, d.undo == nil}
+	if s.outermost {
 		d.undo = []func(){}
-		defer func() { d.undo = nil }()
 	}
-	mark, edited := len(d.undo), d.edited
-	err := edit()
+	return s
+}
+
+// End takes back all edits since s if err is not nil. It must be called once, after
+// that of each later Savepoint.
+func (s Savepoint) End(err error) {
+	d := s.doc
 	if err != nil {
-		for _, undo := range slices.Backward(d.undo[mark:]) {
+		for _, undo := range slices.Backward(d.undo[s.undo:]) {
 			undo()
 		}
-		d.undo, d.edited, d.result = d.undo[:mark], edited, result{}
+		d.undo, d.edited, d.result = d.undo[:s.undo], s.edited, result{}
 	}
-	return err
+	if s.outermost {
+		d.undo = nil
+	}
 }
 
 func (d *Doc) onFailure(undo func()) {
