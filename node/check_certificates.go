@@ -155,7 +155,7 @@ func (s *state) servingCertificates() (served []servingCertificate) {
 	if ranges := s.server.prefixes(serviceRange); len(ranges) > 0 {
 		names = append(names, ranges[0].Addr().Next().String()) // the Service named kubernetes
 	}
-	if host := (&url.URL{Host: s.cluster.Endpoint}).Hostname(); host != "" && s.server.flag("tls-sni-cert-key") == "" {
+	if host := (&url.URL{Host: s.cluster.Endpoint}).Hostname(); host != "" && s.server.flag("tls-sni-cert-key") == "" && !slices.Contains(names, host) {
 		names = append(names, host)
 	}
 	add := func(p pod, flag, phase string, names []string) {

@@ -58,6 +58,14 @@ func TestMoveGoesByTheConfigurationUnlessToldWhere(t *testing.T) {
 	}
 }
 
+func TestAnAddressThatIsTheEndpointTooIsNamedOnce(t *testing.T) {
+	f := newFixture(t)
+	f.replace(kubeadmYAML, "kind: ClusterConfiguration\n", "kind: ClusterConfiguration\ncontrolPlaneEndpoint: 192.0.2.2:6443\n")
+	if err := f.refuse(move(old, moved), node.ErrUncoveredName); strings.Contains(err.Error(), "lacks 192.0.2.22 and") {
+		t.Error(err)
+	}
+}
+
 func TestMoveOffersNoCommandThatCannotWork(t *testing.T) {
 	f := newFixture(t)
 	must(t, os.Remove(f.path(pki+"etcd/ca.key")))

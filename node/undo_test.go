@@ -3,6 +3,7 @@ package node_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"strings"
@@ -145,7 +146,13 @@ func TestBytesAreJudgedAsAnEditIs(t *testing.T) {
 	f.edit(encrypt("second"))
 	_ = f.refuse((*node.Change).Undo, controlplane.ErrStrandedData)
 	f.write(pki+"other.yaml", oneKey)
-	_ = f.refuse(setFlag(controlplane.APIServer, "encryption-provider-config", pki+"other.yaml"), controlplane.ErrStrandedData)
+	redirect := setFlag(controlplane.APIServer, "encryption-provider-config", pki+"other.yaml")
+	_ = f.refuse(redirect, controlplane.ErrStrandedData)
+	f.DryRun = true
+	if warnings := f.edit(all(allow(controlplane.ErrStrandedData), redirect)).Warnings; !strings.Contains(fmt.Sprint(warnings), "key second") {
+		t.Errorf("the lost key is not named in %v", warnings)
+	}
+	f.DryRun = false
 	_ = f.refuse(func(c *node.Change) error { return c.WriteFile(keys, []byte(oneKey), 0o600) }, controlplane.ErrStrandedData)
 	if f.edit(all(allow(controlplane.ErrStrandedData), (*node.Change).Undo)); f.read(keys) != oneKey {
 		t.Error("the keys did not come back")

@@ -162,7 +162,9 @@ func (t target) remove() error {
 	switch {
 	case !t.node.InFile(): // it was named twice, or went with its parent
 		return nil
-	case t.parent == nil || t.isItem:
+	case t.parent == nil:
+		return t.node.Problem(safecfg.ErrLayout, "a whole document cannot be removed", "remove its fields, and its reader takes the defaults")
+	case t.isItem:
 		return t.node.Remove()
 	}
 	return t.parent.Delete(t.name)
