@@ -140,7 +140,7 @@ apiServer:
 			t.Errorf("without the file: %v", found)
 		}
 	}
-	if found := append(f.edit(authentication("v1beta1")).Warnings, f.check()...); len(found) > 0 {
+	if found := slices.Concat(f.edit(authentication("v1beta1")).Warnings, f.check()); len(found) > 0 {
 		t.Errorf("with the file: %v", found)
 	}
 }
