@@ -9,7 +9,7 @@ import (
 )
 
 func TestDoors(t *testing.T) {
-	const open, lockOut, stranded = "error open-access", "error lock-out", "error stranded-data"
+	const open, lockOut, stranded, other = "error open-access", "error lock-out", "error stranded-data", "error other-file"
 	const audit = "file audit-policy-file=/etc/policy.yaml; "
 	for _, tc := range []struct {
 		rule             string
@@ -24,11 +24,11 @@ func TestDoors(t *testing.T) {
 		{"whose value is unknown", api, "", "raw authorization-mode=$(M)", open},
 		{"but not one that says the same", api, "", "env M=Node,RBAC; from-env authorization-mode=M", ""},
 		{"a file in the place of the modes", api, "", "remove authorization-mode; set authorization-config=@authz.yaml", ""},
-		{"another such file", api, "--authorization-config=@authz.yaml", "set authorization-config=@other.yaml", open},
+		{"another such file", api, "--authorization-config=@authz.yaml", "set authorization-config=@other.yaml", other},
 		{"another webhook", api, "--authorization-webhook-config-file=@a", "file authorization-webhook-config-file=/b", open},
 		{"another policy", api, "--authorization-policy-file=@a", "set authorization-policy-file=@b", open},
-		{"other keys for encryption", api, "--encryption-provider-config=@a", "file encryption-provider-config=/b", stranded},
-		{"under the same name", api, "--encryption-provider-config=@a", "read-only other=/b|/etc/kubernetes/pki/a", stranded},
+		{"other keys for encryption", api, "--encryption-provider-config=@a", "file encryption-provider-config=/b", other},
+		{"under the same name", api, "--encryption-provider-config=@a", "read-only other=/b|/etc/kubernetes/pki/a", other},
 		{"but not the same under another", api, "--encryption-provider-config=@a", "read-only same=@a|/b; set encryption-provider-config=/b", ""},
 		{"a door that was open", api, "--authorization-mode=AlwaysAllow", "remove authorization-mode", ""},
 		{"and is closed", api, "--authorization-mode=AlwaysAllow", "set authorization-mode=Node,RBAC", ""},

@@ -22,4 +22,5 @@ const (
 	ErrOpenAccess   safecfg.Code = "open-access"   // more people get in
 	ErrLockOut      safecfg.Code = "lock-out"      // the administrator or the nodes no longer get in
 	ErrStrandedData safecfg.Code = "stranded-data" // stored data is no longer found, or cannot be read
+	ErrOtherFile    safecfg.Code = "other-file"    // the encryption or authorization configuration is another file, which is not read
 )

@@ -34,7 +34,7 @@ var serverDoors = [...]door{
 	{"authorization-mode", change.authorizesEverything, ErrOpenAccess, allowsEverything, setModes},
 	{"authorization-mode", change.losesRoles, ErrLockOut, "without the mode RBAC, the administrator's and the controllers' roles no longer count", setModes},
 	{"authorization-mode", change.losesNodes, ErrLockOut, "without the mode Node, the kubelets' requests are refused", setModes},
-	{"authorization-config", change.replaced, ErrOpenAccess, otherRules, keepFile},
+	{"authorization-config", change.replaced, ErrOtherFile, otherRules, keepFile},
 	{"authorization-policy-file", change.replaced, ErrOpenAccess, otherRules, keepFile},
 	{"authorization-webhook-config-file", change.replaced, ErrOpenAccess, otherRules, keepFile},
 	{"anonymous-auth", change.admitsAnonymous, ErrOpenAccess, "requests without credentials would be let in",
@@ -48,7 +48,7 @@ var serverDoors = [...]door{
 	{"encryption-provider-config", change.unset, ErrStrandedData,
 		"what was stored encrypted could no longer be read, and new Secrets would be stored as they are",
 		"keep the flag until identity is the first provider and every object has been written again"},
-	{"encryption-provider-config", change.replaced, ErrStrandedData, "another file may lack the keys of what was stored encrypted", keepFile},
+	{"encryption-provider-config", change.replaced, ErrOtherFile, "another file may lack the keys of what was stored encrypted", keepFile},
 	{"etcd-prefix", change.movesObjects, ErrStrandedData, "the API server would look for its objects under another prefix, and find none", "keep the prefix"},
 }
 
@@ -81,10 +81,11 @@ var etcdDoors = [...]door{
 	{"force-new-cluster", change.turnedOn, ErrStrandedData, "at every start etcd would drop the other members, and what only they hold", "leave the flag out"},
 }
 
-// CheckChange returns the errors in going from before to c, where each may be sound
-// in itself: more people get in ([ErrOpenAccess]), the administrator or the nodes
-// no longer do ([ErrLockOut]), or stored data is lost ([ErrStrandedData]). The loss of
-// the admission plugin NodeRestriction is only a warning, unless c is from [FromLayers].
+// CheckChange returns the errors in going from before to c, where each may be sound in
+// itself: more people get in ([ErrOpenAccess]), the administrator or the nodes no longer do
+// ([ErrLockOut]), or stored data is lost ([ErrStrandedData]), or a file that decides those
+// becomes another ([ErrOtherFile]). The loss of the admission plugin NodeRestriction is
+// only a warning, unless c is from [FromLayers].
 //
 // It judges only the two states, and reads no file. A protection that comes to depend
 // on a variable of unknown value counts as lost.

@@ -10,7 +10,8 @@ import (
 )
 
 // An Origin ties a [Command] to the file that it was read from. Packages manifest
-// and kubeadm make one; only the author of another kind of file needs to.
+// and kubeadm make one; only the author of another kind of file needs to. Write, Locate
+// and Codes are required.
 type Origin struct {
 	// Write makes the difference of one call in the file, whole or not at all. If
 	// it fails, the Command takes the call back and returns the error.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/safecfg/safecfg"
+	"github.com/safecfg/safecfg/controlplane"
 	"github.com/safecfg/safecfg/internal/atomicfile"
 	"github.com/safecfg/safecfg/internal/problem"
 )
@@ -72,6 +73,7 @@ func open[F editable](c *Change, path func(layout) string, edit func(context.Con
 	var editErr error
 	resume, abandon := iter.Pull(func(pause func(F) bool) {
 		changes, editErr = edit(c.ctx, o.path, func(f F) error {
+			f.Allow(controlplane.ErrOtherFile) // until checkRedirectedFlags has read the files
 			if f.Allow(c.allowed...); !pause(f) {
 				return errAbandoned
 			}
@@ -179,7 +181,7 @@ func (c *Change) checkBetween(before, after *state) {
 		}
 		c.problems.Add(found.Since(old)...)
 	}
-	c.problems.Add(checkRedirectedFlags(before, after)...)
+	c.checkRedirectedFlags(before, after)
 }
 
 func (c *Change) release() {

@@ -69,8 +69,9 @@ func replacing[F interface {
 }
 
 // checkRedirectedFlags judges a flag of the API server that names another file as an edit
-// from the one to the other.
-func checkRedirectedFlags(before, after *state) (found problem.List) {
+// from the one to the other. Where it cannot, that the file is another stays an error.
+func (c *Change) checkRedirectedFlags(before, after *state) {
+	var found problem.List
 	for _, flag := range []string{"encryption-provider-config", "authentication-config", "authorization-config"} {
 		if before.server.fileIn(flag).HostPath == after.server.fileIn(flag).HostPath {
 			continue
@@ -86,9 +87,17 @@ func checkRedirectedFlags(before, after *state) (found problem.List) {
 		}
 		if was, now, ok := parseBoth(componentconfig.Parse, old, data); ok {
 			found.Add(in(file, replacing(was, now))...)
+			c.problems = slices.DeleteFunc(c.problems, func(p safecfg.Problem) bool {
+				return p.Code == controlplane.ErrOtherFile && strings.Contains(p.Path, flag)
+			})
 		}
 	}
-	return slices.DeleteFunc(found, func(p safecfg.Problem) bool {
+	for i, p := range c.problems {
+		if p.Code == controlplane.ErrOtherFile {
+			c.problems[i].Severity = safecfg.Error
+		}
+	}
+	c.problems.Add(slices.DeleteFunc(found, func(p safecfg.Problem) bool {
 		return p.Code != controlplane.ErrOpenAccess && p.Code != controlplane.ErrLockOut && p.Code != controlplane.ErrStrandedData
-	})
+	})...)
 }

@@ -152,6 +152,14 @@ func TestBytesAreJudgedAsAnEditIs(t *testing.T) {
 	if warnings := f.edit(all(allow(controlplane.ErrStrandedData), redirect)).Warnings; !strings.Contains(fmt.Sprint(warnings), "key second") {
 		t.Errorf("the lost key is not named in %v", warnings)
 	}
+	f.write(pki+"other.yaml", f.read(keys))
+	if warnings := f.edit(redirect).Warnings; len(warnings) > 0 {
+		t.Errorf("a copy of the file gives %v", warnings)
+	}
+	_ = f.refuse(func(c *node.Change) error {
+		config, err := c.Kubeadm()
+		return errors.Join(err, config.APIServer().SetFlag("encryption-provider-config", pki+"other.yaml"))
+	}, controlplane.ErrOtherFile)
 	f.DryRun = false
 	_ = f.refuse(func(c *node.Change) error { return c.WriteFile(keys, []byte(oneKey), 0o600) }, controlplane.ErrStrandedData)
 	if f.edit(all(allow(controlplane.ErrStrandedData), (*node.Change).Undo)); f.read(keys) != oneKey {
