@@ -14,9 +14,19 @@ func Marshal(v Value, dialect Dialect) ([]byte, error) {
 	if err := (&Node{doc: &Doc{}}).accepts(v); err != nil {
 		return nil, err
 	}
-	p := printer{Layout: dialect.layout(), dialect: &dialect}
+	p := printer{Layout: dialect.layout(), dialect: &dialect, buf: make([]byte, 0, v.size())}
 	p.document(v)
 	return append(p.buf, p.EOL...), nil
+}
+
+// size estimates the length of v's text.
+func (v *Value) size() int {
+	const punctuation = 10
+	size := len(v.text) + punctuation
+	for i := range v.entries {
+		size += len(v.entries[i].Key) + v.entries[i].Value.size()
+	}
+	return size
 }
 
 // isBlock reports whether v takes lines of its own outside flow collections.
