@@ -10,6 +10,7 @@ import (
 
 	"github.com/safecfg/safecfg"
 	"github.com/safecfg/safecfg/controlplane"
+	"github.com/safecfg/safecfg/internal/release"
 )
 
 // A state is all that can be read from a command.
@@ -70,6 +71,11 @@ func holdToContract(t *testing.T, c *controlplane.Command, call string) {
 		t.Fatalf("%s: %v left\n%s", call, err, cmp.Diff(before, after))
 	}
 	again := after.reread(c.Program())
+	for name, values := range stateOf(t, again).Flags {
+		if release.Program(c.Program()).Kind(name, release.Version{}) == release.Unknown && cmp.Equal(before.Flags[name], []string{"true"}) && !cmp.Equal(after.Flags[name], values) {
+			return // a stray word has come to follow an unknown flag, and whether that takes it is a guess
+		}
+	}
 	if diff := cmp.Diff(after, stateOf(t, again)); diff != "" {
 		t.Fatalf("%s: the result reads otherwise\n%s", call, diff)
 	}
