@@ -19,6 +19,8 @@ type directory struct {
 	path   string // absolute
 	parent *directory
 
+	isRepository bool // it has a .git
+
 	// inRepository is the path with slashes, less the directories above a repository:
 	// where a checkout is kept says nothing of its files.
 	inRepository string
@@ -37,7 +39,7 @@ func (r *run) directoryAt(path string) *directory {
 	if d := r.directories[path]; d != nil {
 		return d
 	}
-	d := &directory{path: path, inRepository: "/"}
+	d := &directory{path: path, isRepository: exists(path, ".git"), inRepository: "/"}
 	r.directories[path] = d
 	d.patches = sync.OnceValue(d.readPatches)
 	d.site = sync.OnceValue(func() *hiera.Site { return r.findSite(d) })
@@ -52,12 +54,11 @@ func (r *run) directoryAt(path string) *directory {
 	} else if d.settings = r.withCommandLine(d.written); r.SettingsFile != "" {
 		r.readSettings(d, r.SettingsFile, r.bases())
 	}
-	isRepository := exists(path, ".git")
-	if d.parent != nil && !isRepository {
+	if d.parent != nil && !d.isRepository {
 		d.inRepository = d.parent.inRepository
 	}
 	d.inRepository += filepath.Base(path) + "/"
-	d.inTree = d.inTree || path == r.workingDir || slices.Contains(r.roots, path) || isRepository
+	d.inTree = d.inTree || path == r.workingDir || slices.Contains(r.roots, path) || d.isRepository
 	if r.SettingsFile == "" && d.inTree && !d.excluded && exists(own) {
 		r.readSettings(d, own, []string{path})
 	}

@@ -41,10 +41,9 @@ func (r *run) findSite(d *directory) (site *hiera.Site) {
 // the facts of all the others.
 func (d *directory) isSite() bool {
 	has := func(name string) bool { return exists(d.path, name) }
-	if has(".git") || has("hiera.yaml") && has("manifests") {
-		if !has("metadata.json") && !strings.Contains(filepath.Base(filepath.Dir(d.path)), "modules") {
-			return true
-		}
+	mayBeSite := d.isRepository || has("hiera.yaml") && has("manifests")
+	if mayBeSite && !has("metadata.json") && !strings.Contains(filepath.Base(filepath.Dir(d.path)), "modules") {
+		return true
 	}
 	return has("environment.conf") || has("Puppetfile")
 }
@@ -67,7 +66,11 @@ func isBuiltIn(b hiera.Backend) bool { return b == hiera.YAML || b == hiera.JSON
 func (f *file) hasCustomBackendElsewhere() bool {
 	return slices.ContainsFunc(f.run.withHierarchy, func(d *directory) bool {
 		h, err := d.hierarchy()
-		return err == nil && h.Backend(f.absolute) != "" && !isBuiltIn(h.Backend(f.absolute))
+		if err != nil {
+			return false
+		}
+		backend := h.Backend(f.absolute)
+		return backend != "" && !isBuiltIn(backend)
 	})
 }
 
