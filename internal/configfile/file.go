@@ -114,9 +114,11 @@ func open(format Format, path string, data []byte, info fs.FileInfo) (*File, err
 	}
 	doc, err := yamledit.Parse(path, data, format.Dialect)
 	var outer envelope
-	if err == nil && format.Embedded != nil && format.Embedded(doc) != nil {
-		outer, data = openEnvelope(doc, format.Embedded(doc))
-		doc, err = yamledit.Parse(path, data, format.Dialect)
+	if err == nil && format.Embedded != nil {
+		if keys := format.Embedded(doc); keys != nil {
+			outer, data = openEnvelope(doc, keys)
+			doc, err = yamledit.Parse(path, data, format.Dialect)
+		}
 	}
 	if err == nil && format.Accept != nil {
 		err = format.Accept(doc)
