@@ -69,14 +69,17 @@ func (h *Hierarchy) target(name string) (path, backend string, _ error) {
 		case i < 0 && len(l.places) != 1 && !strings.HasPrefix(l.Kind, "path"):
 			return "", "", l.Node.Problem(safecfg.ErrInvalidValue, fmt.Sprintf("the level has %d files for this node", len(l.places)),
 				"give the path of one in place of the level's name; for a glob, create the file first")
-		case !l.places[max(i, 0)].complete:
+		}
+		place := l.places[max(i, 0)]
+		switch {
+		case !place.complete:
 			return "", "", l.Node.Problem(ErrBadVariable, "a variable in the level's path is not defined, is empty or leads out of its directory",
 				"give the fact or variable that the node has")
-		case l.places[max(i, 0)].path != filepath.Clean(l.places[max(i, 0)].path):
+		case place.path != filepath.Clean(place.path):
 			return "", "", l.Node.Problem(safecfg.ErrInvalidValue, "the level's path ends in a slash or has .. after what is no directory, so Puppet finds no file there",
 				"correct it in hiera.yaml")
 		}
-		return l.places[max(i, 0)].path, l.Backend, nil
+		return place.path, l.Backend, nil
 	}
 	return "", "", h.config.file.refuse(ErrNotFound, "", "there is no level "+strconv.Quote(name), "give one of "+strings.Join(names, ", "))
 }
